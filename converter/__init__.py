@@ -1,0 +1,1 @@
+"""From a saved Paddle program to an ONNX file. Private: the public names are in `paddleops`."""

@@ -1,0 +1,140 @@
+"""The general rules that take a saved op to canonical ones."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from paddleops.converter.errors import located, require, suggestion
+from paddleops.converter.fluid.draft import Draft
+from paddleops.converter.fluid.spelling import Spelling, spellings
+from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
+from paddleops.converter.names import Namespace
+from paddleops.converter.program import Block, Op, Origin, Program, Release, Var
+
+# Fusions and int8 scales of Paddle's own inference passes, which most ops carry switched off.
+_SWITCHED_OFF: dict[str, Any] = {
+    "data_format": "AnyLayout",
+    "data_layout": "AnyLayout",
+    "fuse_activation": "",
+    "fuse_alpha": 0,
+    "fuse_beta": 0,
+    "fuse_brelu": False,
+    "fuse_brelu_threshold": 6,
+    "fuse_relu": False,
+    "fuse_relu_before_depthwise_conv": False,
+    "fuse_residual_connection": False,
+    "fuse_with_relu": False,
+    "Scale_in": 1,
+    "Scale_in_eltwise": 1,
+    "Scale_out": 1,
+    "Scale_weights": [1],
+    "Scale_x": 1,
+    "Scale_y": 1,
+}
+
+
+def translate(saved: SavedProgram) -> Program:
+    taken = {*(feed.name for feed in saved.feeds), *saved.weights}
+    saved_ops = list(_with_outputs(saved.block.ops, taken))
+    fetch = _unread_results(saved_ops) if saved.fetch is None else saved.fetch
+    return Program(
+        source=saved.source,
+        format=saved.format,
+        release=saved.release,
+        feeds=saved.feeds,
+        weights=saved.weights,
+        ops=_translate_all(saved_ops, saved.release),
+        fetches=tuple((name, Var(name)) for name in fetch),
+        files=saved.files,
+    )
+
+
+def _translate_all(ops: Sequence[SavedOp], release: Release) -> tuple[Op, ...]:
+    return tuple(op for saved in ops for op in _translate(saved, release))
+
+
+def _translate(saved: SavedOp, release: Release) -> list[Op]:
+    blocks = tuple(
+        Block((), _translate_all(value.ops, release), ())
+        for value in saved.attrs.values()
+        if isinstance(value, SavedBlock)
+    )
+    spelling = spellings().get(saved.type)
+    if spelling is None:
+        return [_unknown(saved, blocks)]
+    origin = Origin(saved.place, saved.type, spelling.written)
+    with located(origin):
+        kwargs, results = _arguments(saved, spelling), _results(saved, spelling)
+        draft = Draft(spelling.canonical, kwargs, results, origin, release, blocks)
+        if spelling.rewrite:
+            spelling.rewrite(draft)
+    return draft.ops()
+
+
+def _unknown(saved: SavedOp, blocks: tuple[Block, ...]) -> Op:
+    """Kept for the list of unsupported ops, under a type that no canonical op has."""
+    kwargs = {slot: list(map(Var, names)) for slot, names in saved.inputs.items() if names}
+    results = tuple(tuple(map(Var, names)) for names in (saved.outputs or {}).values())
+    return Op(f"fluid.{saved.type}", (), kwargs, results, Origin(saved.place, saved.type), blocks)
+
+
+def _arguments(saved: SavedOp, spelling: Spelling) -> dict[str, Any]:
+    kwargs = dict(spelling.defaults)
+    for name, value in saved.attrs.items():
+        if name in spelling.only:
+            neutral = spelling.only[name]
+            require(value == neutral, f"{name} = {value!r} is not supported, only {neutral!r}")
+        elif not (name in spelling.inert or _is_unset(name, value)):
+            kwargs[spelling.parameter(name, is_slot=False)] = value
+    # A tensor overrides an attribute, and a whole tensor a list of them.
+    for slot in sorted(saved.inputs, key=lambda slot: not slot.endswith("List")):
+        if saved.inputs[slot] and slot not in spelling.inert:
+            kwargs[spelling.parameter(slot, is_slot=True)] = list(map(Var, saved.inputs[slot]))
+    return kwargs
+
+
+def _is_unset(name: str, value: Any) -> bool:
+    return isinstance(value, SavedBlock) or (name in _SWITCHED_OFF and value == _SWITCHED_OFF[name])
+
+
+def _results(saved: SavedOp, spelling: Spelling) -> list[tuple[Var, ...]]:
+    outputs = saved.outputs or {}
+    for slot, names in outputs.items():
+        advice = suggestion(slot, spelling.outputs) or f" It has: {', '.join(spelling.outputs)}."
+        is_known = slot in spelling.outputs + spelling.training_outputs
+        require(is_known or not names, f"it has no output {slot!r}.{advice}")
+    # At inference an op leaves alone the inputs that training would update, such as a running mean.
+    inputs = {name for names in saved.inputs.values() for name in names}
+    results = [outputs.get(slot, ()) for slot in spelling.outputs]
+    withheld = [name for slot in spelling.training_outputs for name in outputs.get(slot, ())]
+    results.append([name for name in withheld if name not in inputs])
+    return [tuple(map(Var, names)) for names in results]
+
+
+def _wanted_slots(saved: SavedOp) -> Sequence[str]:
+    spelling = spellings().get(saved.type)
+    return spelling.outputs if spelling else tuple(saved.outputs or ["Out"])
+
+
+def _with_outputs(ops: Sequence[SavedOp], taken: set[str]) -> Iterator[SavedOp]:
+    """Name the results of ops that have no `outputs`: `maxout`, then `maxout_1`, and so on."""
+    written = (name for op in ops for names in (op.outputs or {}).values() for name in names)
+    names = Namespace([*taken, *written])
+    for op in ops:
+        if op.outputs is None:
+            slots = _wanted_slots(op)
+            stems = {
+                slot: f"{op.type}_{slot.lower()}" if len(slots) > 1 else op.type for slot in slots
+            }
+            op = replace(op, outputs={slot: [names.fresh(stem)] for slot, stem in stems.items()})
+        yield op
+
+
+def _unread_results(ops: Sequence[SavedOp]) -> list[str]:
+    unread: dict[str, None] = {}
+    for op in ops:
+        for name in (name for names in op.inputs.values() for name in names):
+            unread.pop(name, None)
+        for slot in _wanted_slots(op):
+            unread.update(dict.fromkeys((op.outputs or {}).get(slot, ())))
+    return list(unread)

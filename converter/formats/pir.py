@@ -1,0 +1,176 @@
+"""PIR, the JSON program of Paddle 3. Its op names and operand order are the canonical ones."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from paddleops.converter.dtypes import DType, parse_dtype
+from paddleops.converter.errors import Error, located, require
+from paddleops.converter.formats.weights import Declared, find_weights
+from paddleops.converter.program import Block, Feed, Op, Origin, Program, Var, walk
+
+_RELEASES = {1: (3, 0), 2: (3, 1), 3: (3, 2), 4: (3, 3)}
+_NEWEST = max(_RELEASES)
+_DTYPES = {
+    "bool": "bool",
+    "i8": "int8",
+    "ui8": "uint8",
+    "i16": "int16",
+    "i32": "int32",
+    "i64": "int64",
+    "bf16": "bfloat16",
+    "f16": "float16",
+    "f32": "float32",
+    "f64": "float64",
+    "c64": "complex64",
+    "c128": "complex128",
+}
+# An op whose name ends in "_" overwrites its first operand with its first result, but for these.
+_OVERWRITTEN_OPERAND = {
+    "assign_out_": 1,
+    "batch_norm_": None,
+    "share_data_": None,
+    "sync_batch_norm_": None,
+}
+
+Json = Mapping[str, Any]
+
+
+def is_pir(document: Any) -> bool:
+    return isinstance(document, dict) and "base_code" in document
+
+
+def read(document: Json, path: Path, params: Path | Json | None) -> Program:
+    reader = _Reader(path)
+    version = None
+    with located(path):
+        try:
+            version = int(document["base_code"]["version"])
+            main = reader.block(document["program"]["regions"][0], "")
+        except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+            problem = f"it is not a well-formed PIR program ({error!r})"
+            raise Error(f"{problem}{_newer_note(version)}") from error
+        require(reader.fetches, "it is not an inference model: it has no outputs")
+    fetches = tuple((name, var) for _, name, var in sorted(reader.fetches, key=lambda f: f[0]))
+    read = {var.name for op in walk(main.ops) for var in op.reads}
+    read |= {var.name for op in walk(main.ops) for block in op.blocks for var in block.results}
+    read |= {var.name for _, var in fetches}
+    weights, files = find_weights(reader.declared, read, path, params)
+    release = _RELEASES.get(version, _RELEASES[_NEWEST if version > _NEWEST else 1])
+    source, feeds = f"{path}{_newer_note(version)}", tuple(reader.feeds)
+    return Program(source, "PIR", release, feeds, weights, main.ops, fetches, (path, *files))
+
+
+def _newer_note(version: int | None) -> str:
+    is_newer = version is not None and version > _NEWEST
+    return f" (PIR version {version}; the newest known is {_NEWEST})" if is_newer else ""
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        # A value's id gives its variable, or a list of them for a vector. Id 0 means absent.
+        self._values: dict[int, Any] = {0: None}
+        self.feeds: list[Feed] = []
+        self.declared: dict[str, Declared] = {}
+        self.fetches: list[tuple[int, str, Var]] = []
+
+    def block(self, region: Json, prefix: str) -> Block:
+        if not region["blocks"]:
+            return Block((), (), ())
+        (block,) = region["blocks"]
+        params = tuple(self._define(arg["#"], arg["TT"]) for arg in block["args"])
+        ops, results = [], ()
+        for number, entry in enumerate(block["ops"]):
+            if entry["#"] == "2.yield":
+                results = tuple(self._operands(entry))
+            elif not self._declare(entry):
+                ops.append(self._op(entry, f"{prefix}{number}"))
+        return Block(params, tuple(ops), results)
+
+    def _declare(self, entry: Json) -> bool:
+        """Take in an op that only names or regroups values. False for any other."""
+        if entry["#"] == "p":
+            self._parameter(entry["A"][3], entry["O"])
+            return True
+        attrs, operands = _attributes(entry), self._operands(entry)
+        match entry["#"]:
+            case "0.parameter":
+                self._parameter(attrs["parameter_name"], entry["O"][0])
+            case "1.data" | "1.feed":
+                (result,) = entry["O"]
+                dtype, shape = _tensor_type(result["TT"])
+                self.feeds.append(Feed.declared(str(attrs["name"]), dtype, shape))
+                self._values[result["%"]] = Var(str(attrs["name"]))
+            case "1.fetch":
+                self.fetches.append((int(attrs["col"]), str(attrs["name"]), operands[0]))
+            case "0.shadow_output":
+                pass
+            case "0.combine":
+                self._values[entry["O"][0]["%"]] = operands
+            case "0.split":
+                self._values.update(zip((out["%"] for out in entry["O"]), operands[0], strict=True))
+            case "0.slice":
+                self._values[entry["O"][0]["%"]] = operands[0][attrs["index"]]
+            case _:
+                return False
+        return True
+
+    def _parameter(self, name: str, result: Json) -> None:
+        # An RNN's dropout state is a parameter that no file holds.
+        is_saved = not name.endswith("__non_persistable")
+        self._values[result["%"]] = Var(name) if is_saved else None
+        if is_saved:
+            self.declared[name] = Declared(_tensor_type(result["TT"])[1])
+
+    def _op(self, entry: Json, number: str) -> Op:
+        name = entry["#"].rpartition(".")[2]
+        operands = self._operands(entry)
+        regions = enumerate(entry.get("regions", []))
+        blocks = tuple(self.block(region, f"{number}.{index}.") for index, region in regions)
+        results = [self._define(result["%"], result["TT"]) for result in entry["O"]]
+        overwritten = _OVERWRITTEN_OPERAND.get(name, 0) if name.endswith("_") else None
+        if overwritten is not None:
+            results[0] = self._values[entry["O"][0]["%"]] = operands[overwritten]
+        targets = tuple(tuple(r) if isinstance(r, list) else (r,) if r else () for r in results)
+        origin = Origin(f"{self._path}, op {number}", name)
+        return Op(
+            name.removesuffix("_"), tuple(operands), _attributes(entry), targets, origin, blocks
+        )
+
+    def _operands(self, entry: Json) -> list[Any]:
+        return [self._values[operand["%"]] for operand in entry["I"]]
+
+    def _define(self, value_id: int, value_type: Json) -> Any:
+        if value_id == 0:
+            return None
+        if value_type["#"] == "0.t_vec":
+            self._values[value_id] = [Var(f"%{value_id}.{i}") for i in range(len(value_type["D"]))]
+        else:
+            self._values[value_id] = Var(f"%{value_id}")
+        return self._values[value_id]
+
+
+def _tensor_type(value_type: Json) -> tuple[DType, tuple[int, ...]]:
+    element, shape, *_ = value_type["D"]
+    name = element["#"].removeprefix("0.t_")
+    return parse_dtype(_DTYPES.get(name, name)), tuple(map(int, shape))
+
+
+def _attributes(entry: Json) -> dict[str, Any]:
+    return {attribute["N"]: _attribute(attribute["AT"]) for attribute in entry["A"]}
+
+
+def _attribute(attribute: Json) -> Any:
+    if "VD" in attribute:  # JSON has no NaN or infinity
+        return float(attribute["VD"])
+    data = attribute.get("D")
+    match attribute["#"].partition(".a_")[2]:
+        case "array":
+            return [_attribute(item) for item in data or []]
+        case "c64" | "c128":
+            return complex(*attribute["D"])
+        case "scalar":
+            parts = attribute["D"][1:]
+            return parts[0] if len(parts) == 1 else complex(*parts)
+    return data

@@ -1,0 +1,157 @@
+"""The ProgramDesc protobuf of Paddle 1.x (`__model__`) and 2.x (`.pdmodel`)."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from paddleops.converter.dtypes import parse_dtype
+from paddleops.converter.errors import Error, located, require
+from paddleops.converter.formats import schema
+from paddleops.converter.formats.discovery import is_program_desc
+from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
+from paddleops.converter.formats.weights import Declared, find_weights
+from paddleops.converter.program import Feed, Release, Var
+
+_DENSE_TENSOR = 7
+# The field that holds an attribute's value, in the order of the codes for its kind.
+_ATTRIBUTE_FIELDS = (
+    *("int", "float", "text", "ints", "floats", "texts", "bool", "bools", "block", "long"),
+    *("blocks", "longs", "doubles", "variable", "variables", "double", "scalar", "scalars"),
+)
+_SCALAR_FIELDS = {1: "bool", 2: "long", 3: "double"}
+_OPTIMISERS = frozenset(
+    {"adadelta", "adagrad", "adam", "adamax", "adamw", "decayed_adagrad", "dpsgd", "ftrl"}
+    | {"lamb", "lars_momentum", "merged_adam", "merged_momentum", "momentum", "rmsprop", "sgd"}
+)
+
+
+def read(content: bytes, path: Path, params: Path | Mapping[str, Any] | None) -> SavedProgram:
+    with located(path):
+        require(
+            is_program_desc(content),
+            "it is not a Paddle program. "
+            "Name a __model__, a .pdmodel, Paddle 3's .json, a program.json, or their folder.",
+        )
+        message = schema.parse("Program", content)
+        main = _Blocks(message, path).read(0)
+        _require_inference(main)
+        variables = {_text(v.name): v for block in message.blocks[::-1] for v in block.vars}
+        fed = _by_column(op for op in main.ops if op.type == "feed")
+        feeds = tuple(_feed(name, variables) for name in fed)
+        declared = {
+            name: Declared(tuple(variable.type.dense.tensor.dims))
+            for name, variable in variables.items()
+            if variable.persistable and variable.type.kind == _DENSE_TENSOR
+        }
+    fetch = _by_column(op for op in main.ops if op.type == "fetch")
+    weights, files = find_weights(declared, _names_read(message) - set(fed), path, params)
+    block = SavedBlock(
+        [op for op in main.ops if op.type not in ("feed", "fetch")], main.local_names
+    )
+    release = _release(message, path)
+    return SavedProgram(
+        str(path), "ProgramDesc", release, feeds, weights, block, fetch, (path, *files)
+    )
+
+
+class _Blocks:
+    def __init__(self, message: Any, path: Path) -> None:
+        self._blocks = message.blocks
+        self._path = path
+        self._seen: set[int] = set()
+
+    def read(self, index: int) -> SavedBlock:
+        is_new = 0 <= index < len(self._blocks) and index not in self._seen
+        require(is_new, f"it is damaged: block {index} is missing, or is used twice")
+        self._seen.add(index)
+        block = self._blocks[index]
+        place = f"{self._path}, block {index}" if index else str(self._path)
+        ops = [self._op(op, f"{place}, op {number}") for number, op in enumerate(block.ops)]
+        return SavedBlock(ops, frozenset(_text(variable.name) for variable in block.vars))
+
+    def _op(self, op: Any, place: str) -> SavedOp:
+        # A call stack is most of a program's bytes, and names its author's folders.
+        attrs = {_text(a.name): self._attribute(a) for a in op.attrs if a.name != b"op_callstack"}
+        return SavedOp(_text(op.type), _slots(op.inputs), _slots(op.outputs), attrs, place)
+
+    def _attribute(self, attribute: Any) -> Any:
+        require(
+            0 <= attribute.kind < len(_ATTRIBUTE_FIELDS),
+            f"the attribute {_text(attribute.name)!r} is of the unknown kind {attribute.kind}",
+        )
+        field = _ATTRIBUTE_FIELDS[attribute.kind]
+        value = getattr(attribute, field)
+        if field.endswith("s"):
+            return [self._item(field[:-1], item) for item in value]
+        return self._item(field, value)
+
+    def _item(self, field: str, value: Any) -> Any:
+        match field:
+            case "text":
+                return _text(value)
+            case "variable":
+                return Var(_text(value))
+            case "block":
+                return self.read(value)
+            case "scalar" if value.kind in _SCALAR_FIELDS:
+                return getattr(value, _SCALAR_FIELDS[value.kind])
+            case "scalar":
+                return complex(value.complex.real, value.complex.imag)
+        return value
+
+
+def _text(encoded: bytes) -> str:
+    return encoded.decode(errors="backslashreplace")
+
+
+def _slots(slots: Any) -> dict[str, list[str]]:
+    return {_text(slot.name): [_text(name) for name in slot.variables] for slot in slots}
+
+
+def _names_read(message: Any) -> set[str]:
+    ops = [op for block in message.blocks for op in block.ops]
+    names = {name for op in ops for slot in op.inputs for name in slot.variables}
+    names |= {name for op in ops for a in op.attrs for name in (a.variable, *a.variables)}
+    return set(map(_text, names))
+
+
+def _require_inference(main: SavedBlock) -> None:
+    types = {op.type for op in main.ops}
+    advice = "Export it with save_inference_model or paddle.jit.save, and convert that."
+    optimisers = ", ".join(sorted(types & _OPTIMISERS))
+    require(
+        not optimisers, f"it is a training program: it has the optimiser {optimisers}. {advice}"
+    )
+    require("fetch" in types, f"it is not an inference model: it has no outputs. {advice}")
+
+
+def _by_column(ops: Iterable[SavedOp]) -> list[str]:
+    """The variables of feed or fetch ops, which a file may store in any order."""
+    names: list[str] = []
+    for op in sorted(ops, key=_column):
+        names += (op.outputs or {}).get("Out", []) if op.type == "feed" else op.inputs.get("X", [])
+    return names
+
+
+def _column(op: SavedOp) -> int:
+    column = op.attrs.get("col", 0)
+    if not isinstance(column, int):
+        raise Error(f"{op.place} ({op.type}): its col is not a number")
+    return column
+
+
+def _feed(name: str, variables: Mapping[str, Any]) -> Feed:
+    with located(f"the feed {name!r}"):
+        is_tensor = name in variables and variables[name].type.kind == _DENSE_TENSOR
+        require(is_tensor, "it is not declared as a tensor")
+        dense = variables[name].type.dense
+        dtype = parse_dtype(dense.tensor.dtype)
+        return Feed.declared(name, dtype, dense.tensor.dims, dense.lod_level)
+
+
+def _release(message: Any, path: Path) -> Release:
+    number = message.version.number
+    if number >= 1_000_000:
+        return number // 1_000_000, number // 1000 % 1000
+    # Development builds, and all before 1.6, write 0. Only 2.x keeps a table of op versions.
+    return (2, 0) if message.HasField("op_versions") or path.suffix == ".pdmodel" else (1, 5)

@@ -1,0 +1,178 @@
+"""Walk a program and call one function per op. Lowering and the reference both work so."""
+
+import importlib
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from paddleops.converter import binding
+from paddleops.converter.errors import Error, located, require
+from paddleops.converter.program import (
+    Block,
+    Op,
+    Origin,
+    Program,
+    Var,
+    lod_name,
+    map_vars,
+    vars_in,
+    walk,
+)
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def import_families(package: str) -> None:
+    """Import each module of a package, for what it registers."""
+    for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
+        importlib.import_module(module.name)
+
+
+@dataclass(frozen=True)
+class Definition:
+    function: Callable[..., Any]
+    keeps_lod: str | None
+
+
+class Registry:
+    """The functions of one package, by canonical op type."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+        self._registered: dict[str, Definition] = {}
+
+    def register(self, *types: str, keeps_lod: str | None = None) -> Callable[[Function], Function]:
+        """`keeps_lod` names the operand whose LoD the first result takes, row for row."""
+
+        def decorate(function: Function) -> Function:
+            for op_type in types:
+                assert op_type not in self._registered, f"{op_type} is registered twice"
+                self._registered[op_type] = Definition(function, keeps_lod)
+            return function
+
+        return decorate
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition]:
+        import_families(self._package)
+        return self._registered
+
+    def unsupported(self, program: Program) -> list[Origin]:
+        return [op.origin for op in walk(program.ops) if op.type not in self.definitions]
+
+
+@dataclass(frozen=True)
+class Body:
+    """A block, as the op that owns it receives it: a function of the block's parameters."""
+
+    block: Block
+    interpreter: "Interpreter"
+
+    def __call__(self, *arguments: Any) -> list[Any]:
+        self.interpreter.values.update(zip(self.block.params, arguments, strict=True))
+        self.interpreter.run(self.block.ops)
+        return [self.interpreter.read(var) for var in self.block.results]
+
+
+class _PlacedError(Error):
+    """A refusal that already names its op."""
+
+
+class Interpreter(ABC):
+    registry: Registry
+
+    def __init__(self, values: dict[Var, Any]) -> None:
+        self.values = values
+        self._withheld: dict[Var, Origin] = {}
+
+    @abstractmethod
+    def numbers(self, tensor: Any, kind: type) -> list[Any]: ...
+
+    @abstractmethod
+    def operand(self, given: Any, classes: tuple[type, ...]) -> Any: ...
+
+    @abstractmethod
+    def stored(self, result: Any, lod_source: Any) -> Any:
+        """A function's result as it is kept, with the LoD of `lod_source` unless that is None."""
+
+    @abstractmethod
+    def as_output(self, value: Any) -> tuple[Any, Sequence[Any]]:
+        """A fetched value's tensor and offsets."""
+
+    def outputs(self, program: Program) -> dict[str, Any]:
+        """The fetched tensors by name, and after them all their offsets."""
+        tensors: dict[str, Any] = {}
+        offsets: dict[str, Any] = {}
+        for name, var in program.fetches:
+            with located(f"{program.source}: the output {name!r}"):
+                tensors[name], lod = self.as_output(self.read(var))
+            offsets |= {lod_name(name, level): value for level, value in enumerate(lod)}
+        for name in tensors.keys() & offsets.keys():
+            raise Error(f"{program.source}: the output {name!r} has the name of another's offsets")
+        return tensors | offsets
+
+    def run(self, ops: Sequence[Op]) -> None:
+        for op in ops:
+            try:
+                self.run_op(op)
+            except _PlacedError:
+                raise
+            except Error as error:
+                raise _PlacedError(self._report(op, str(error))) from error.__cause__
+            except Exception as error:
+                # NumPy and ONNX's inference raise their own errors for operands that do not fit.
+                problem = f"its operands and attributes do not fit together ({error})"
+                raise _PlacedError(self._report(op, problem)) from error
+
+    def read(self, var: Var) -> Any:
+        if var in self._withheld:
+            raise Error(
+                f"{var.name!r} is a result of {self._withheld[var]} that only training uses, "
+                "and is not computed"
+            )
+        return self.values[var]
+
+    def run_op(self, op: Op) -> None:
+        definition = self.registry.definitions[op.type]
+        kwargs = {name: map_vars(value, self.read) for name, value in op.kwargs.items()}
+        if op.blocks:
+            kwargs["blocks"] = [Body(block, self) for block in op.blocks]
+        given = binding.match(definition.function, map_vars(op.args, self.read), kwargs, op.origin)
+        returned = definition.function(
+            **binding.convert(definition.function, given, op.origin, self)
+        )
+
+        lod_source = given.get(definition.keeps_lod or "")
+        if isinstance(lod_source, list | tuple):
+            lod_source = lod_source[0]
+        results = returned if type(returned) is tuple else (returned,)
+        for position, targets in enumerate(op.results):
+            result = results[position] if position < len(results) else None
+            if result is None:
+                self._withheld.update(dict.fromkeys(targets, op.origin))
+            elif targets:
+                self._assign(targets, result, lod_source if position == 0 else None)
+
+    def _assign(self, targets: tuple[Var, ...], result: Any, lod_source: Any) -> None:
+        items = result if isinstance(result, list) else [result]
+        require(
+            len(items) == len(targets),
+            f"it gives {len(items)} results for the {len(targets)} names "
+            f"{', '.join(repr(var.name) for var in targets)}",
+        )
+        for var, item in zip(targets, items, strict=True):
+            self.values[var] = self.stored(item, lod_source)
+
+    def _report(self, op: Op, problem: str) -> str:
+        slots = [(f"operand {position}", value) for position, value in enumerate(op.args)]
+        slots += [(op.origin.spell(name, True), value) for name, value in op.kwargs.items()]
+        operands = [
+            f"  {slot} = {var.name!r}: {self.values[var]}"
+            for slot, value in slots
+            for var in vars_in(value)
+            if var in self.values
+        ]
+        return "\n".join([f"{op.origin}: {problem}", *operands[:8]])

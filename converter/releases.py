@@ -1,0 +1,32 @@
+"""Where Paddle's releases disagree, the difference becomes an explicit attribute."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from paddleops.converter.program import Op, Release
+
+
+class _Change(NamedTuple):
+    since: Release
+    earlier: dict[str, Any]  # the attributes that give the behaviour before that release
+
+
+_CHANGES = {
+    "floor_divide": _Change((2, 6), {"truncate": True}),
+    "grid_sample": _Change((3, 2), {"ties": "away"}),
+    "hardshrink": _Change((3, 1), {"keep_threshold": False}),
+    "remainder": _Change((2, 0), {"truncate": True}),
+    "round": _Change((3, 1), {"ties": "away"}),
+    "strided_slice": _Change((3, 0), {"through_first": True}),
+}
+
+
+def as_saved_by(release: Release, op: Op) -> Op:
+    """The op, and those in its blocks, with the meaning that the release gave them."""
+    blocks = tuple(
+        replace(block, ops=tuple(as_saved_by(release, inner) for inner in block.ops))
+        for block in op.blocks
+    )
+    change = _CHANGES.get(op.type)
+    earlier = change.earlier if change and release < change.since else {}
+    return replace(op, kwargs={**earlier, **op.kwargs}, blocks=blocks)

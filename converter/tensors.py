@@ -1,0 +1,74 @@
+"""Tensors that a user hands over: checked against a declaration, read and written as .npz."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+
+from paddleops.converter.atomic import replacing
+from paddleops.converter.dtypes import INT64, Array, as_dtype
+from paddleops.converter.errors import Error, located, require, suggestion
+from paddleops.converter.program import Feed, describe_tensor, lod_name
+
+
+def require_known_names(given: Mapping[str, Any], feeds: tuple[Feed, ...]) -> None:
+    """Refuse a misspelt name. Any feed may come with offsets, needed or not."""
+    names = [feed.name for feed in feeds]
+    for name in given:
+        base, _, level = str(name).rpartition(".lod")
+        require(
+            name in names or (base in names and level.isdigit()),
+            f"the model has no input {name!r}.{suggestion(str(name), names)} "
+            f"Its inputs are: {', '.join(names)}.",
+        )
+
+
+def fed_array(given: Mapping[str, Any], feed: Feed) -> Array:
+    declared = describe_tensor(feed.dtype, feed.shape)
+    require(feed.name in given, f"the input {feed.name!r}, {declared}, is missing")
+    with located(f"the input {feed.name!r}"):
+        array = as_dtype(given[feed.name], feed.dtype)
+        fits = array.ndim == len(feed.shape) and all(
+            isinstance(dim, str) or dim == size
+            for dim, size in zip(feed.shape, array.shape, strict=True)
+        )
+        require(fits, f"it has the shape {list(array.shape)}, and must be {declared}")
+    return array
+
+
+def fed_offsets(given: Mapping[str, Any], feed: Feed, rows: int) -> Iterator[tuple[int, Array]]:
+    """Each level's number and checked offsets, from the innermost level outwards."""
+    total = rows
+    for level in reversed(range(feed.lod_level)):
+        name = lod_name(feed.name, level)
+        require(name in given, f"the input {name!r}, which has {feed.name!r}'s offsets, is missing")
+        with located(f"the input {name!r}"):
+            offsets = as_dtype(given[name], INT64)
+            is_vector = offsets.ndim == 1 and offsets.size > 0
+            spans = is_vector and offsets[0] == 0 and offsets[-1] == total
+            require(
+                spans and (offsets[1:] >= offsets[:-1]).all(),
+                f"offsets must start at 0, never decrease and end at {total}, but they are "
+                f"{np.array2string(offsets, separator=', ', threshold=12)}",
+            )
+        yield level, offsets
+        total = len(offsets) - 1
+
+
+def read_npz(path: Path) -> dict[str, Array]:
+    with located(path), path.open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                return {name: np.asarray(archive[name]) for name in archive.files}
+        except (BadZipFile, EOFError, ValueError) as error:
+            raise Error(f"it is not a whole .npz file of plain arrays ({error})") from error
+
+
+def write_npz(path: Path, arrays: Mapping[str, Array]) -> None:
+    # np.savez takes names as keywords, and so cannot save one called `file`.
+    with replacing(path) as file, ZipFile(file, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
