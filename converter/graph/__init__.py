@@ -1,0 +1,60 @@
+"""An ONNX graph under construction, and all that a lowering uses to add to it."""
+
+from paddleops.converter.graph import kernels  # noqa: F401  (it registers its stand-ins)
+from paddleops.converter.graph.control import branch, loop
+from paddleops.converter.graph.emit import constant, emit, op, restated, vector
+from paddleops.converter.graph.functions import custom_op
+from paddleops.converter.graph.guards import checked, require_equal
+from paddleops.converter.graph.segments import Segments
+from paddleops.converter.graph.shapes import (
+    arange,
+    as_rows,
+    axis_of,
+    broadcast_to,
+    cast,
+    filled,
+    maximum,
+    minimum,
+    move_axis,
+    numbers_of,
+    product,
+    reshape,
+    slice_axis,
+    squeeze,
+    transpose,
+    unsqueeze,
+)
+from paddleops.converter.graph.value import Dim, Scalar, Value
+
+__all__ = [
+    "Dim",
+    "Scalar",
+    "Segments",
+    "Value",
+    "arange",
+    "as_rows",
+    "axis_of",
+    "branch",
+    "broadcast_to",
+    "cast",
+    "checked",
+    "constant",
+    "custom_op",
+    "emit",
+    "filled",
+    "loop",
+    "maximum",
+    "minimum",
+    "move_axis",
+    "numbers_of",
+    "op",
+    "product",
+    "require_equal",
+    "reshape",
+    "restated",
+    "slice_axis",
+    "squeeze",
+    "transpose",
+    "unsqueeze",
+    "vector",
+]

@@ -1,0 +1,48 @@
+"""Checks that the model makes while it runs, in any runtime."""
+
+from typing import Any
+
+from paddleops.converter.dtypes import INT32, INT64
+from paddleops.converter.errors import require
+from paddleops.converter.graph.emit import constant, emit, op
+from paddleops.converter.graph.shapes import cast, reshape, slice_axis
+from paddleops.converter.graph.value import Dim, Value
+
+
+def checked(x: Value, failed: Any, message: str) -> Value:
+    """x, unless any element of `failed` is set: then the run stops with the message.
+
+    ONNX has no assertion, but an impossible Reshape is an ordinary error that quotes the node's
+    name, on CUDA too. Where the outcome is known now, the conversion is refused instead.
+    """
+    failed = constant(failed)
+    if failed.constant is not None:
+        require(not failed.constant.any(), message)
+        return x
+    if failed.dims != ():
+        failed = op.ReduceSum(cast(failed, INT32), keepdims=0)
+    length = reshape(cast(failed, INT64), [1]) + 1
+    (zero,) = emit("Reshape", [constant([0]), length], shapes=[[1]], name=message)
+    # The sum hides from every optimiser that this Reshape changes nothing.
+    (same,) = emit("Reshape", [x, _shape(x) + zero], shapes=[x.dims], name="after a check")
+    return same.with_lod(x.lod)
+
+
+def _shape(x: Value) -> Value:
+    (shape,) = emit("Shape", [x], name="for a check")
+    return shape
+
+
+def require_equal(x: Value, a: Dim, b: Dim, message: str) -> Value:
+    """x, once two sizes are known to be equal: at conversion if possible, else at run time."""
+    return x if a == b else checked(x, ~op.Equal(cast(a, INT64), b), message)
+
+
+def checked_offsets(offsets: Value, total: Dim, name: str) -> Value:
+    """Offsets that start at 0, never decrease, and end at `total`."""
+    before = op.Concat([-1], offsets, axis=0)
+    after = op.Concat(offsets, [total], axis=0)
+    first, last = slice_axis(after, 0, 1), op.Gather(before, [-1])
+    faults = [after < before, ~op.Equal(first, 0), ~op.Equal(last, total)]
+    message = f"{name}: offsets must start at 0, never decrease and end at the number of rows"
+    return checked(offsets, op.Concat(*faults, axis=0), message)

@@ -1,0 +1,56 @@
+"""The reference: each canonical op in NumPy, written apart from its lowering as a check on it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
+from paddleops.converter.interpreter import Interpreter, Registry
+from paddleops.converter.program import Program, Var, Weight
+from paddleops.converter.reference.ragged import Ragged, fed_tensor
+from paddleops.converter.tensors import require_known_names
+
+_REGISTRY = Registry(__name__)
+computes = _REGISTRY.register
+
+
+class Evaluation(Interpreter):
+    """Every tensor is held as a Ragged. A parameter annotated `Array` gets only its data."""
+
+    registry = _REGISTRY
+
+    def read(self, var: Var) -> Any:
+        if isinstance(weight := self.values.get(var), Weight):
+            self.values[var] = Ragged(weight.read())
+        return super().read(var)
+
+    def numbers(self, tensor: Any, kind: type) -> list[Any]:
+        require(isinstance(tensor, Ragged), f"it must be numbers, not {tensor}")
+        return list(tensor.data.ravel().tolist())
+
+    def operand(self, given: Any, classes: tuple[type, ...]) -> Any:
+        if isinstance(given, classes):
+            return given
+        return given.data if isinstance(given, Ragged) and np.ndarray in classes else None
+
+    def stored(self, result: Any, lod_source: Any) -> Any:
+        if isinstance(result, np.ndarray | np.generic):
+            result = Ragged(np.asarray(result))
+        is_shared = isinstance(result, Ragged) and isinstance(lod_source, Ragged)
+        return Ragged(result.data, lod_source.lod) if is_shared else result
+
+    def as_output(self, value: Any) -> tuple[Array, Sequence[Array]]:
+        require(isinstance(value, Ragged), f"it is {value}, and not a tensor")
+        return np.array(value.data, order="C"), [np.array(level, np.int64) for level in value.lod]
+
+
+def evaluate(program: Program, feeds: Mapping[str, Any]) -> dict[str, Array]:
+    require_known_names(feeds, program.feeds)
+    values: dict[Var, Any] = {Var(name): weight for name, weight in program.weights.items()}
+    values |= {Var(feed.name): fed_tensor(feeds, feed) for feed in program.feeds}
+    evaluation = Evaluation(values)
+    with np.errstate(all="ignore"):
+        evaluation.run(program.ops)
+    return evaluation.outputs(program)

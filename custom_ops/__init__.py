@@ -1,0 +1,1 @@
+"""The nodes of the domain `paddleops`, as onnxruntime-extensions Python custom ops."""

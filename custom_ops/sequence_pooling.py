@@ -1,0 +1,71 @@
+"""Pooling and softmax over each sequence, and their gradients."""
+
+import numpy as np
+
+from paddleops.converter.dtypes import Array
+from paddleops.custom_ops.offsets import lengths_of, reduced
+from paddleops.custom_ops.registration import implements
+
+
+def _padded(pooled: Array, offsets: Array, pad_value: Array) -> Array:
+    pooled[np.diff(offsets) == 0] = pad_value
+    return pooled
+
+
+def _length_column(x: Array, offsets: Array) -> Array:
+    return np.diff(offsets).astype(x.dtype)[:, None]
+
+
+def _picked(x: Array, rows: Array, offsets: Array, pad_value: Array) -> Array:
+    is_filled = lengths_of(offsets, len(x)) > 0
+    result = np.full((len(rows), x.shape[1]), pad_value)
+    result[is_filled] = x[rows[is_filled]]
+    return result
+
+
+@implements("SequencePoolSum")
+def pool_sum(x: Array, offsets: Array, pad_value: Array) -> Array:
+    return _padded(reduced(np.add, x, offsets), offsets, pad_value)
+
+
+@implements("SequencePoolAverage")
+def pool_average(x: Array, offsets: Array, pad_value: Array) -> Array:
+    return _padded(reduced(np.add, x, offsets) / _length_column(x, offsets), offsets, pad_value)
+
+
+@implements("SequencePoolSqrt")
+def pool_sqrt(x: Array, offsets: Array, pad_value: Array) -> Array:
+    scaled = reduced(np.add, x, offsets) / np.sqrt(_length_column(x, offsets))
+    return _padded(scaled, offsets, pad_value)
+
+
+@implements("SequencePoolMax")
+def pool_max(x: Array, offsets: Array, pad_value: Array) -> Array:
+    return _padded(reduced(np.maximum, x, offsets), offsets, pad_value)
+
+
+@implements("SequencePoolFirst")
+def pool_first(x: Array, offsets: Array, pad_value: Array) -> Array:
+    return _picked(x, offsets[:-1], offsets, pad_value)
+
+
+@implements("SequencePoolLast")
+def pool_last(x: Array, offsets: Array, pad_value: Array) -> Array:
+    return _picked(x, offsets[1:] - 1, offsets, pad_value)
+
+
+@implements("SequenceAvgPoolGrad")
+def avg_pool_grad(out_grad: Array, offsets: Array) -> Array:
+    return np.repeat(out_grad / _length_column(out_grad, offsets), lengths_of(offsets), axis=0)
+
+
+@implements("SequenceSoftmax")
+def softmax(x: Array, offsets: Array) -> Array:
+    lengths = np.diff(offsets)
+    powers = np.exp(x - np.repeat(reduced(np.maximum, x, offsets), lengths))
+    return powers / np.repeat(reduced(np.add, powers, offsets), lengths)
+
+
+@implements("SequenceSoftmaxGrad")
+def softmax_grad(out: Array, out_grad: Array, offsets: Array) -> Array:
+    return out * (out_grad - np.repeat(reduced(np.add, out * out_grad, offsets), np.diff(offsets)))
