@@ -1,0 +1,113 @@
+"""Pooling and softmax over each sequence, and their gradients."""
+
+from functools import partial
+from typing import Literal
+
+from paddleops.converter.errors import require
+from paddleops.converter.graph import (
+    Segments,
+    Value,
+    as_rows,
+    cast,
+    custom_op,
+    op,
+    product,
+    require_equal,
+    reshape,
+    unsqueeze,
+)
+from paddleops.converter.ops import lowers
+
+PoolType = Literal["AVERAGE", "SUM", "SQRT", "MAX", "FIRST", "LAST"]
+
+
+@lowers("sequence_pool")
+def sequence_pool(x: Value, *, pooltype: PoolType = "AVERAGE", pad_value: float = 0) -> Value:
+    segments, rows = Segments.of(x), as_rows(x)
+    name, body = f"SequencePool{pooltype.title()}", partial(_pool, pooltype)
+    inputs = [rows, segments.offsets, pad_value]
+    (pooled,) = custom_op(name, body, x.dtype, inputs, [segments.count, rows.shape[1]])
+    return reshape(pooled, [segments.count, *x.shape[1:]]).with_lod(x.lod[:-1])
+
+
+def _pool(pooltype: PoolType, x: Value, offsets: Value, pad_value: Value) -> Value:
+    segments = Segments(offsets, x.shape[0])
+    lengths = unsqueeze(segments.lengths, 1)
+    match pooltype:
+        case "SUM":
+            pooled = segments.reduce(x, "add")
+        case "AVERAGE":
+            pooled = segments.reduce(x, "add") / cast(lengths, x.dtype)
+        case "SQRT":
+            pooled = segments.reduce(x, "add") / op.Sqrt(cast(lengths, x.dtype))
+        case "MAX":
+            pooled = segments.reduce(x, "max")
+        case "FIRST":
+            pooled = op.Gather(segments.pad(x, 1), 0, axis=1)
+        case "LAST":
+            pooled = op.Gather(op.Pad(x, [1, 0, 0, 0]), segments.ends)
+    return op.Where(lengths > 0, pooled, pad_value)
+
+
+@lowers("sequence_avg_pool")
+def sequence_avg_pool(x: Value) -> Value:
+    _single_level(x)
+    return sequence_pool(x, pooltype="AVERAGE")
+
+
+@lowers("sequence_avg_pool_grad", keeps_lod="x")
+def sequence_avg_pool_grad(x: Value, out_grad: Value) -> Value:
+    segments = _single_level(x)
+    require(out_grad.rank == x.rank, f"Out@GRAD has rank {out_grad.rank}, and X rank {x.rank}")
+    message = "Out@GRAD must have one row for each sequence of X, and X's trailing dims"
+    for size, wanted in zip(out_grad.shape, [segments.count, *x.shape[1:]], strict=True):
+        out_grad = require_equal(out_grad, size, wanted, message)
+    inputs = [as_rows(out_grad), segments.offsets]
+    (rows,) = custom_op("SequenceAvgPoolGrad", _avg_pool_grad, x.dtype, inputs, as_rows(x).shape)
+    return reshape(rows, x.shape)
+
+
+def _avg_pool_grad(out_grad: Value, offsets: Value) -> Value:
+    segments = Segments(offsets, op.Gather(offsets, -1))
+    return segments.spread(out_grad / cast(unsqueeze(segments.lengths, 1), out_grad.dtype))
+
+
+def _single_level(x: Value) -> Segments:
+    require(len(x.lod) <= 1, f"X must have exactly one LoD level, not {len(x.lod)}")
+    return Segments.of(x)
+
+
+@lowers("sequence_softmax", keeps_lod="x")
+def sequence_softmax(x: Value) -> Value:
+    segments = Segments.of(x)
+    inputs = [_one_per_row(x, segments, "X"), segments.offsets]
+    (out,) = custom_op("SequenceSoftmax", _softmax, x.dtype, inputs, [segments.rows])
+    return reshape(out, x.shape)
+
+
+def _softmax(x: Value, offsets: Value) -> Value:
+    segments = Segments(offsets, x.shape[0])
+    powers = op.Exp(x - segments.spread(segments.reduce(x, "max")))
+    return powers / segments.spread(segments.reduce(powers, "add"))
+
+
+@lowers("sequence_softmax_grad", keeps_lod="x")
+def sequence_softmax_grad(x: Value, out: Value, out_grad: Value) -> Value:
+    segments = Segments.of(x)
+    _one_per_row(x, segments, "X")
+    vectors = [_one_per_row(out, segments, "Out"), _one_per_row(out_grad, segments, "Out@GRAD")]
+    inputs = [*vectors, segments.offsets]
+    (x_grad,) = custom_op("SequenceSoftmaxGrad", _softmax_grad, x.dtype, inputs, [segments.rows])
+    return reshape(x_grad, x.shape)
+
+
+def _softmax_grad(out: Value, out_grad: Value, offsets: Value) -> Value:
+    segments = Segments(offsets, out.shape[0])
+    return out * (out_grad - segments.spread(segments.reduce(out * out_grad, "add")))
+
+
+def _one_per_row(x: Value, segments: Segments, slot: str) -> Value:
+    require(x.rank >= 1, f"{slot} must have a row for each step")
+    x = require_equal(x, product(x.shape[1:]), 1, f"the rows of {slot} must have width 1")
+    x = require_equal(x, x.shape[0], segments.rows, f"{slot} must have as many rows as X")
+    return reshape(x, [segments.rows])

@@ -1,0 +1,79 @@
+"""Pooling and softmax over each sequence, and their gradients."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from paddleops.converter.dtypes import Array, is_float
+from paddleops.converter.errors import require
+from paddleops.converter.reference import computes
+from paddleops.converter.reference.ragged import Ragged
+
+_POOLS: dict[str, Callable[[Array], Array]] = {
+    "AVERAGE": lambda rows: rows.mean(axis=0, dtype=np.float64),
+    "SUM": lambda rows: rows.sum(axis=0, dtype=np.float64),
+    "SQRT": lambda rows: rows.sum(axis=0, dtype=np.float64) / np.sqrt(len(rows)),
+    "MAX": lambda rows: rows.max(axis=0),
+    "FIRST": lambda rows: rows[0],
+    "LAST": lambda rows: rows[-1],
+}
+
+
+@computes("sequence_pool")
+def sequence_pool(
+    x: Ragged,
+    *,
+    pooltype: Literal["AVERAGE", "SUM", "SQRT", "MAX", "FIRST", "LAST"] = "AVERAGE",
+    pad_value: float = 0,
+) -> Ragged:
+    require(is_float(x.data.dtype), "X must have a float dtype")
+    pooled = np.full((len(x.lengths), *x.data.shape[1:]), pad_value, x.data.dtype)
+    for index, rows in enumerate(x.sequences):
+        if len(rows):
+            pooled[index] = _POOLS[pooltype](rows)
+    return Ragged(pooled, x.lod[:-1])
+
+
+@computes("sequence_avg_pool")
+def sequence_avg_pool(x: Ragged) -> Ragged:
+    require(len(x.lod) <= 1, "X must have exactly one LoD level")
+    return sequence_pool(x, pooltype="AVERAGE")
+
+
+@computes("sequence_avg_pool_grad", keeps_lod="x")
+def sequence_avg_pool_grad(x: Ragged, out_grad: Array) -> Array:
+    require(len(x.lod) <= 1, "X must have exactly one LoD level")
+    require(out_grad.shape == (len(x.lengths), *x.data.shape[1:]), "Out@GRAD does not fit X")
+    x_grad = np.empty_like(x.data)
+    for grad, (start, end) in zip(out_grad, pairwise(x.offsets.tolist()), strict=True):
+        x_grad[start:end] = grad / max(end - start, 1)
+    return x_grad
+
+
+@computes("sequence_softmax", keeps_lod="x")
+def sequence_softmax(x: Ragged) -> Array:
+    _require_one_per_row(x.data)
+    out = np.empty_like(x.data)
+    for start, end in pairwise(x.offsets):
+        logits = x.data[start:end].astype(np.float64)
+        powers = np.exp(logits - logits.max(initial=-np.inf))
+        out[start:end] = powers / powers.sum()
+    return out
+
+
+@computes("sequence_softmax_grad", keeps_lod="x")
+def sequence_softmax_grad(x: Ragged, out: Array, out_grad: Array) -> Array:
+    _require_one_per_row(x.data)
+    y, dy = out.reshape(x.data.shape), out_grad.reshape(x.data.shape)
+    x_grad = np.empty_like(x.data)
+    for start, end in pairwise(x.offsets):
+        rows = slice(start, end)
+        x_grad[rows] = y[rows] * (dy[rows] - np.sum(dy[rows] * y[rows], dtype=np.float64))
+    return x_grad
+
+
+def _require_one_per_row(x: Array) -> None:
+    require(is_float(x.dtype), "X must have a float dtype")
+    require(all(size == 1 for size in x.shape[1:]), "the rows of X must have width 1")

@@ -1,0 +1,49 @@
+"""A window that slides over an array, which convolutions and pools share."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
+
+
+def to_channels_first(x: Array, layout: str) -> Array:
+    return np.moveaxis(x, -1, 1) if layout.upper().endswith("C") else x
+
+
+def from_channels_first(x: Array, layout: str) -> Array:
+    return np.moveaxis(x, 1, -1) if layout.upper().endswith("C") else x
+
+
+def padding_pairs(
+    sizes: Sequence[int],
+    kernel: Sequence[int],
+    strides: Sequence[int],
+    paddings: Sequence[int] | None,
+    algorithm: str,
+) -> list[tuple[int, int]]:
+    """(before, after) for each spatial axis."""
+    if algorithm == "SAME":
+        totals = [
+            max((math.ceil(size / stride) - 1) * stride + k - size, 0)
+            for size, k, stride in zip(sizes, kernel, strides, strict=True)
+        ]
+        return [(total // 2, total - total // 2) for total in totals]
+    if algorithm == "VALID" or paddings is None:
+        return [(0, 0)] * len(sizes)
+    require(len(paddings) in (len(sizes), 2 * len(sizes)), "paddings has the wrong length")
+    return [(pads[0], pads[-1]) for pads in np.reshape(paddings, (len(sizes), -1)).tolist()]
+
+
+def patches(
+    x: Array, kernel: Sequence[int], strides: Sequence[int], dilations: Sequence[int]
+) -> Array:
+    """A view of [N, C, *sizes] as [N, C, *positions, *kernel]."""
+    require(len(strides) == len(kernel) and min(strides) >= 1, "strides do not fit the kernel")
+    spans = [dilation * (k - 1) + 1 for k, dilation in zip(kernel, dilations, strict=True)]
+    view = sliding_window_view(x, spans, axis=tuple(range(2, x.ndim)))
+    steps = [slice(None, None, step) for step in (1, 1, *strides, *dilations)]
+    return view[tuple(steps)]

@@ -1,0 +1,1 @@
+"""Check a model against the reference: make inputs, run both, compare."""

@@ -1,0 +1,44 @@
+"""Every table in `cases/`: ONNX Runtime against the reference, and hand-worked values."""
+
+import runpy
+from pathlib import Path
+
+import onnxruntime
+import pytest
+
+from harness import check
+from paddleops.converter.fluid import spellings
+from paddleops.converter.ops import Lowering
+from paddleops.converter.program import walk
+from paddleops.converter.reference import Evaluation
+
+CASES = {
+    f"{table.stem}-{number}-{case.name}": case
+    for table in sorted(Path(__file__).with_name("cases").glob("*.py"))
+    for number, case in enumerate(runpy.run_path(str(table))["CASES"])
+}
+HAS_CUDA = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name):
+    check(CASES[name])
+
+
+def test_every_lowering_has_a_reference():
+    assert sorted(Lowering.registry.definitions) == sorted(Evaluation.registry.definitions)
+
+
+def test_every_op_and_spelling_has_a_case():
+    ops = [
+        op for case in CASES.values() if not case.refused for op in walk(case.program(False).ops)
+    ]
+    assert set(Lowering.registry.definitions) - {op.type for op in ops} == set()
+    assert set(spellings()) - {op.origin.type for op in ops} == set()
+
+
+@pytest.mark.skipif(not HAS_CUDA, reason="needs a GPU and onnxruntime-gpu")
+def test_every_case_on_cuda(subtests):
+    for name, case in CASES.items():
+        with subtests.test(name):
+            check(case, "CUDAExecutionProvider")
