@@ -19,3 +19,13 @@ def reduced(ufunc: np.ufunc, x: Array, offsets: Array) -> Array:
     result = np.zeros((len(is_filled), *x.shape[1:]), x.dtype)
     result[is_filled] = ufunc.reduceat(x, offsets[:-1][is_filled])
     return result
+
+
+def offsets_of(lengths: Array) -> Array:
+    return np.concatenate([[0], np.cumsum(lengths)])
+
+
+def runs(firsts: Array, lengths: Array) -> Array:
+    """firsts[i], firsts[i] + 1, ... for lengths[i] numbers, one run after another."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(firsts - offsets[:-1], lengths)

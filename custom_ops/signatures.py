@@ -12,6 +12,7 @@ DOMAIN = "paddleops"
 DOMAIN_VERSION = 1
 FLOATS = ("float32", "float64")
 INTEGERS = ("int32", "int64")
+NUMBERS = FLOATS + INTEGERS
 _SUFFIXES = {"float32": "f32", "float64": "f64", "int32": "i32", "int64": "i64"}
 
 
@@ -34,10 +35,11 @@ class Signature:
         return f"{name}_{_SUFFIXES[dtype.name]}"
 
 
-NUMBER, VECTOR, ROWS = Port(0), Port(1), Port(2)
+NUMBER, VECTOR, ROWS, PADDED = Port(0), Port(1), Port(2), Port(3)
 INDEX, INDICES = Port(0, "int64"), Port(1, "int64")
 OFFSETS = INDICES
 
+_RAGGED_RESULT = {"out": ROWS, "out_offsets": OFFSETS}
 _POOL = Signature({"x": ROWS, "offsets": OFFSETS, "pad_value": NUMBER}, {"out": ROWS})
 
 SIGNATURES = {
@@ -54,6 +56,16 @@ SIGNATURES = {
         {"anchors": Port(4), "variances": Port(4)},
     ),
     "SequenceAvgPoolGrad": Signature({"out_grad": ROWS, "offsets": OFFSETS}, {"x_grad": ROWS}),
+    "SequenceExpand": Signature(
+        {"x": ROWS, "offsets": OFFSETS, "repeats": INDICES}, _RAGGED_RESULT, NUMBERS
+    ),
+    "SequenceExpandAs": Signature({"x": ROWS, "offsets": OFFSETS}, {"out": ROWS}, NUMBERS),
+    "SequenceMask": Signature({"lengths": INDICES, "width": INDEX}, {"out": ROWS}, NUMBERS),
+    "SequencePad": Signature(
+        {"x": ROWS, "offsets": OFFSETS, "pad_row": VECTOR, "length": INDEX},
+        {"out": PADDED},
+        NUMBERS,
+    ),
     "SequencePoolAverage": _POOL,
     "SequencePoolFirst": _POOL,
     "SequencePoolLast": _POOL,
@@ -64,4 +76,5 @@ SIGNATURES = {
     "SequenceSoftmaxGrad": Signature(
         {"out": VECTOR, "out_grad": VECTOR, "offsets": OFFSETS}, {"x_grad": VECTOR}
     ),
+    "SequenceUnpad": Signature({"x": PADDED, "lengths": INDICES}, _RAGGED_RESULT, NUMBERS),
 }

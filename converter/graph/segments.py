@@ -7,7 +7,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import INT64, is_float
 from paddleops.converter.errors import require
-from paddleops.converter.graph.emit import op
+from paddleops.converter.graph.emit import as_dim, op
 from paddleops.converter.graph.shapes import (
     arange,
     as_rows,
@@ -42,10 +42,13 @@ class Segments:
         return cls(x.lod[-1], x.shape[0])
 
     @classmethod
+    def from_offsets(cls, offsets: Value) -> "Segments":
+        return cls(offsets, as_dim(op.Gather(offsets, -1)))
+
+    @classmethod
     def from_lengths(cls, lengths: Value) -> "Segments":
         padded = op.Concat([0], lengths, axis=0, shape=[lengths.shape[0] + 1])
-        offsets = op.CumSum(padded, 0)
-        return cls(offsets, op.Gather(offsets, -1))
+        return cls.from_offsets(op.CumSum(padded, 0))
 
     @property
     def count(self) -> Dim:
@@ -78,6 +81,10 @@ class Segments:
     def positions(self) -> Value:
         """Each row's place in its sequence."""
         return arange(self.rows) - self.spread(self.starts)
+
+    def counted_from(self, firsts: Value) -> Value:
+        """Each row's place in its sequence, where sequence i counts from firsts[i]."""
+        return arange(self.rows) + self.spread(firsts - self.starts)
 
     def spread(self, per_sequence: Value) -> Value:
         """One row per sequence, repeated for each row of that sequence."""

@@ -1,0 +1,31 @@
+"""Looking rows up in a table."""
+
+from paddleops.converter.dtypes import INT32, INT64, is_integer
+from paddleops.converter.errors import require
+from paddleops.converter.graph import Value, cast, op, require_equal, squeeze, unsqueeze
+from paddleops.converter.ops import lowers
+
+_NO_PADDING = -1
+
+
+@lowers("embedding", keeps_lod="x")
+def embedding(
+    x: Value, weight: Value, *, padding_idx: int = _NO_PADDING, sparse: bool = False
+) -> Value:
+    require(is_integer(x.dtype), f"the ids must be integers, not {x.dtype}")
+    require(weight.rank == 2, f"the table must have rank 2, not {weight.rank}")
+    ids = x if x.dtype == INT32 else cast(x, INT64)
+    # Gather would count a negative id from the end. Past the end, it fails as Paddle does.
+    rows = op.Where(ids < 0, cast(weight.shape[0], ids.dtype), ids)
+    if padding_idx == _NO_PADDING:
+        return op.Gather(weight, rows)
+    is_padding = op.Equal(ids, padding_idx)
+    return op.Where(unsqueeze(is_padding, -1), 0, op.Gather(weight, op.Where(is_padding, 0, rows)))
+
+
+@lowers("lookup_table", keeps_lod="x")
+def lookup_table(x: Value, weight: Value, *, padding_idx: int = _NO_PADDING) -> Value:
+    message = "the last dim of Ids must be 1; lookup_table_v2 takes any shape"
+    require(x.rank >= 1, message)
+    ids = squeeze(require_equal(x, x.shape[-1], 1, message), -1)
+    return embedding(ids, weight, padding_idx=padding_idx)

@@ -1,0 +1,51 @@
+"""Ops that repeat, join, cut and reorder sequences."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
+from paddleops.converter.reference import computes
+from paddleops.converter.reference.ragged import Ragged
+from paddleops.converter.reference.sequence_operands import only_level, packed
+
+
+@computes("lod_reset")
+def lod_reset(
+    x: Ragged, y: Ragged | None, *, target_lod: Sequence[int] = (), append: bool = False
+) -> Ragged:
+    if y is not None and y.lod:
+        require(y.offsets[-1] == len(x.data), "the LoD of Y must end at the number of rows of X")
+        return Ragged(x.data, y.lod)
+    offsets = np.array(target_lod if y is None else y.data, np.int64).ravel()
+    spans = offsets.size and offsets[0] == 0 and offsets[-1] == len(x.data)
+    require(
+        spans and (np.diff(offsets) >= 0).all(),
+        "offsets must start at 0, never decrease and end at the number of rows",
+    )
+    outer = x.lod if append else ()
+    require(
+        not outer or len(offsets) - 1 == len(x.data),
+        "an appended level must have a sequence for each row of X",
+    )
+    return Ragged(x.data, (*outer, offsets))
+
+
+@computes("sequence_expand")
+def sequence_expand(x: Ragged, y: Ragged, *, ref_level: int = -1) -> Ragged:
+    require(y.lod and -1 <= ref_level < len(y.lod), f"Y has no LoD level {ref_level}")
+    sequences = only_level(x) if x.lod else list(x.data[:, None])
+    out = _repeated(sequences, np.diff(y.lod[ref_level]), x.data)
+    return out if x.lod else Ragged(out.data)
+
+
+@computes("sequence_expand_as", keeps_lod="y")
+def sequence_expand_as(x: Array, y: Ragged) -> Array:
+    return _repeated(list(x[:, None]), [len(rows) for rows in only_level(y)], x).data
+
+
+def _repeated(sequences: list[Array], repeats: Array | list[int], like: Array) -> Ragged:
+    require(len(sequences) == len(repeats), "X and Y must have as many sequences")
+    pairs = zip(sequences, repeats, strict=True)
+    return packed([rows for rows, count in pairs for _ in range(count)], like)

@@ -1,0 +1,25 @@
+"""Sequences as lists of arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
+from paddleops.converter.reference.ragged import Ragged, offsets_of
+
+
+def last_level(x: Ragged) -> list[Array]:
+    require(x.offsets[-1] == len(x.data), "the LoD must end at the number of rows")
+    return x.sequences
+
+
+def only_level(x: Ragged) -> list[Array]:
+    require(len(x.lod) <= 1, "it needs exactly one LoD level")
+    return last_level(x)
+
+
+def packed(sequences: Sequence[Array], like: Array) -> Ragged:
+    """`like` gives the dtype and the trailing dims, which an empty batch could not."""
+    data = np.concatenate([like[:0], *sequences]).astype(like.dtype)
+    return Ragged(data, (offsets_of([len(rows) for rows in sequences]),))
