@@ -19,8 +19,8 @@ from typing import Any, Literal, Protocol, Union, get_args, get_origin
 import numpy as np
 
 from paddleops.converter.dtypes import parse_dtype
-from paddleops.converter.errors import Error, located, require, suggestion
-from paddleops.converter.program import Origin
+from paddleops.converter.errors import Error, RunError, located, require, suggestion
+from paddleops.converter.program import Origin, Unassigned
 
 # Attributes that cannot change a result: devices, libraries, tuning, training and bookkeeping.
 _INERT = re.compile(
@@ -93,11 +93,13 @@ def _convert(given: Any, annotation: Any, operands: Operands) -> Any:
     wanted = options[0]
     if wanted is Any or (given is None and NoneType in options):
         return given
+    if isinstance(given, Unassigned) and Unassigned not in options:
+        raise RunError(f"it is {given}")
     if get_origin(wanted) is Sequence:
         return _sequence(given, get_args(wanted)[0], operands)
     if isinstance(given, list | tuple):
         require(len(given) == 1, f"it must be one item, not a list of {len(given)}")
-        (given,) = given
+        return _convert(given[0], annotation, operands)
     if wanted in _NUMBERS:
         return _number(given, options, operands)
     if get_origin(wanted) is Literal:

@@ -12,6 +12,10 @@ class Error(Exception):
         return "\n".join(printable(line) for line in super().__str__().split("\n"))
 
 
+class RunError(Error):
+    """What fails only if it runs. Inside a branch or a loop, it becomes an error at run time."""
+
+
 def require(condition: object, message: str) -> None:
     if not condition:
         raise Error(message)
@@ -23,7 +27,7 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except Error as error:
-        raise Error(f"{place}: {error}") from error.__cause__
+        raise type(error)(f"{place}: {error}") from error.__cause__
     except OSError as error:
         raise Error(f"{place}: {error.strerror or error}") from error
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from paddleops.converter import binding
-from paddleops.converter.errors import Error, located, require
+from paddleops.converter.errors import Error, RunError, located, require
 from paddleops.converter.program import (
     Block,
     Op,
@@ -70,6 +70,7 @@ class Body:
 
     block: Block
     interpreter: "Interpreter"
+    origin: Origin
 
     def __call__(self, *arguments: Any) -> list[Any]:
         self.interpreter.values.update(zip(self.block.params, arguments, strict=True))
@@ -79,6 +80,10 @@ class Body:
 
 class _PlacedError(Error):
     """A refusal that already names its op."""
+
+
+class _PlacedRunError(_PlacedError, RunError):
+    pass
 
 
 class Interpreter(ABC):
@@ -121,7 +126,8 @@ class Interpreter(ABC):
             except _PlacedError:
                 raise
             except Error as error:
-                raise _PlacedError(self._report(op, str(error))) from error.__cause__
+                placed = _PlacedRunError if isinstance(error, RunError) else _PlacedError
+                raise placed(self._report(op, str(error))) from error.__cause__
             except Exception as error:
                 # NumPy and ONNX's inference raise their own errors for operands that do not fit.
                 problem = f"its operands and attributes do not fit together ({error})"
@@ -139,7 +145,7 @@ class Interpreter(ABC):
         definition = self.registry.definitions[op.type]
         kwargs = {name: map_vars(value, self.read) for name, value in op.kwargs.items()}
         if op.blocks:
-            kwargs["blocks"] = [Body(block, self) for block in op.blocks]
+            kwargs["blocks"] = [Body(block, self, op.origin) for block in op.blocks]
         given = binding.match(definition.function, map_vars(op.args, self.read), kwargs, op.origin)
         returned = definition.function(
             **binding.convert(definition.function, given, op.origin, self)

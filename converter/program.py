@@ -72,6 +72,15 @@ class Block:
     params: tuple[Var, ...]
     ops: tuple["Op", ...]
     results: tuple[Var, ...]
+    local_names: frozenset[str] = frozenset()  # these hide outer variables of the same names
+
+
+@dataclass(frozen=True)
+class Unassigned:
+    """What a variable holds on a path that has not yet assigned it."""
+
+    def __str__(self) -> str:
+        return "a variable that nothing has assigned"
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from onnx import helper
 
 from paddleops.converter.dtypes import Array, is_integer
-from paddleops.converter.errors import Error, require
+from paddleops.converter.errors import RunError
 
 
 def evaluate(op_type: str, inputs: Sequence[Array | None], attributes: Mapping[str, Any]) -> Array:
@@ -19,18 +19,23 @@ def evaluate(op_type: str, inputs: Sequence[Array | None], attributes: Mapping[s
         with np.errstate(all="ignore"):
             return np.asarray(FOLDS[op_type](*inputs, **attributes))
     except (IndexError, ValueError) as error:
-        raise Error(f"{op_type} fails on its constant operands: {error}") from error
+        raise RunError(f"{op_type} fails on its constant operands: {error}") from error
+
+
+def _require_divisor(y: Array) -> None:
+    if is_integer(y.dtype) and not y.all():
+        raise RunError("an integer is divided by zero")
 
 
 def _divide(x: Array, y: Array) -> Array:
     if not is_integer(x.dtype):
         return x / y
-    require(y.all(), "an integer is divided by zero")
+    _require_divisor(y)
     return (x - np.fmod(x, y)) // y
 
 
 def _modulo(x: Array, y: Array, fmod: int = 0) -> Array:
-    require(y.all() or not is_integer(x.dtype), "an integer is divided by zero")
+    _require_divisor(y)
     return np.fmod(x, y) if fmod else np.mod(x, y)
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from paddleops.converter.dtypes import INT32, INT64
-from paddleops.converter.errors import require
+from paddleops.converter.errors import RunError
 from paddleops.converter.graph.emit import constant, emit, op
 from paddleops.converter.graph.shapes import cast, reshape, slice_axis
 from paddleops.converter.graph.value import Dim, Value
@@ -17,7 +17,8 @@ def checked(x: Value, failed: Any, message: str) -> Value:
     """
     failed = constant(failed)
     if failed.constant is not None:
-        require(not failed.constant.any(), message)
+        if failed.constant.any():
+            raise RunError(message)
         return x
     if failed.dims != ():
         failed = op.ReduceSum(cast(failed, INT32), keepdims=0)

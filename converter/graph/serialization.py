@@ -8,9 +8,10 @@ from typing import Any
 import onnx
 from onnx import helper, numpy_helper
 
+from paddleops.converter.errors import require
 from paddleops.converter.graph.inference import attribute_protos, schema_of, type_proto
 from paddleops.converter.graph.state import Graph
-from paddleops.converter.graph.value import CONSTANT, INPUT, Node, Scope, Subgraph, Value
+from paddleops.converter.graph.value import CONSTANT, INPUT, REFUSAL, Node, Scope, Subgraph, Value
 from paddleops.converter.names import Namespace
 from paddleops.converter.program import Weight, dim_name
 from paddleops.custom_ops.signatures import DOMAIN, DOMAIN_VERSION
@@ -135,6 +136,7 @@ class _Writer:
         self._names: dict[tuple[Node, int], str] = {}
         self._nodes: dict[Scope, list[Node]] = defaultdict(list)
         for node in nodes:
+            require(node.op_type != REFUSAL, node.name)
             if node.op_type not in (INPUT, CONSTANT):
                 self._nodes[node.scope].append(node)
 

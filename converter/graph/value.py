@@ -12,6 +12,8 @@ from paddleops.converter.program import Weight, describe_tensor
 
 INPUT = "Input"
 CONSTANT = "Constant"
+# Stands for what cannot be computed. If an output needs it, its name is the reason for refusing.
+REFUSAL = "Refusal"
 
 
 @dataclass(eq=False)
