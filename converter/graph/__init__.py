@@ -1,6 +1,7 @@
 """An ONNX graph under construction, and all that a lowering uses to add to it."""
 
 from paddleops.converter.graph import kernels  # noqa: F401  (it registers its stand-ins)
+from paddleops.converter.graph.buckets import Bucket, in_buckets
 from paddleops.converter.graph.control import branch, loop
 from paddleops.converter.graph.emit import constant, emit, op, restated, vector
 from paddleops.converter.graph.functions import custom_op
@@ -27,6 +28,7 @@ from paddleops.converter.graph.shapes import (
 from paddleops.converter.graph.value import Dim, Scalar, Value
 
 __all__ = [
+    "Bucket",
     "Dim",
     "Scalar",
     "Segments",
@@ -42,6 +44,7 @@ __all__ = [
     "custom_op",
     "emit",
     "filled",
+    "in_buckets",
     "loop",
     "maximum",
     "minimum",

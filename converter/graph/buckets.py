@@ -1,0 +1,111 @@
+"""Step through sequences side by side, in groups of like length, so that padding stays linear."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from paddleops.converter.dtypes import INT64, DType
+from paddleops.converter.graph.control import branch, loop
+from paddleops.converter.graph.emit import constant, emit, op, restated
+from paddleops.converter.graph.segments import Segments
+from paddleops.converter.graph.shapes import arange, filled, reshape, slice_axis, unsqueeze
+from paddleops.converter.graph.value import Dim, Value
+
+# The share of a bucket's steps that are not padding is at least this many quarters.
+_FILLED_QUARTERS = 3
+
+
+@dataclass(frozen=True)
+class Bucket:
+    """At least one sequence and one step. Any row of the batch may pad the shorter sequences."""
+
+    segments: Segments
+    members: Value | None  # None for the whole batch
+    longest: Dim
+    reverse: bool
+
+    def select(self, per_sequence: Value) -> Value:
+        return per_sequence if self.members is None else op.Gather(per_sequence, self.members)
+
+    def steps(self, x: Value) -> Value:
+        """The members' rows of x, as [steps, members, ...]."""
+        return op.Gather(x, op.Where(self.is_row, self.rows, 0))
+
+    @property
+    def lengths(self) -> Value:
+        return self.select(self.segments.lengths)
+
+    @property
+    def is_row(self) -> Value:
+        return self._times < self.lengths
+
+    @property
+    def rows(self) -> Value:
+        if self.reverse:
+            return self.select(self.segments.ends - 1) - self._times
+        return self.select(self.segments.starts) + self._times
+
+    @property
+    def _times(self) -> Value:
+        return unsqueeze(arange(self.longest), 1)
+
+
+def in_buckets(
+    segments: Segments,
+    run: Callable[[Bucket], Value],
+    row_shape: Sequence[Dim],
+    dtype: DType,
+    *,
+    reverse: bool = False,
+) -> Value:
+    """One result for each row. `run` gives a bucket's, ordered by step and then by member.
+
+    With `reverse`, each sequence's steps go from its last row to its first.
+    """
+    shape = [segments.rows, *row_shape]
+    if segments.rows == 0:
+        return filled(shape, 0, dtype)
+
+    def flat(bucket: Bucket) -> Value:
+        return reshape(run(bucket), [bucket.longest * bucket.lengths.shape[0], *row_shape])
+
+    # What is emitted outside the branches is shared by all the layers over these sequences.
+    lengths, order = _longest_first(segments)
+    longest, times = op.Gather(lengths, 0), segments.positions
+    if reverse:
+        times = segments.spread(segments.lengths - 1) - times
+    places = times * segments.count + segments.ids
+    is_even = (longest > 0) & (longest * segments.count * _FILLED_QUARTERS <= segments.rows * 4)
+
+    def at_once() -> list[Value]:
+        return [op.Gather(flat(Bucket(segments, None, longest, reverse)), places)]
+
+    def next_bucket(_: Value, done: Value, results: Value, rows: Value) -> list[Value]:
+        steps = op.Gather(lengths, done)
+        end = op.ReduceSum(constant(lengths * 4 >= steps * _FILLED_QUARTERS, INT64), keepdims=0)
+        bucket = Bucket(segments, slice_axis(order, done, end), steps, reverse)
+        is_row = op.Reshape(bucket.is_row, [-1])
+        return [
+            end,
+            op.SequenceInsert(results, op.Compress(flat(bucket), is_row, axis=0)),
+            op.SequenceInsert(rows, op.Compress(bucket.rows, is_row)),
+        ]
+
+    def in_turn() -> list[Value]:
+        empty = filled([0, *row_shape], 0, dtype), constant([], INT64)
+        _, results, rows = loop(
+            next_bucket,
+            [constant(0), *map(op.SequenceConstruct, empty)],
+            proceed=lambda done, *_: op.Gather(lengths, done) > 0,
+        )
+        rows = op.ConcatFromSequence(rows, axis=0, shape=[segments.rows])
+        origins = op.ScatterElements(rows, rows, arange(segments.rows))
+        return [op.Gather(op.ConcatFromSequence(results, axis=0, shape=shape), origins)]
+
+    return restated(branch(is_even, at_once, in_turn)[0], shape)
+
+
+def _longest_first(segments: Segments) -> tuple[Value, ...]:
+    """The lengths in falling order and whose they are. An added 0 ends them, even with no batch."""
+    size = segments.offsets.shape[0]
+    lengths = op.Concat(segments.lengths, [0], axis=0, shape=[size])
+    return emit("TopK", [lengths, [size]], shapes=[[size], [size]])

@@ -1,0 +1,145 @@
+"""The best path through a linear-chain CRF. Of equal scores, the lowest tag wins."""
+
+from dataclasses import dataclass
+
+from paddleops.converter.dtypes import INT64, is_float
+from paddleops.converter.errors import require
+from paddleops.converter.graph import (
+    Bucket,
+    Dim,
+    Segments,
+    Value,
+    arange,
+    broadcast_to,
+    cast,
+    checked,
+    filled,
+    in_buckets,
+    loop,
+    op,
+    reshape,
+    restated,
+    slice_axis,
+    transpose,
+    unsqueeze,
+)
+from paddleops.converter.ops import lowers
+from paddleops.converter.ops.rnn_cells import of_shape
+
+
+@lowers("crf_decoding")
+def crf_decoding(
+    emission: Value, transition: Value, label: Value | None, length: Value | None
+) -> Value:
+    require(is_float(emission.dtype), f"Emission must have a float dtype, not {emission.dtype}")
+    rank = 2 if length is None else 3
+    require(emission.rank == rank, "Emission must have rank 2, or rank 3 with Length")
+    tags = transition.shape[-1]
+    transition = of_shape(transition, [tags + 2, tags], "Transition")
+    emission = of_shape(emission, [*emission.shape[:-1], tags], "Emission")
+    start, stop = op.Gather(transition, 0), op.Gather(transition, 1)
+    chain = _Chain(start, slice_axis(transition, 2, tags + 2), stop)
+
+    def compared(path: Value) -> Value:
+        return path if label is None else cast(op.Equal(path, reshape(label, path.shape)), INT64)
+
+    if length is not None:
+        lengths = _checked_lengths(length, emission)
+        scores = chain.scores(_time_major(emission), lengths, emission.shape[1] + 1)
+        return _padded(
+            compared(_batch_major(chain.path(scores, lengths), emission.shape[1])), lengths
+        )
+
+    def run(bucket: Bucket) -> Value:
+        scores = chain.scores(bucket.steps(emission), bucket.lengths, bucket.longest)
+        return chain.path(scores, bucket.lengths)
+
+    path = in_buckets(Segments.of(emission), run, [1], INT64)
+    return compared(path).with_lod(emission.lod)
+
+
+@lowers("viterbi_decode")
+def viterbi_decode(
+    potentials: Value, transition_params: Value, lengths: Value, *, include_bos_eos_tag: bool = True
+) -> tuple[Value, Value]:
+    require(potentials.rank == 3, f"the potentials must have rank 3, not {potentials.rank}")
+    tags = potentials.shape[2]
+    moves = of_shape(transition_params, [tags, tags], "Transition")
+    if include_bos_eos_tag:
+        chain = _Chain(op.Gather(moves, -1), moves, op.Gather(moves, -2))
+    else:
+        chain = _Chain(zeros := filled([tags], 0, moves.dtype), moves, zeros)
+    lengths = _checked_lengths(lengths, potentials)
+    longest = op.ReduceMax(op.Concat(lengths, [0], axis=0), keepdims=0)
+    scores = chain.scores(_time_major(potentials), lengths, longest + 1)
+    # Paddle scores an empty sequence by its first step alone.
+    last = op.Gather(scores, 0)
+    totals = op.Where(unsqueeze(lengths > 0, 1), last + chain.stop, last)
+    path = _padded(_batch_major(chain.path(scores, lengths), longest), lengths)
+    return op.ReduceMax(totals, [1], keepdims=0), path
+
+
+@dataclass(frozen=True)
+class _Chain:
+    """Both passes have no masks: each sequence is turned round between them."""
+
+    start: Value
+    moves: Value  # [from, to]
+    stop: Value
+
+    def scores(self, emissions: Value, lengths: Value, steps: Dim) -> Value:
+        """The best score that ends in each tag, as [steps from the end, batch, tags]."""
+        _, batch, tags = emissions.shape
+        columns = unsqueeze(emissions, 3)
+
+        def advance(time: Value, arriving: Value) -> list[Value]:
+            score = reshape(arriving, [batch, tags, 1]) + op.Gather(columns, time)
+            return [op.ReduceMax(score + self.moves, [1], keepdims=0), score]
+
+        _, scores = loop(advance, [broadcast_to(self.start, [batch, tags])], trips=steps)
+        return _turned(reshape(scores, [steps, batch, tags]), lengths)
+
+    def path(self, scores: Value, lengths: Value) -> Value:
+        """The best tags, as [steps, batch]."""
+        steps, batch, tags = scores.shape
+        # The end of a sequence is one more tag to move to.
+        costs = op.Concat(transpose(self.moves, [1, 0]), unsqueeze(self.stop, 0), axis=0)
+
+        def retreat(time: Value, following: Value) -> list[Value]:
+            totals = op.Gather(scores, time) + op.Gather(costs, following)
+            return [op.ArgMax(totals, axis=1, keepdims=0)] * 2
+
+        _, path = loop(retreat, [filled([batch], tags, INT64)], trips=steps)
+        return _turned(restated(path, [steps, batch]), lengths)
+
+
+def _turned(x: Value, lengths: Value) -> Value:
+    """[steps, batch, ...] with each sequence reversed. Its first step fills the padding."""
+    steps, batch, *rest = x.shape
+    times = op.Max(lengths - unsqueeze(arange(steps) + 1, 1), 0)
+    return op.Gather(reshape(x, [steps * batch, *rest]), times * batch + arange(batch))
+
+
+def _checked_lengths(given: Value, x: Value) -> Value:
+    lengths = reshape(cast(given, INT64), [x.shape[0]])
+    is_outside = (lengths < 0) | (lengths > x.shape[1])
+    return checked(lengths, is_outside, "a length is negative, or more than the number of steps")
+
+
+def _time_major(x: Value) -> Value:
+    """With one step more, so that no Loop is empty."""
+    batch, steps, tags = x.shape
+    return op.Concat(
+        transpose(x, [1, 0, 2]),
+        filled([1, batch, tags], 0, x.dtype),
+        axis=0,
+        shape=[steps + 1, batch, tags],
+    )
+
+
+def _batch_major(path: Value, steps: Dim) -> Value:
+    return transpose(slice_axis(path, 0, steps), [1, 0])
+
+
+def _padded(path: Value, lengths: Value) -> Value:
+    return op.Where(arange(path.shape[1]) < unsqueeze(lengths, 1), path, 0, shape=path.shape)
