@@ -21,6 +21,8 @@ Shape: TypeAlias = Sequence[Dim | None]
 StandIn: TypeAlias = Callable[[str, list[Any], dict[str, Any], int], Sequence[Value] | None]
 
 _STAND_INS: dict[str, list[StandIn]] = defaultdict(list)
+# Two equal nodes of these types are two draws.
+_RANDOM = {"Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
 
 
 def stands_in_for(*op_types: str) -> Callable[[StandIn], StandIn]:
@@ -70,7 +72,8 @@ def emit(
     inferred = infer(schema_of(op_type, OPSET), operands, attributes, len(shapes))
     results = list(map(_merged, inferred, shapes))
     values = _new_values(op_type, operands, attributes, results, name)
-    graph.scope.emitted[key] = values
+    if op_type not in _RANDOM:
+        graph.scope.emitted[key] = values
     return values
 
 
