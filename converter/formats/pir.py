@@ -1,6 +1,7 @@
 """PIR, the JSON program of Paddle 3. Its op names and operand order are the canonical ones."""
 
 from collections.abc import Mapping
+from keyword import iskeyword
 from pathlib import Path
 from typing import Any
 
@@ -158,7 +159,12 @@ def _tensor_type(value_type: Json) -> tuple[DType, tuple[int, ...]]:
 
 
 def _attributes(entry: Json) -> dict[str, Any]:
-    return {attribute["N"]: _attribute(attribute["AT"]) for attribute in entry["A"]}
+    return {_parameter_name(item["N"]): _attribute(item["AT"]) for item in entry["A"]}
+
+
+def _parameter_name(name: str) -> str:
+    """An attribute such as `lambda` binds to the parameter `lambda_`."""
+    return f"{name}_" if iskeyword(name) else name
 
 
 def _attribute(attribute: Json) -> Any:
