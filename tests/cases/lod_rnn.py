@@ -71,5 +71,5 @@ CASES = [
     layer("gru", Input=ragged(floats(4, 8), [0, 4]), refused=r"Input must have the shape \[4, 9\]"),
     layer("gru", activation="gelu", refused="'identity', 'sigmoid'"),
     layer("lstm", Bias=weight(floats(1, 12)), refused=r"Bias must have the shape \[1, 21\]"),
-    layer("lstm", H0=floats(2, SIZE), refused=r"H0 must have the shape \[6, 3\]"),
+    layer("lstm", H0=floats(6, 2), refused=r"H0 must have the shape \[\?, 3\]"),
 ]
