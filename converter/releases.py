@@ -12,12 +12,14 @@ class _Change(NamedTuple):
 
 
 _CHANGES = {
+    **dict.fromkeys(("amax", "amin", "max", "min"), _Change((3, 0), {"keep_nan": False})),
     "floor_divide": _Change((2, 6), {"truncate": True}),
     "grid_sample": _Change((3, 2), {"ties": "away"}),
     "hardshrink": _Change((3, 1), {"keep_threshold": False}),
     "remainder": _Change((2, 0), {"truncate": True}),
     "round": _Change((3, 1), {"ties": "away"}),
     "strided_slice": _Change((3, 0), {"through_first": True}),
+    "sum": _Change((2, 3), {"widen": False}),
 }
 
 
