@@ -11,11 +11,14 @@ class _Change(NamedTuple):
     earlier: dict[str, Any]  # the attributes that give the behaviour before that release
 
 
+_INTERPOLATIONS = [f"{m}_interp" for m in ("nearest", "linear", "bilinear", "trilinear", "bicubic")]
 _CHANGES = {
     **dict.fromkeys(("amax", "amin", "max", "min"), _Change((3, 0), {"keep_nan": False})),
     "floor_divide": _Change((2, 6), {"truncate": True}),
     "grid_sample": _Change((3, 2), {"ties": "away"}),
     "hardshrink": _Change((3, 1), {"keep_threshold": False}),
+    **dict.fromkeys(_INTERPOLATIONS, _Change((3, 3), {"float32_scale": True})),
+    **dict.fromkeys(("pool2d", "pool3d"), _Change((2, 0), {"count_overhang": True})),
     "remainder": _Change((2, 0), {"truncate": True}),
     "round": _Change((3, 1), {"ties": "away"}),
     "strided_slice": _Change((3, 0), {"through_first": True}),

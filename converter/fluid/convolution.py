@@ -1,7 +1,21 @@
 """Convolutions, and maxout."""
 
+from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.spelling import spell
 
-spell("conv2d conv3d depthwise_conv2d", outputs="Output", rename={"Input": "x"})
+
+def bias_of_onednn(draft: Draft) -> None:
+    """Only oneDNN's kernels add a Bias input. All the others accept it and leave it out."""
+    if not draft.kwargs.get("use_mkldnn"):
+        draft.kwargs.pop("bias", None)
+
+
+spell(
+    "conv2d conv3d depthwise_conv2d",
+    outputs="Output",
+    rename={"Input": "x"},
+    inert="ResidualData",  # unless fuse_residual_connection is set, which is refused
+    rewrite=bias_of_onednn,
+)
 spell("maxout")
 spell("maxout_grad", outputs="X@GRAD")

@@ -12,6 +12,7 @@ from paddleops.converter.ops.windows import (
     Padding,
     channels_first,
     in_layout,
+    require_windows,
     windows,
     with_static_pads,
 )
@@ -29,17 +30,12 @@ def convolution(
     groups: int = 1,
     data_format: Layout = "NCHW",
 ) -> Value:
-    require(x.rank == filter.rank, f"Input has rank {x.rank}, and Filter has rank {filter.rank}")
-    require(x.rank == rank, f"Input must have rank {rank}, not {x.rank}")
-    require(is_float(x.dtype), f"Input must have a float dtype, not {x.dtype}")
-    require(x.dtype == filter.dtype, f"Input's dtype is {x.dtype}, and Filter's {filter.dtype}")
+    require_operands(rank, x, filter)
     x = channels_first(x, data_format)
     filters, depth, *kernel = filter.shape
-    _require_groups(x.shape[1], depth, filters, groups)
+    require_groups(x.shape[1], depth, filters, groups)
     axes = windows(x.shape[2:], kernel, strides, paddings, dilations, padding_algorithm)
-    for count in (axis.known_count for axis in axes):
-        is_too_small = isinstance(count, int) and count < 1
-        require(not is_too_small, "the output size is below 1: the filter is larger than the input")
+    require_windows(axes)
     x, pads = with_static_pads(x, axes)
     y = op.Conv(
         x,
@@ -58,7 +54,14 @@ lowers("conv2d", "depthwise_conv2d", keeps_lod="x")(partial(convolution, 4))
 lowers("conv3d", keeps_lod="x")(partial(convolution, 5))
 
 
-def _require_groups(channels: Dim, depth: Dim, filters: Dim, groups: int) -> None:
+def require_operands(rank: int, x: Value, filter: Value) -> None:
+    require(x.rank == filter.rank, f"Input has rank {x.rank}, and Filter has rank {filter.rank}")
+    require(x.rank == rank, f"Input must have rank {rank}, not {x.rank}")
+    require(is_float(x.dtype), f"Input must have a float dtype, not {x.dtype}")
+    require(x.dtype == filter.dtype, f"Input's dtype is {x.dtype}, and Filter's {filter.dtype}")
+
+
+def require_groups(channels: Dim, depth: Dim, filters: Dim, groups: int) -> None:
     require(groups >= 1, f"groups must be at least 1, not {groups}")
     if isinstance(channels, int) and isinstance(depth, int):
         require(

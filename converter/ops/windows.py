@@ -1,11 +1,23 @@
 """The geometry of a window that slides over a tensor, which convolutions and pools share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from paddleops.converter.errors import require
-from paddleops.converter.graph import Dim, Value, maximum, move_axis, op
+from paddleops.converter.graph import (
+    Dim,
+    Scalar,
+    Value,
+    arange,
+    maximum,
+    move_axis,
+    op,
+    product,
+    reshape,
+    transpose,
+    unsqueeze,
+)
 
 Layout = Literal["NCHW", "NHWC", "NCDHW", "NDHWC"]
 Padding = Literal["EXPLICIT", "SAME", "VALID"]
@@ -32,9 +44,23 @@ class Window:
     after: Dim
 
     @property
+    def span(self) -> Dim:
+        return self.dilation * (self.kernel - 1) + 1
+
+    @property
     def slack(self) -> Dim:
         """How far the window can move."""
-        return self.size + (self.before + self.after - (self.dilation * (self.kernel - 1) + 1))
+        return self.size + (self.before + self.after - self.span)
+
+    @property
+    def transposed_size(self) -> Dim:
+        """The smallest size that has `size` windows."""
+        return (self.size - 1) * self.stride + (self.span - self.before - self.after)
+
+    @property
+    def taps(self) -> Value:
+        """[kernel, count]: where on the padded axis each tap of each window lies."""
+        return unsqueeze(arange(self.kernel) * self.dilation, 1) + arange(self.count) * self.stride
 
     @property
     def count(self) -> Dim:
@@ -75,8 +101,38 @@ def with_static_pads(x: Value, axes: Sequence[Window], fill: float = 0) -> tuple
     before, after = [axis.before for axis in axes], [axis.after for axis in axes]
     if all(isinstance(pad, int) for pad in before + after):
         return x, before + after
-    shape = [*x.shape[:2], *(axis.size + axis.before + axis.after for axis in axes)]
-    return op.Pad(x, [0, 0, *before, 0, 0, *after], fill, shape=shape), [0 for _ in before + after]
+    return _with_pads(x, axes, fill), [0 for _ in before + after]
+
+
+def padded(x: Value, pads: Mapping[int, tuple[Dim, Dim]], fill: Scalar = 0) -> Value:
+    """x with (before, after) of the fill on some of its axes."""
+    before, after = zip(*(pads.get(axis, (0, 0)) for axis in range(x.rank)), strict=True)
+    if all(pad == 0 for pad in before + after):
+        return x
+    shape = [
+        size + (first + last) for size, first, last in zip(x.shape, before, after, strict=True)
+    ]
+    return op.Pad(x, [*before, *after], fill, shape=shape)
+
+
+def columns_of(x: Value, axes: Sequence[Window]) -> Value:
+    """Each window of [N, C, *sizes] as one column of [N, C * taps, windows]."""
+    x = _with_pads(x, axes, 0)
+    for position, axis in reversed(list(enumerate(axes, 2))):
+        x = op.Gather(x, axis.taps, axis=position)
+    taps_first = transpose(x, [0, 1, *range(2, x.rank, 2), *range(3, x.rank, 2)])
+    depth = product([x.shape[1], *(axis.kernel for axis in axes)])
+    return reshape(taps_first, [x.shape[0], depth, product(axis.count for axis in axes)])
+
+
+def require_windows(axes: Sequence[Window]) -> None:
+    for count in (axis.known_count for axis in axes):
+        is_too_small = isinstance(count, int) and count < 1
+        require(not is_too_small, "the output size is below 1: the filter is larger than the input")
+
+
+def _with_pads(x: Value, axes: Sequence[Window], fill: float) -> Value:
+    return padded(x, {i: (axis.before, axis.after) for i, axis in enumerate(axes, 2)}, fill)
 
 
 def _per_axis(name: str, given: Sequence[int] | None, axes: int) -> Sequence[int]:

@@ -12,7 +12,7 @@ from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.windows import (
     from_channels_first,
-    padding_pairs,
+    geometry,
     patches,
     to_channels_first,
 )
@@ -35,9 +35,9 @@ def convolution(
     x = to_channels_first(x, data_format)
     filters, depth, *kernel = filter.shape
     require(x.shape[1] == depth * groups and filters % groups == 0, "channels do not fit groups")
-    strides = [1] * spatial if strides is None else strides
-    dilations = [1] * spatial if dilations is None or padding_algorithm == "SAME" else dilations
-    pads = padding_pairs(x.shape[2:], kernel, strides, paddings, padding_algorithm)
+    strides, dilations, pads = geometry(
+        x.shape[2:], kernel, strides, paddings, dilations, padding_algorithm
+    )
     windows = patches(np.pad(x, [(0, 0), (0, 0), *pads]), kernel, strides, dilations)
 
     positions, taps = windows.shape[2 : 2 + spatial], depth * math.prod(kernel)
