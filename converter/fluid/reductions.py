@@ -38,3 +38,4 @@ spell(
     rewrite=over_axes,
 )
 spell("mean", "mean_all", rewrite=without_scalars)
+spell("logsumexp", rename=_REDUCTION, defaults={"axis": [0]}, rewrite=over_axes)

@@ -11,7 +11,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import FLOAT32, FLOAT64, INT32, is_float
 from paddleops.converter.errors import Error
-from paddleops.converter.graph import float64, float64_transposed  # noqa: F401  (theirs come first)
+from paddleops.converter.graph import elimination, float64, float64_transposed  # noqa: F401  (their stand-ins come first)
 from paddleops.converter.graph.emit import emit, stands_in_for
 from paddleops.converter.graph.inference import schema_of
 from paddleops.converter.graph.shapes import cast

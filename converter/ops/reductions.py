@@ -14,6 +14,7 @@ from paddleops.converter.graph import (
     op,
     product,
     reshape,
+    squeeze,
     unsqueeze,
 )
 from paddleops.converter.graph.scans import running_product
@@ -138,6 +139,17 @@ def _extreme(op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool, keep_na
         magnitude = reduced("ReduceL1", x, axis, keepdim)
         extreme = op.Where(op.IsNaN(magnitude), magnitude, extreme)
     return _with_rows_of(x, axis, cast(extreme, x.dtype))
+
+
+@lowers("logsumexp")
+def logsumexp(
+    x: Value, *, axis: Sequence[int] = (), keepdim: bool = False, reduce_all: bool = False
+) -> Value:
+    """Spelt out, because Paddle gives NaN where the largest element is infinite."""
+    axis = () if reduce_all else axis
+    top = reduced("ReduceMax", x, axis, keepdim=True)
+    result = top + op.Log(reduced("ReduceSum", op.Exp(x - top), axis, keepdim=True))
+    return result if keepdim else squeeze(result, *known_axes(x, axis))
 
 
 @lowers("any")

@@ -1,5 +1,7 @@
 """Products of matrices and vectors."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from paddleops.converter.dtypes import Array
@@ -13,7 +15,7 @@ def mul(x: Array, y: Array, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1)
     return (x.reshape(np.prod(rows), len(matrix)) @ matrix).reshape(*rows, *columns).astype(x.dtype)
 
 
-@computes("matmul", keeps_lod="x")
+@computes("matmul", "bmm", keeps_lod="x")
 def matmul(
     x: Array,
     y: Array,
@@ -28,3 +30,49 @@ def matmul(
     if transpose_y and (y.ndim > 1 or transpose_vectors):
         y = y.swapaxes(-1, -2) if y.ndim > 1 else y[None]
     return np.asarray(x @ y * np.asarray(alpha, x.dtype), x.dtype)
+
+
+@computes("mv", keeps_lod="x")
+def mv(x: Array, vec: Array) -> Array:
+    return matmul(x, vec)
+
+
+@computes("dot")
+def dot(x: Array, y: Array, *, keepdim: bool = False) -> Array:
+    return np.asarray((x * y).sum(-1, keepdims=keepdim), x.dtype)
+
+
+@computes("addmm", "baddbmm")
+def addmm(input: Array, x: Array, y: Array, *, beta: float = 1, alpha: float = 1) -> Array:
+    return (beta * input + alpha * (x @ y)).astype(x.dtype)
+
+
+@computes("multi_dot")
+def multi_dot(x: Sequence[Array]) -> Array:
+    return np.asarray(np.linalg.multi_dot(x))
+
+
+@computes("kron")
+def kron(x: Array, y: Array) -> Array:
+    return np.kron(x, y)
+
+
+@computes("cross")
+def cross(x: Array, y: Array, *, axis: int = 9) -> Array:
+    return np.cross(x, y, axis=x.shape.index(3) if axis == 9 else axis)
+
+
+@computes("bilinear", keeps_lod="x")
+def bilinear(x: Array, y: Array, weight: Array, bias: Array | None) -> Array:
+    result = np.einsum("bi,oij,bj->bo", x, weight, y, optimize=True)
+    return np.asarray(result if bias is None else result + bias)
+
+
+@computes("einsum")
+def einsum(x: Sequence[Array], *, equation: str) -> Array:
+    left, arrow, right = equation.partition("->")
+    if arrow and "..." in left and "..." not in right:
+        # NumPy does not sum over the axes of an ellipsis.
+        kept = np.einsum(f"{left}->...{right}", *x, optimize=True)
+        return np.asarray(kept.sum(tuple(range(kept.ndim - len(right.strip())))), x[0].dtype)
+    return np.asarray(np.einsum(equation, *x, optimize=True), x[0].dtype)

@@ -70,6 +70,15 @@ def min_(
     return _over((np.minimum if keep_nan else np.fmin).reduce, x, axis, keepdim, x.data.dtype)
 
 
+@computes("logsumexp")
+def logsumexp(
+    x: Array, *, axis: Sequence[int] = (), keepdim: bool = False, reduce_all: bool = False
+) -> Array:
+    axes = axes_of(x, () if reduce_all else axis)
+    result = np.logaddexp.reduce(widened(x), axis=axes, keepdims=keepdim)
+    return np.where(np.isinf(result), np.nan, result).astype(x.dtype)
+
+
 @computes("any")
 def any_(x: Ragged, axis: Sequence[int] = (), *, keepdim: bool = False) -> Ragged:
     return _over(np.any, x, axis, keepdim, BOOL)

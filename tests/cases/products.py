@@ -20,4 +20,52 @@ CASES = [
     canonical("matmul", ints(3, 4), ints(2, 4), transpose_y=True, dynamic="all"),
     canonical("matmul", floats(2, 0), floats(0, 3), dynamic="all"),
     canonical("matmul", SQUARE, ints(2, 2), refused="one dtype"),
+    case("bmm", X=floats(2, 3, 4), Y=floats(2, 4, 5), dynamic="all"),
+    case("mv", X=SQUARE, Vec=PAIR, want=[21, 43]),
+    case("dot", X=SQUARE, Y=SQUARE, want=[5, 25]),
+    case("dot", X=ints(3, 2), Y=ints(3, 2, seed=1), release=(2, 4)),
+    case("dot", X=floats(3), Y=floats(1), refused="same shape"),
+    case(
+        "addmm", Input=PAIR, X=SQUARE, Y=SQUARE, Alpha=2.0, Beta=0.5, want=[[14.5, 25], [30.5, 49]]
+    ),
+    canonical("baddbmm", floats(2, 1, 5), floats(2, 3, 4), floats(2, 4, 5), beta=0.3, alpha=-1.5),
+    case("multi_dot", X=[PAIR, SQUARE, PAIR], want=451),
+    case("kron", X=array([1, 2]), Y=array([[1], [10]]), want=[[1, 2], [10, 20]]),
+    case("kron", X=floats(2, 3, 2), Y=floats(3, 4), dynamic="all"),
+    case("cross", X=array([1, 0, 0]), Y=array([0, 1, 0]), want=[0, 0, 1]),
+    *(case("cross", X=floats(rows, 3), Y=floats(rows, 3, seed=1)) for rows in (2, 3)),
+    case("cross", X=floats(3, 3), Y=floats(3, 3, seed=1), dim=-1, dynamic="all"),
+    case("cross", X=SQUARE, Y=SQUARE, refused="axis of size 3"),
+    case(
+        "bilinear_tensor_product",
+        X=floats(2, 3),
+        Y=floats(2, 4),
+        Weight=weight(floats(5, 3, 4)),
+        Bias=weight(floats(1, 5)),
+    ),
+    canonical("bilinear", floats(0, 3), floats(0, 4), floats(5, 3, 4), None),
+    case("einsum", Operands=[SQUARE], equation="ii", want=5),
+    *(
+        case(
+            "einsum",
+            Operands=[floats(*shape) for shape in shapes],
+            equation=equation,
+            dynamic=dynamic,
+        )
+        for dynamic in ((0,), "all")
+        for equation, *shapes in (
+            ("bhqd,bhkd->bhqk", (2, 3, 4, 5), (2, 3, 6, 5)),
+            ("...ij, ...j -> ...i", (2, 1, 3, 4), (5, 4)),
+            ("b...,b->b", (2, 3, 4), (2,)),
+            ("bii->bi", (2, 3, 3)),
+            ("jA,ja", (2, 3), (2, 4)),
+            ("ij,jk->ik", (2, 1), (3, 4)),
+            ("ij,jk->ik", (0, 3), (3, 4)),
+            ("ij,jk->ik", (2, 0), (0, 4)),
+            (",i->i", (), (3,)),
+            ("ij,jk,kl->li", (2, 3), (3, 4), (4, 5)),
+        )
+    ),
+    case("einsum", Operands=[SQUARE], equation="ijk->i", refused="does not fit the ranks"),
+    case("einsum", Operands=[PAIR, floats(3)], equation="i,i", refused="sizes 2 and 3"),
 ]

@@ -1,0 +1,17 @@
+"""Norms of vectors, and what is scaled or compared by them."""
+
+from paddleops.converter.fluid.reductions import over_axes, without_scalars
+from paddleops.converter.fluid.spelling import spell
+
+spell("p_norm dist", rewrite=without_scalars)
+spell("norm", outputs="Out Norm")
+spell("renorm")
+spell("cos_sim", outputs="Out XNorm YNorm")
+spell(
+    "frobenius_norm",
+    rename={"dim": "axis"},
+    defaults={"axis": [0]},
+    inert="in_dtype",
+    only={"out_dtype": -1},
+    rewrite=over_axes,
+)

@@ -1,0 +1,59 @@
+"""Functions of whole matrices: trace, determinant, inverse and powers."""
+
+from paddleops.converter.dtypes import is_float
+from paddleops.converter.errors import require
+from paddleops.converter.graph import (
+    Value,
+    arange,
+    axis_of,
+    maximum,
+    minimum,
+    op,
+    require_equal,
+    reshape,
+    transpose,
+)
+from paddleops.converter.graph.elimination import identity_like, inverted
+from paddleops.converter.ops import lowers
+from paddleops.converter.ops.reductions import sum_
+
+
+@lowers("trace")
+def trace(x: Value, *, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Value:
+    plane = [axis_of(axis1, x.rank), axis_of(axis2, x.rank)]
+    require(plane[0] != plane[1], "its two axes must differ")
+    x = transpose(x, [each for each in range(x.rank) if each not in plane] + plane)
+    *batch, rows, columns = x.shape
+    top, left = max(-offset, 0), max(offset, 0)
+    steps = arange(maximum(minimum(rows - top, columns - left), 0))
+    places = (steps + top) * columns + (steps + left)
+    diagonal = op.Gather(reshape(x, [*batch, rows * columns]), places, axis=-1)
+    return sum_(diagonal, [-1], dtype=x.dtype)
+
+
+def _square(x: Value) -> Value:
+    require(is_float(x.dtype), f"it needs a float dtype, not {x.dtype}")
+    require(x.rank >= 2, f"it needs matrices, not rank {x.rank}")
+    return require_equal(x, x.shape[-2], x.shape[-1], "the matrices must be square")
+
+
+@lowers("det")
+def det(x: Value) -> Value:
+    return op.Det(_square(x))
+
+
+@lowers("inverse", keeps_lod="x")
+def inverse(x: Value) -> Value:
+    return inverted(_square(x))
+
+
+@lowers("matrix_power", keeps_lod="x")
+def matrix_power(x: Value, *, n: int) -> Value:
+    if n == 0:
+        return identity_like(_square(x))
+    result = base = inverse(x) if n < 0 else _square(x)
+    for bit in f"{abs(n):b}"[1:]:
+        result = result @ result
+        if bit == "1":
+            result = result @ base
+    return result
