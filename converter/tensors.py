@@ -38,8 +38,8 @@ def fed_array(given: Mapping[str, Any], feed: Feed) -> Array:
     return array
 
 
-def fed_offsets(given: Mapping[str, Any], feed: Feed, rows: int) -> Iterator[tuple[int, Array]]:
-    """Each level's number and checked offsets, from the innermost level outwards."""
+def fed_offsets(given: Mapping[str, Any], feed: Feed, rows: int) -> Iterator[Array]:
+    """Each level's checked offsets, from the innermost level outwards."""
     total = rows
     for level in reversed(range(feed.lod_level)):
         name = lod_name(feed.name, level)
@@ -53,7 +53,7 @@ def fed_offsets(given: Mapping[str, Any], feed: Feed, rows: int) -> Iterator[tup
                 f"offsets must start at 0, never decrease and end at {total}, but they are "
                 f"{np.array2string(offsets, separator=', ', threshold=12)}",
             )
-        yield level, offsets
+        yield offsets
         total = len(offsets) - 1
 
 

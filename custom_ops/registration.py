@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,6 +29,10 @@ def implements(name: str) -> Callable[[Function], Function]:
         return function
 
     return register
+
+
+def is_available() -> bool:
+    return find_spec("onnxruntime_extensions") is not None
 
 
 def session_options() -> Any:

@@ -24,6 +24,7 @@ from paddleops.converter import export, fluid
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.loading import load, normalised
 from paddleops.converter.program import Feed, Op, Origin, Program, Var, Weight, lod_name
+from paddleops.converter.providers import provider_named
 from paddleops.converter.reference import evaluate
 
 MODES = ("plain", "custom", "portable")
@@ -173,7 +174,7 @@ def whole(name, source, feeds, *, want=None, refused=None):
     return Case(name, lambda is_dynamic: load(source), flat_feeds(feeds), want, refused)
 
 
-def session(model, mode="plain", threads=1, provider="CPUExecutionProvider"):
+def session(model, mode="plain", threads=1, provider="cpu"):
     options = onnxruntime.SessionOptions()
     if mode == "custom":
         # Without the bodies, only the Python custom ops can serve.
@@ -182,7 +183,11 @@ def session(model, mode="plain", threads=1, provider="CPUExecutionProvider"):
         options = paddleops.session_options()
     options.log_severity_level = 4
     options.intra_op_num_threads = threads
-    return onnxruntime.InferenceSession(model.SerializeToString(), options, providers=[provider])
+    runner = onnxruntime.InferenceSession(
+        model.SerializeToString(), options, providers=[provider_named(provider)]
+    )
+    assert runner.get_providers()[0] == provider_named(provider)[0]
+    return runner
 
 
 def run(runner, feeds):
@@ -202,7 +207,7 @@ def assert_close(got, want, what=""):
         np.testing.assert_array_equal(got, want, err_msg=what)
 
 
-def check(case, provider="CPUExecutionProvider"):
+def check(case, provider="cpu"):
     if case.refused:
         with pytest.raises(paddleops.Error, match=case.refused):
             export.build(case.program(False))

@@ -41,4 +41,4 @@ def test_every_op_and_spelling_has_a_case():
 def test_every_case_on_cuda(subtests):
     for name, case in CASES.items():
         with subtests.test(name):
-            check(case, "CUDAExecutionProvider")
+            check(case, "cuda")

@@ -21,6 +21,18 @@ class Evaluation(Interpreter):
 
     registry = _REGISTRY
 
+    def __init__(self, program: Program, feeds: Mapping[str, Any]) -> None:
+        require_known_names(feeds, program.feeds)
+        values: dict[Var, Any] = {Var(name): weight for name, weight in program.weights.items()}
+        values |= {Var(feed.name): fed_tensor(feeds, feed) for feed in program.feeds}
+        super().__init__(values)
+        self.program = program
+
+    def results(self) -> dict[str, Array]:
+        with np.errstate(all="ignore"):
+            self.run(self.program.ops)
+        return self.outputs(self.program)
+
     def read(self, var: Var) -> Any:
         if isinstance(weight := self.values.get(var), Weight):
             self.values[var] = Ragged(weight.read())
@@ -47,10 +59,4 @@ class Evaluation(Interpreter):
 
 
 def evaluate(program: Program, feeds: Mapping[str, Any]) -> dict[str, Array]:
-    require_known_names(feeds, program.feeds)
-    values: dict[Var, Any] = {Var(name): weight for name, weight in program.weights.items()}
-    values |= {Var(feed.name): fed_tensor(feeds, feed) for feed in program.feeds}
-    evaluation = Evaluation(values)
-    with np.errstate(all="ignore"):
-        evaluation.run(program.ops)
-    return evaluation.outputs(program)
+    return Evaluation(program, feeds).results()

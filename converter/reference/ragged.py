@@ -46,13 +46,13 @@ def offsets_of(lengths: Any) -> Array:
 
 def fed_tensor(given: Mapping[str, Any], feed: Feed) -> Ragged:
     data = fed_array(given, feed)
-    levels: dict[int, Any] = {}
+    lod: list[Any] = []
     try:
-        for level, offsets in fed_offsets(given, feed, len(data) if data.ndim else 0):
-            levels[level] = offsets
+        for offsets in fed_offsets(given, feed, len(data) if data.ndim else 0):
+            lod.insert(0, offsets)
     except Error as error:
-        levels = dict.fromkeys(range(feed.lod_level), _Unusable(error)) | levels
-    return Ragged(data, tuple(levels[level] for level in range(feed.lod_level)))
+        lod[:0] = [_Unusable(error)] * (feed.lod_level - len(lod))
+    return Ragged(data, tuple(lod))
 
 
 class _Unusable:

@@ -1,0 +1,104 @@
+"""An ONNX Runtime session on packed tensors, whose every failure is a `paddleops.Error`."""
+
+import json
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import onnxruntime
+
+from paddleops.converter.dtypes import Array, parse_dtype
+from paddleops.converter.errors import Error, located, require
+from paddleops.converter.metadata import LOD_LEVELS
+from paddleops.converter.program import Feed, lod_name
+from paddleops.converter.providers import failed_to_start, provider_named
+from paddleops.converter.tensors import fed_array, fed_offsets, require_known_names
+from paddleops.custom_ops.registration import session_options
+
+if TYPE_CHECKING:
+    import onnx
+
+OnnxModel: TypeAlias = "str | PathLike[str] | onnx.ModelProto"
+
+_FATAL_ONLY = 4
+
+
+class Runner:
+    def __init__(self, model: OnnxModel, provider: str = "cpu", custom_ops: bool = False) -> None:
+        self._session = _open(model, provider, custom_ops)
+        self._running = _interrupts_deferred if custom_ops else nullcontext
+        self.input_names = [value.name for value in self._session.get_inputs()]
+        self.output_names = [value.name for value in self._session.get_outputs()]
+        levels = json.loads(self._session.get_modelmeta().custom_metadata_map.get(LOD_LEVELS, "{}"))
+        offsets = {lod_name(name, k) for name, count in levels.items() for k in range(count)}
+        self.feeds = tuple(
+            _feed(value, levels.get(value.name, 0))
+            for value in self._session.get_inputs()
+            if value.name not in offsets
+        )
+
+    def run(self, given: Mapping[str, Any]) -> dict[str, Array]:
+        require_known_names(given, self.feeds)
+        inputs = {}
+        for feed in self.feeds:
+            data = inputs[feed.name] = fed_array(given, feed)
+            names = [lod_name(feed.name, level) for level in reversed(range(feed.lod_level))]
+            needed = [name for name in names if name in self.input_names]
+            if needed:
+                inputs.update(zip(needed, fed_offsets(given, feed, len(data)), strict=False))
+        try:
+            with self._running():
+                results = self._session.run(None, inputs)
+        except Exception as error:
+            raise Error(f"the model failed on these inputs: {error}") from error
+        return dict(zip(self.output_names, results, strict=True))
+
+
+def _open(model: OnnxModel, provider: str, custom_ops: bool) -> Any:
+    name, provider_options = provider_named(provider)
+    options = session_options() if custom_ops else onnxruntime.SessionOptions()
+    options.log_severity_level = _FATAL_ONLY  # the exceptions say the same
+    is_path = isinstance(model, str | PathLike)
+    with located(model if is_path else "the model"):
+        if isinstance(model, str | PathLike):
+            require(Path(model).is_file(), "there is no such ONNX file")
+            content: str | bytes = str(model)
+        else:
+            require(hasattr(model, "graph"), "it must be a path or an onnx.ModelProto")
+            content = model.SerializeToString()
+        try:
+            session = onnxruntime.InferenceSession(
+                content, options, providers=[(name, provider_options)], enable_fallback=False
+            )
+        except Exception as error:
+            raise Error(f"ONNX Runtime cannot load it: {error}") from error
+    require(name in session.get_providers(), failed_to_start(name))
+    return session
+
+
+def _feed(value: Any, lod_level: int) -> Feed:
+    with located(f"the input {value.name!r}"):
+        dtype = parse_dtype(value.type.removeprefix("tensor(").removesuffix(")"))
+    shape = [-1 if dim is None else dim for dim in value.shape]
+    return Feed.declared(value.name, dtype, shape, lod_level)
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Hold Ctrl-C back. Raised in the library's glue round a custom op, it aborts the process."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or not callable(signal.getsignal(signal.SIGINT)):
+        yield
+        return
+    received: list[int] = []
+    previous = signal.signal(signal.SIGINT, lambda number, frame: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        if received:
+            signal.raise_signal(signal.SIGINT)

@@ -1,0 +1,50 @@
+"""Small `program.json` documents that several test files share."""
+
+import json
+from pathlib import Path
+
+from harness import floats
+
+ROOT = Path(__file__).parent.parent
+MODELS = ROOT / "models"
+CORPUS = ROOT / "tests" / "corpus"
+
+
+def var(name, shape, dtype="float32", **more):
+    return {"name": name, "dtype": dtype, "shape": shape, **more}
+
+
+def step(op_type, inputs, outputs, **attrs):
+    return {"type": op_type, "inputs": inputs, "outputs": outputs, "attrs": attrs}
+
+
+def convolution():
+    return {
+        "vars": [
+            var("x", [-1, 2, -1, -1]),
+            var("w", [4, 2, 3, 3], persistable=True, value=floats(4, 2, 3, 3).tolist()),
+        ],
+        "ops": [
+            step("conv2d", {"Input": ["x"], "Filter": ["w"]}, {"Output": ["c"]}, paddings=[1, 1]),
+            step("maxout", {"X": ["c"]}, {"Out": ["y"]}, groups=2),
+        ],
+        "feed": ["x"],
+        "fetch": ["y"],
+    }
+
+
+def pooling(lod_level=1):
+    """`weights` keeps the LoD of `x`, and `total` loses its last level."""
+    return {
+        "vars": [var("x", [-1, 1], lod_level=lod_level)],
+        "ops": [
+            step("sequence_softmax", {"X": ["x"]}, {"Out": ["weights"]}),
+            step("sequence_pool", {"X": ["x"]}, {"Out": ["total"]}, pooltype="SUM"),
+        ],
+    }
+
+
+def saved(program, folder, name="program.json"):
+    path = folder / name
+    path.write_text(json.dumps(program, indent=1))
+    return path
