@@ -6,6 +6,7 @@ Each function imports what it needs when it is called, so that starting up costs
 from __future__ import annotations
 
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +19,28 @@ if TYPE_CHECKING:
 
     from paddleops.converter.dtypes import Array
     from paddleops.converter.loading import Params, Source
+    from paddleops.converter.runtime import OnnxModel
+    from paddleops.converter.session import Session
+    from paddleops.converter.validation.report import Report
 
-__all__ = ["Error", "convert", "run_reference", "session_options"]
+__all__ = [
+    "Error",
+    "Report",
+    "Session",
+    "convert",
+    "inspect",
+    "run_reference",
+    "session_options",
+    "validate",
+]
+
+_CLASS_MODULES = {"Report": "converter.validation.report", "Session": "converter.session"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _CLASS_MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_CLASS_MODULES[name]}"), name)
 
 
 def convert(
@@ -47,6 +68,37 @@ def convert(
     require_not_an_input(Path(output), program.files)
     export.save(model, Path(output))
     return None
+
+
+def validate(
+    source: Source,
+    model: OnnxModel | None = None,
+    feeds: Mapping[str, Any] | None = None,
+    *,
+    params: Params = None,
+    provider: str = "cpu",
+) -> Report:
+    """Compare an ONNX model with the NumPy reference of its source. A mismatch does not raise.
+
+    model: a path or an `onnx.ModelProto`. Without one, the source is converted now.
+    feeds: arrays by name, offsets included. Without them, inputs are made up at several sizes.
+    """
+    from paddleops.converter import export
+    from paddleops.converter.loading import load
+    from paddleops.converter.validation import validator
+
+    program = load(source, params)
+    if model is None:
+        model = export.build(program).whole()
+    return validator.validate(program, model, feeds, provider)
+
+
+def inspect(source: Source, *, params: Params = None) -> dict[str, Any]:
+    """A Paddle model's format, inputs, outputs and ops, as `paddleops inspect --json` prints."""
+    from paddleops.converter.inspection import summarise
+    from paddleops.converter.loading import load
+
+    return summarise(load(source, params))
 
 
 def run_reference(
