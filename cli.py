@@ -1,24 +1,139 @@
-"""The commands. Each calls the public API and prints."""
+"""The commands. Each calls the library and prints; imports wait until a command needs them."""
 
+import json
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
 import paddleops
 
+_PATH = click.Path(path_type=Path, readable=False)
+_source = click.argument("source", type=_PATH)
+_params = click.option(
+    "--params", type=_PATH, help="The weights' file or folder, if it is not beside the program."
+)
+_provider = click.option(
+    "--provider", default="cpu", show_default=True, help="Where to run: cpu, cuda, ..."
+)
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
-@click.group()
+
+class _Command(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except paddleops.Error as error:
+            raise click.ClickException(str(error)) from error
+
+
+_SETTINGS = {"help_option_names": ["-h", "--help"]}
+
+
+@click.group(context_settings=_SETTINGS)
+@click.version_option(package_name="paddleops")
 def main() -> None:
-    """Convert PaddlePaddle models to ONNX without Paddle, and check the result."""
+    """Convert PaddlePaddle models to ONNX without Paddle, and check the result.
+
+    A SOURCE is a saved Paddle model (its folder or one of its files) or a program.json.
+    """
+
+
+main.command_class = _Command
+
+
+@main.command(context_settings=_SETTINGS)
+@_source
+@click.argument("output", type=_PATH)
+@_params
+@click.option("--opset", default=18, show_default=True, help="The ONNX opset to write.")
+@click.option("--portable", is_flag=True, help="Use standard operators only.")
+@click.option("--validate", "then_validate", is_flag=True, help="Check the result as well.")
+def convert(source: Path, output: Path, then_validate: bool, **options: Any) -> None:
+    """Convert the Paddle model SOURCE to the ONNX file OUTPUT."""
+    paddleops.convert(source, output, **options)
+    click.echo(f"Wrote {click.format_filename(output)}")
+    if then_validate:
+        _conclude(paddleops.validate(source, output, params=options["params"]), as_json=False)
 
 
 @main.command()
-@click.argument("source", type=click.Path(path_type=Path))
-@click.argument("output", type=click.Path(path_type=Path))
-@click.option("--portable", is_flag=True, help="Use standard operators only.")
-def convert(source: Path, output: Path, portable: bool) -> None:
-    """Convert SOURCE, a Paddle model's file or folder, to the ONNX file OUTPUT."""
-    try:
-        paddleops.convert(source, output, portable=portable)
-    except paddleops.Error as error:
-        raise click.ClickException(str(error)) from error
+@_source
+@click.argument("model", type=_PATH, required=False)
+@click.option("--feed", type=_PATH, help="An .npz file of inputs, in place of made-up ones.")
+@_params
+@_provider
+@_json
+def validate(
+    source: Path, model: Path | None, feed: Path | None, as_json: bool, **options: Any
+) -> None:
+    """Compare the ONNX file MODEL with a NumPy reference of SOURCE.
+
+    Without MODEL, SOURCE is converted in memory. A mismatch gives exit status 1.
+    """
+    from paddleops.converter.tensors import read_npz
+
+    feeds = read_npz(feed) if feed else None
+    _conclude(paddleops.validate(source, model, feeds, **options), as_json)
+
+
+def _conclude(report: "paddleops.Report", as_json: bool) -> None:
+    from paddleops.converter.display import show_report
+
+    if as_json:
+        _print_json({"ok": report.ok, **asdict(report)})
+    else:
+        show_report(report)
+    click.get_current_context().exit(0 if report.ok else 1)
+
+
+@main.command()
+@_source
+@_params
+@_json
+def inspect(source: Path, params: Path | None, as_json: bool) -> None:
+    """Show the inputs, outputs and ops of SOURCE, and how to feed it."""
+    from paddleops.converter.display import show_summary
+
+    (_print_json if as_json else show_summary)(paddleops.inspect(source, params=params))
+
+
+@main.command()
+@click.argument("model", type=_PATH)
+@click.argument("inputs", type=_PATH)
+@click.argument("outputs", type=_PATH, required=False)
+@_provider
+@click.option("--custom-ops", is_flag=True, help="Run `paddleops` nodes as Python custom ops.")
+def run(model: Path, inputs: Path, outputs: Path | None, provider: str, custom_ops: bool) -> None:
+    """Run the ONNX file MODEL on the .npz file INPUTS, and write the .npz file OUTPUTS.
+
+    Offsets are arrays named x.lod0 and so on, in both files.
+    """
+    from paddleops.converter.atomic import require_not_an_input
+    from paddleops.converter.display import show_arrays
+    from paddleops.converter.runtime import Runner
+    from paddleops.converter.tensors import read_npz, write_npz
+
+    results = Runner(model, provider, custom_ops).run(read_npz(inputs))
+    if outputs:
+        require_not_an_input(outputs, [model, inputs])
+        write_npz(outputs, results)
+    show_arrays(results)
+
+
+@main.command()
+@_json
+def ops(as_json: bool) -> None:
+    """List the supported Paddle ops."""
+    from paddleops.converter.display import show_ops
+    from paddleops.converter.ops import Lowering
+    from paddleops.converter.support import supported_ops
+
+    (_print_json if as_json else show_ops)(supported_ops(Lowering.registry))
+
+
+def _print_json(document: Any) -> None:
+    # Strict JSON has no infinity, which is the error of a NaN.
+    strict = json.loads(json.dumps(document), parse_constant=lambda _: None)
+    click.echo(json.dumps(strict, indent=2))

@@ -22,3 +22,11 @@ def require_support(program: Program, registry: Registry) -> None:
     ]
     heading = f"{program.source} has unsupported ops (`paddleops ops` lists the supported ones):"
     raise Error("\n".join([heading, *lines]))
+
+
+def supported_ops(registry: Registry) -> dict[str, list[str]]:
+    """Each canonical op, with the 1.x and 2.x types that become it."""
+    table: dict[str, list[str]] = {op_type: [] for op_type in registry.definitions}
+    for old_type, spelling in sorted(spellings().items()):
+        table.setdefault(spelling.canonical, []).append(old_type)
+    return dict(sorted(table.items()))

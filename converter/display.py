@@ -1,0 +1,100 @@
+"""Results as the commands print them. Text from a model is never read as markup."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from paddleops.converter.errors import printable
+from paddleops.converter.program import describe_tensor
+
+if TYPE_CHECKING:
+    from paddleops.converter.validation.report import Report
+
+_VERDICT_STYLES = {"ok": "green", "not judged": "yellow", "mismatch": "bold red"}
+_UNLIMITED_WIDTH = 1000
+
+
+def show_report(report: "Report") -> None:
+    _table(
+        ["output", "dtype", "shapes", "range", "largest error", "tolerance", "verdict"],
+        (
+            [
+                row.name,
+                row.dtype,
+                " ".join(str(list(shape)) for shape in row.shapes),
+                "none" if row.low is None else f"{row.low:.4g} to {row.high:.4g}",
+                f"{row.error:.2g}",
+                f"{row.tolerance:.2g}",
+                Text(row.verdict, _VERDICT_STYLES[row.verdict]),
+            ]
+            for row in report.rows
+        ),
+    )
+    _say(*(f"{row.name}: {row.detail}" for row in report.rows if row.detail))
+    _say(*(f"Note: {note}" for note in report.notes))
+    runs = f"{report.runs} runs with {' and as many with '.join(report.ways)}"
+    if not report.ok:
+        _say(f"MISMATCH: the model differs from the reference ({runs}).")
+    elif all(row.verdict == "ok" for row in report.rows):
+        _say(f"OK: the model matches the reference ({runs}).")
+    else:
+        _say(f"OK as far as judged: no mismatch was found ({runs}).")
+
+
+def show_summary(summary: Mapping[str, Any]) -> None:
+    weights = summary["weights"]
+    _say(
+        f"{summary['source']}: {summary['format']}, {sum(summary['ops'].values())} ops, "
+        f"{weights['tensors']} weights ({weights['bytes'] / 1e6:.1f} MB)",
+        "",
+    )
+    tensors = [("input", x) for x in summary["inputs"]] + [
+        ("output", x) for x in summary["outputs"]
+    ]
+    _table(["", "name", "type"], ([role, x["name"], _type(x)] for role, x in tensors))
+    _say("")
+    counts = summary["ops"].items()
+    _table(
+        ["op", "count", ""],
+        ([op, str(n), "unsupported" if op in summary["unsupported"] else ""] for op, n in counts),
+    )
+    if summary["refusal"]:
+        _say("", "It cannot be converted:", *summary["refusal"].split("\n"))
+    else:
+        _say("", "Once converted to model.onnx, it runs so:", "", *summary["example"].split("\n"))
+
+
+def show_ops(ops: Mapping[str, Sequence[str]]) -> None:
+    _table(
+        ["op", "in Paddle 1.x, 2.x and program.json"],
+        ([op, " ".join(old)] for op, old in ops.items()),
+    )
+
+
+def show_arrays(arrays: Mapping[str, Any]) -> None:
+    _table(["output", "type"], ([n, describe_tensor(x.dtype, x.shape)] for n, x in arrays.items()))
+
+
+def _type(tensor: Mapping[str, Any]) -> str:
+    if tensor["dtype"] is None:
+        return "unknown"
+    return describe_tensor(tensor["dtype"], tensor["shape"], tensor["lod_level"])
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) if isinstance(cell, str) else cell for cell in row))
+    console = Console()
+    console.width = console.width if console.is_terminal else _UNLIMITED_WIDTH
+    console.print(table)
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        Console().print(Text(printable(line)), soft_wrap=True)
