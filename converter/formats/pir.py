@@ -42,11 +42,12 @@ def is_pir(document: Any) -> bool:
 
 
 def read(document: Json, path: Path, params: Path | Json | None) -> Program:
-    reader = _Reader(path)
     version = None
     with located(path):
         try:
             version = int(document["base_code"]["version"])
+            source = f"{path}{_newer_note(version)}"
+            reader = _Reader(source)
             main = reader.block(document["program"]["regions"][0], "")
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
             problem = f"it is not a well-formed PIR program ({error!r})"
@@ -58,7 +59,7 @@ def read(document: Json, path: Path, params: Path | Json | None) -> Program:
     read |= {var.name for _, var in fetches}
     weights, files = find_weights(reader.declared, read, path, params)
     release = _RELEASES.get(version, _RELEASES[_NEWEST if version > _NEWEST else 1])
-    source, feeds = f"{path}{_newer_note(version)}", tuple(reader.feeds)
+    feeds = tuple(reader.feeds)
     return Program(source, "PIR", release, feeds, weights, main.ops, fetches, (path, *files))
 
 
@@ -68,8 +69,8 @@ def _newer_note(version: int | None) -> str:
 
 
 class _Reader:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, source: str) -> None:
+        self._source = source
         # A value's id gives its variable, or a list of them for a vector. Id 0 means absent.
         self._values: dict[int, Any] = {0: None}
         self.feeds: list[Feed] = []
@@ -134,7 +135,7 @@ class _Reader:
         if overwritten is not None:
             results[0] = self._values[entry["O"][0]["%"]] = operands[overwritten]
         targets = tuple(tuple(r) if isinstance(r, list) else (r,) if r else () for r in results)
-        origin = Origin(f"{self._path}, op {number}", name)
+        origin = Origin(f"{self._source}, op {number}", name)
         return Op(
             name.removesuffix("_"), tuple(operands), _attributes(entry), targets, origin, blocks
         )

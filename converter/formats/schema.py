@@ -14,7 +14,12 @@ _Field = descriptor_pb2.FieldDescriptorProto
 _MESSAGES: dict[str, dict[int, tuple[str, str | list[str]]]] = {
     "Program": {1: ("blocks", ["Block"]), 4: ("version", "Version"), 5: ("op_versions", "bytes")},
     "Version": {1: ("number", "int64")},
-    "Block": {3: ("vars", ["Variable"]), 4: ("ops", ["Op"])},
+    "Block": {
+        1: ("index", "int32"),
+        2: ("parent", "int32"),
+        3: ("vars", ["Variable"]),
+        4: ("ops", ["Op"]),
+    },
     "Variable": {1: ("name", "bytes"), 2: ("type", "Type"), 3: ("persistable", "bool")},
     "Type": {1: ("kind", "int32"), 2: ("selected_rows", "Tensor"), 3: ("dense", "Dense")},
     "Dense": {1: ("tensor", "Tensor"), 2: ("lod_level", "int32")},
