@@ -29,3 +29,11 @@ def runs(firsts: Array, lengths: Array) -> Array:
     """firsts[i], firsts[i] + 1, ... for lengths[i] numbers, one run after another."""
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(firsts - offsets[:-1], lengths)
+
+
+def first_maxima(x: Array, offsets: Array) -> Array:
+    """For each sequence that is not empty, the row where each column first has its maximum."""
+    lengths = np.diff(offsets)
+    is_lower = x < np.repeat(reduced(np.maximum, x, offsets), lengths, axis=0)
+    rows = np.where(is_lower, len(x), np.arange(len(x))[:, None])
+    return reduced(np.minimum, rows, offsets)[lengths > 0]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from paddleops.converter.dtypes import Array
-from paddleops.custom_ops.offsets import lengths_of, reduced
+from paddleops.custom_ops.offsets import first_maxima, lengths_of, reduced
 from paddleops.custom_ops.registration import implements
 
 
@@ -21,6 +21,13 @@ def _picked(x: Array, rows: Array, offsets: Array, pad_value: Array) -> Array:
     result = np.full((len(rows), x.shape[1]), pad_value)
     result[is_filled] = x[rows[is_filled]]
     return result
+
+
+def _placed(out_grad: Array, rows: Array, offsets: Array) -> Array:
+    is_filled = lengths_of(offsets) > 0
+    x_grad = np.zeros((offsets[-1], out_grad.shape[1]), out_grad.dtype)
+    x_grad[rows[is_filled]] = out_grad[is_filled]
+    return x_grad
 
 
 @implements("SequencePoolSum")
@@ -54,9 +61,37 @@ def pool_last(x: Array, offsets: Array, pad_value: Array) -> Array:
     return _picked(x, offsets[1:] - 1, offsets, pad_value)
 
 
+@implements("SequencePoolSumGrad")
+def pool_sum_grad(out_grad: Array, offsets: Array) -> Array:
+    return np.repeat(out_grad, lengths_of(offsets), axis=0)
+
+
 @implements("SequenceAvgPoolGrad")
-def avg_pool_grad(out_grad: Array, offsets: Array) -> Array:
-    return np.repeat(out_grad / _length_column(out_grad, offsets), lengths_of(offsets), axis=0)
+def pool_average_grad(out_grad: Array, offsets: Array) -> Array:
+    return pool_sum_grad(out_grad / _length_column(out_grad, offsets), offsets)
+
+
+@implements("SequencePoolSqrtGrad")
+def pool_sqrt_grad(out_grad: Array, offsets: Array) -> Array:
+    return pool_sum_grad(out_grad / np.sqrt(_length_column(out_grad, offsets)), offsets)
+
+
+@implements("SequencePoolMaxGrad")
+def pool_max_grad(x: Array, out_grad: Array, offsets: Array) -> Array:
+    is_filled = np.diff(offsets) > 0
+    x_grad = np.zeros_like(x)
+    np.put_along_axis(x_grad, first_maxima(x, offsets), out_grad[is_filled], axis=0)
+    return x_grad
+
+
+@implements("SequencePoolFirstGrad")
+def pool_first_grad(out_grad: Array, offsets: Array) -> Array:
+    return _placed(out_grad, offsets[:-1], offsets)
+
+
+@implements("SequencePoolLastGrad")
+def pool_last_grad(out_grad: Array, offsets: Array) -> Array:
+    return _placed(out_grad, offsets[1:] - 1, offsets)
 
 
 @implements("SequenceSoftmax")

@@ -41,6 +41,7 @@ OFFSETS = INDICES
 
 _RAGGED_RESULT = {"out": ROWS, "out_offsets": OFFSETS}
 _POOL = Signature({"x": ROWS, "offsets": OFFSETS, "pad_value": NUMBER}, {"out": ROWS})
+_POOL_GRAD = Signature({"out_grad": ROWS, "offsets": OFFSETS}, {"x_grad": ROWS})
 
 SIGNATURES = {
     "AnchorGenerator": Signature(
@@ -55,7 +56,24 @@ SIGNATURES = {
         },
         {"anchors": Port(4), "variances": Port(4)},
     ),
-    "SequenceAvgPoolGrad": Signature({"out_grad": ROWS, "offsets": OFFSETS}, {"x_grad": ROWS}),
+    "SequenceAvgPoolGrad": _POOL_GRAD,
+    "SequenceConcat": Signature(
+        {"x": ROWS, "x_offsets": OFFSETS, "y": ROWS, "y_offsets": OFFSETS}, _RAGGED_RESULT, NUMBERS
+    ),
+    "SequenceConv": Signature(
+        {"x": ROWS, "offsets": OFFSETS, "filter": Port(3), "padding": ROWS, "start": INDEX},
+        {"out": ROWS},
+    ),
+    "SequenceEnumerate": Signature(
+        {"x": VECTOR, "offsets": OFFSETS, "window": INDEX, "pad_value": NUMBER},
+        {"out": ROWS},
+        INTEGERS,
+    ),
+    "SequenceErase": Signature(
+        {"x": VECTOR, "offsets": OFFSETS, "tokens": VECTOR},
+        {"out": VECTOR, "out_offsets": OFFSETS},
+        INTEGERS,
+    ),
     "SequenceExpand": Signature(
         {"x": ROWS, "offsets": OFFSETS, "repeats": INDICES}, _RAGGED_RESULT, NUMBERS
     ),
@@ -68,13 +86,42 @@ SIGNATURES = {
     ),
     "SequencePoolAverage": _POOL,
     "SequencePoolFirst": _POOL,
+    "SequencePoolFirstGrad": _POOL_GRAD,
     "SequencePoolLast": _POOL,
+    "SequencePoolLastGrad": _POOL_GRAD,
     "SequencePoolMax": _POOL,
+    "SequencePoolMaxGrad": Signature({"x": ROWS, **_POOL_GRAD.inputs}, _POOL_GRAD.outputs),
     "SequencePoolSqrt": _POOL,
+    "SequencePoolSqrtGrad": _POOL_GRAD,
     "SequencePoolSum": _POOL,
+    "SequencePoolSumGrad": _POOL_GRAD,
+    "SequenceReshape": Signature(
+        {"x": ROWS, "offsets": OFFSETS, "width": INDEX}, _RAGGED_RESULT, NUMBERS
+    ),
+    "SequenceReverse": Signature({"x": ROWS, "offsets": OFFSETS}, {"out": ROWS}, NUMBERS),
+    "SequenceScatter": Signature(
+        {"x": ROWS, "columns": INDICES, "updates": VECTOR, "offsets": OFFSETS},
+        {"out": ROWS},
+        NUMBERS,
+    ),
+    "SequenceSlice": Signature(
+        {"x": ROWS, "offsets": OFFSETS, "starts": INDICES, "lengths": INDICES},
+        _RAGGED_RESULT,
+        NUMBERS,
+    ),
     "SequenceSoftmax": Signature({"x": VECTOR, "offsets": OFFSETS}, {"out": VECTOR}),
     "SequenceSoftmaxGrad": Signature(
         {"out": VECTOR, "out_grad": VECTOR, "offsets": OFFSETS}, {"x_grad": VECTOR}
+    ),
+    "SequenceTopkAvgPooling": Signature(
+        {
+            "x": VECTOR,
+            "row_offsets": OFFSETS,
+            "column_offsets": OFFSETS,
+            "topks": INDICES,
+            "channels": INDEX,
+        },
+        {"out": ROWS},
     ),
     "SequenceUnpad": Signature({"x": PADDED, "lengths": INDICES}, _RAGGED_RESULT, NUMBERS),
 }

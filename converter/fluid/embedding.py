@@ -9,3 +9,4 @@ _SLOTS = {"Ids": "x", "W": "weight"}
 
 spell("lookup_table", rename=_SLOTS, inert=_TRAINING)
 spell("lookup_table_v2", "embedding", rename=_SLOTS, inert=_TRAINING)
+spell("fused_embedding_seq_pool", rename=_SLOTS, inert=_TRAINING)

@@ -5,13 +5,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from paddleops.converter.dtypes import INT64, is_float
+from paddleops.converter.dtypes import INT32, INT64, is_float
 from paddleops.converter.errors import require
-from paddleops.converter.graph.emit import as_dim, op
+from paddleops.converter.graph.emit import as_dim, op, restated
 from paddleops.converter.graph.shapes import (
     arange,
     as_rows,
     broadcast_to,
+    cast,
     filled,
     maximum,
     reshape,
@@ -100,13 +101,33 @@ class Segments:
         # ScatterElements is slow on wide rows, and ScatterND loses updates on several threads.
         # So reduce pieces of about the mean length, which bounds the padding, and scatter those.
         size = self.rows // maximum(self.count, 1) + 1
-        pieces = Segments.from_lengths((self.lengths + (size - 1)) // size)
-        starts = pieces.spread(self.starts) + pieces.positions * size
-        padded = _windows(as_rows(x), starts, pieces.spread(self.ends), size, neutral)
+        pieces, padded = self.chunked(as_rows(x), size, neutral)
         reduced = getattr(op, _REDUCE_OPS[reduction])(padded, [1], keepdims=0)
         owners = broadcast_to(unsqueeze(pieces.ids, 1), reduced.shape)
         result = _scattered(reduced, owners, self.count, neutral, reduction)
         return reshape(result, [self.count, *x.shape[1:]])
+
+    def is_first_maximum(self, x: Value, maxima: Value) -> Value:
+        """Where x first reaches its sequence's maximum, in each column."""
+        places = unsqueeze(cast(self.positions, INT32), *range(1, x.rank))
+        candidates = op.Where(op.Equal(x, self.spread(maxima)), places, _neutral(places, "min"))
+        return op.Equal(places, self.spread(self.reduce(restated(candidates, x.shape), "min")))
+
+    def chunked(self, x: Value, size: Dim, fill: Any = 0) -> tuple["Segments", Value]:
+        """The pieces that each sequence is cut into, and x as [pieces, size, ...]."""
+        pieces = Segments.from_lengths((self.lengths + (size - 1)) // size)
+        starts = pieces.spread(self.starts) + pieces.positions * size
+        return pieces, _windows(x, starts, pieces.spread(self.ends), size, fill)
+
+    def ahead(self, x: Value, length: Dim, fill: Any = 0) -> Value:
+        """x as [rows, length, ...]: each row and those that follow it in its sequence."""
+        return _windows(x, arange(self.rows), self.spread(self.ends), length, fill)
+
+    def filtered(self, x: Value, keep: Value) -> tuple["Segments", Value]:
+        """The sequences that remain, and their rows, where `keep` has a bool for each row."""
+        kept = Segments.from_lengths(cast(keep, INT64))
+        rows = op.Compress(x, keep, axis=0, shape=[kept.rows, *x.shape[1:]])
+        return Segments(op.Gather(kept.offsets, self.offsets), kept.rows), rows
 
     def pad(self, x: Value, length: Dim, fill: Any = 0) -> Value:
         """x as [sequences, length, ...]. This alone is as large as its padding makes it."""

@@ -1,9 +1,12 @@
 """Looking rows up in a table."""
 
+from typing import Literal
+
 from paddleops.converter.dtypes import INT32, INT64, is_integer
 from paddleops.converter.errors import require
-from paddleops.converter.graph import Value, cast, op, require_equal, squeeze, unsqueeze
+from paddleops.converter.graph import Value, as_rows, cast, op, require_equal, squeeze, unsqueeze
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.sequence_operands import only_level
 
 _NO_PADDING = -1
 
@@ -29,3 +32,11 @@ def lookup_table(x: Value, weight: Value, *, padding_idx: int = _NO_PADDING) -> 
     require(x.rank >= 1, message)
     ids = squeeze(require_equal(x, x.shape[-1], 1, message), -1)
     return embedding(ids, weight, padding_idx=padding_idx)
+
+
+@lowers("fused_embedding_seq_pool")
+def fused_embedding_seq_pool(
+    x: Value, weight: Value, *, combiner: Literal["sum"] = "sum", padding_idx: int = _NO_PADDING
+) -> Value:
+    vectors = as_rows(embedding(x, weight, padding_idx=padding_idx))
+    return only_level(x, "Ids").reduce(vectors, "add")

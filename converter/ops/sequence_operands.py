@@ -7,6 +7,7 @@ from paddleops.converter.graph import (
     Segments,
     Value,
     cast,
+    checked,
     product,
     require_equal,
     reshape,
@@ -47,3 +48,11 @@ def per_sequence(x: Value, count: Dim, slot: str) -> Value:
 def shaped_like(rows: Value, x: Value) -> Value:
     """[rows, width] with x's trailing dims."""
     return reshape(rows, [rows.shape[0], *x.shape[1:]])
+
+
+def padded_lengths(x: Value, length: Value, slot: str) -> Value:
+    """How many steps of each sequence are real, where x is [sequences, steps, ...]."""
+    require(x.rank >= 2, f"a padded batch is [sequences, steps, ...], and this has rank {x.rank}")
+    lengths = per_sequence(length, x.shape[0], slot)
+    message = f"each {slot} must be from 0 to the padded length"
+    return checked(lengths, (lengths < 0) | (lengths > x.shape[1]), message)

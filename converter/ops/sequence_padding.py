@@ -20,7 +20,7 @@ from paddleops.converter.graph import (
     unsqueeze,
 )
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.sequence_operands import only_level, per_sequence
+from paddleops.converter.ops.sequence_operands import only_level, padded_lengths
 from paddleops.custom_ops.signatures import NUMBERS
 
 
@@ -74,11 +74,9 @@ def _pad(x: Value, offsets: Value, pad_row: Value, length: Value) -> Value:
 
 @lowers("sequence_unpad")
 def sequence_unpad(x: Value, length: Value) -> Value:
-    require(x.rank >= 2, f"X must be [sequences, steps, ...], and it has rank {x.rank}")
+    lengths = padded_lengths(x, length, "Length")
     count, steps, *rest = x.shape
-    lengths, width = per_sequence(length, count, "Length"), product(rest)
-    message = "sequence_unpad: each Length must be from 0 to the padded length of X"
-    lengths = checked(lengths, (lengths < 0) | (lengths > steps), message)
+    width = product(rest)
     inputs = [reshape(x, [count, steps, width]), lengths]
     rows, offsets = custom_op("SequenceUnpad", _unpad, x.dtype, inputs, [None, width], [count + 1])
     return reshape(rows, [rows.shape[0], *(rest or [1])]).with_lod([offsets])

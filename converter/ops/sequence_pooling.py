@@ -7,23 +7,24 @@ from paddleops.converter.errors import require
 from paddleops.converter.graph import (
     Segments,
     Value,
+    arange,
     as_rows,
     cast,
     custom_op,
     op,
-    product,
     require_equal,
     reshape,
     unsqueeze,
 )
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.sequence_operands import as_vector, last_level, only_level
 
 PoolType = Literal["AVERAGE", "SUM", "SQRT", "MAX", "FIRST", "LAST"]
 
 
 @lowers("sequence_pool")
 def sequence_pool(x: Value, *, pooltype: PoolType = "AVERAGE", pad_value: float = 0) -> Value:
-    segments, rows = Segments.of(x), as_rows(x)
+    segments, rows = last_level(x), as_rows(x)
     name, body = f"SequencePool{pooltype.title()}", partial(_pool, pooltype)
     inputs = [rows, segments.offsets, pad_value]
     (pooled,) = custom_op(name, body, x.dtype, inputs, [segments.count, rows.shape[1]])
@@ -51,36 +52,57 @@ def _pool(pooltype: PoolType, x: Value, offsets: Value, pad_value: Value) -> Val
 
 @lowers("sequence_avg_pool")
 def sequence_avg_pool(x: Value) -> Value:
-    _single_level(x)
+    only_level(x)
     return sequence_pool(x, pooltype="AVERAGE")
 
 
-@lowers("sequence_avg_pool_grad", keeps_lod="x")
-def sequence_avg_pool_grad(x: Value, out_grad: Value) -> Value:
-    segments = _single_level(x)
+@lowers("sequence_pool_grad", keeps_lod="x")
+def sequence_pool_grad(x: Value, out_grad: Value, *, pooltype: PoolType = "AVERAGE") -> Value:
+    segments, rows = last_level(x), as_rows(x)
     require(out_grad.rank == x.rank, f"Out@GRAD has rank {out_grad.rank}, and X rank {x.rank}")
     message = "Out@GRAD must have one row for each sequence of X, and X's trailing dims"
     for size, wanted in zip(out_grad.shape, [segments.count, *x.shape[1:]], strict=True):
         out_grad = require_equal(out_grad, size, wanted, message)
     inputs = [as_rows(out_grad), segments.offsets]
-    (rows,) = custom_op("SequenceAvgPoolGrad", _avg_pool_grad, x.dtype, inputs, as_rows(x).shape)
-    return reshape(rows, x.shape)
+    name = "SequenceAvgPoolGrad" if pooltype == "AVERAGE" else f"SequencePool{pooltype.title()}Grad"
+    if pooltype == "MAX":
+        (x_grad,) = custom_op(name, _max_pool_grad, x.dtype, [rows, *inputs], rows.shape)
+    else:
+        (x_grad,) = custom_op(name, partial(_pool_grad, pooltype), x.dtype, inputs, rows.shape)
+    return reshape(x_grad, x.shape)
 
 
-def _avg_pool_grad(out_grad: Value, offsets: Value) -> Value:
-    segments = Segments(offsets, op.Gather(offsets, -1))
-    return segments.spread(out_grad / cast(unsqueeze(segments.lengths, 1), out_grad.dtype))
+def _pool_grad(pooltype: PoolType, out_grad: Value, offsets: Value) -> Value:
+    segments = Segments.from_offsets(offsets)
+    lengths = cast(unsqueeze(segments.lengths, 1), out_grad.dtype)
+    match pooltype:
+        case "SUM":
+            return segments.spread(out_grad)
+        case "AVERAGE":
+            return segments.spread(out_grad / lengths)
+        case "SQRT":
+            return segments.spread(out_grad / op.Sqrt(lengths))
+    pooled_rows = segments.starts if pooltype == "FIRST" else segments.ends - 1
+    is_pooled = op.Equal(arange(segments.rows), segments.spread(pooled_rows))
+    return op.Where(unsqueeze(is_pooled, 1), segments.spread(out_grad), 0)
 
 
-def _single_level(x: Value) -> Segments:
-    require(len(x.lod) <= 1, f"X must have exactly one LoD level, not {len(x.lod)}")
-    return Segments.of(x)
+def _max_pool_grad(x: Value, out_grad: Value, offsets: Value) -> Value:
+    segments = Segments(offsets, x.shape[0])
+    is_pooled = segments.is_first_maximum(x, segments.reduce(x, "max"))
+    return op.Where(is_pooled, segments.spread(out_grad), 0)
+
+
+@lowers("sequence_avg_pool_grad", keeps_lod="x")
+def sequence_avg_pool_grad(x: Value, out_grad: Value) -> Value:
+    only_level(x)
+    return sequence_pool_grad(x, out_grad, pooltype="AVERAGE")
 
 
 @lowers("sequence_softmax", keeps_lod="x")
 def sequence_softmax(x: Value) -> Value:
-    segments = Segments.of(x)
-    inputs = [_one_per_row(x, segments, "X"), segments.offsets]
+    segments = last_level(x)
+    inputs = [as_vector(x), segments.offsets]
     (out,) = custom_op("SequenceSoftmax", _softmax, x.dtype, inputs, [segments.rows])
     return reshape(out, x.shape)
 
@@ -93,8 +115,8 @@ def _softmax(x: Value, offsets: Value) -> Value:
 
 @lowers("sequence_softmax_grad", keeps_lod="x")
 def sequence_softmax_grad(x: Value, out: Value, out_grad: Value) -> Value:
-    segments = Segments.of(x)
-    _one_per_row(x, segments, "X")
+    segments = last_level(x)
+    as_vector(x)
     vectors = [_one_per_row(out, segments, "Out"), _one_per_row(out_grad, segments, "Out@GRAD")]
     inputs = [*vectors, segments.offsets]
     (x_grad,) = custom_op("SequenceSoftmaxGrad", _softmax_grad, x.dtype, inputs, [segments.rows])
@@ -107,7 +129,5 @@ def _softmax_grad(out: Value, out_grad: Value, offsets: Value) -> Value:
 
 
 def _one_per_row(x: Value, segments: Segments, slot: str) -> Value:
-    require(x.rank >= 1, f"{slot} must have a row for each step")
-    x = require_equal(x, product(x.shape[1:]), 1, f"the rows of {slot} must have width 1")
-    x = require_equal(x, x.shape[0], segments.rows, f"{slot} must have as many rows as X")
-    return reshape(x, [segments.rows])
+    x = as_vector(x, slot)
+    return require_equal(x, x.shape[0], segments.rows, f"{slot} must have as many rows as X")

@@ -1,10 +1,15 @@
 """Looking rows up in a table."""
 
+import math
+from typing import Literal
+
 import numpy as np
 
 from paddleops.converter.dtypes import Array, is_integer
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.ragged import Ragged
+from paddleops.converter.reference.sequence_operands import only_level
 
 
 @computes("embedding", keeps_lod="x")
@@ -22,3 +27,13 @@ def embedding(x: Array, weight: Array, *, padding_idx: int = -1, sparse: bool = 
 def lookup_table(x: Array, weight: Array, *, padding_idx: int = -1) -> Array:
     require(x.shape[-1:] == (1,), "the last dim of Ids must be 1")
     return embedding(x[..., 0], weight, padding_idx=padding_idx)
+
+
+@computes("fused_embedding_seq_pool")
+def fused_embedding_seq_pool(
+    x: Ragged, weight: Array, *, combiner: Literal["sum"] = "sum", padding_idx: int = -1
+) -> Array:
+    width = math.prod(x.data.shape[1:]) * weight.shape[1]
+    vectors = (embedding(ids, weight, padding_idx=padding_idx) for ids in only_level(x))
+    sums = [rows.sum(axis=0, dtype=np.float64) for rows in vectors]
+    return np.array(sums, weight.dtype).reshape(len(sums), width)

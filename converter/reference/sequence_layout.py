@@ -49,3 +49,37 @@ def _repeated(sequences: list[Array], repeats: Array | list[int], like: Array) -
     require(len(sequences) == len(repeats), "X and Y must have as many sequences")
     pairs = zip(sequences, repeats, strict=True)
     return packed([rows for rows, count in pairs for _ in range(count)], like)
+
+
+@computes("sequence_concat")
+def sequence_concat(x: Sequence[Ragged]) -> Ragged:
+    require(len({len(part.lengths) for part in x}) == 1, "each X must have as many sequences")
+    like = x[0].data
+    joined = [
+        np.concatenate([rows.reshape(len(rows), *like.shape[1:]) for rows in parts])
+        for parts in zip(*map(only_level, x), strict=True)
+    ]
+    return packed(joined, like)
+
+
+@computes("sequence_reshape")
+def sequence_reshape(x: Ragged, *, new_dim: int) -> Ragged:
+    sequences = only_level(x)
+    fits = all(rows.size % new_dim == 0 for rows in sequences)
+    require(fits, f"each sequence must fill whole rows of new_dim, {new_dim}")
+    return packed([rows.reshape(-1, new_dim) for rows in sequences], x.data.reshape(-1, new_dim))
+
+
+@computes("sequence_reverse", keeps_lod="x")
+def sequence_reverse(x: Ragged) -> Array:
+    return packed([rows[::-1] for rows in only_level(x)], x.data).data
+
+
+@computes("sequence_slice")
+def sequence_slice(x: Ragged, offset: Array, length: Array) -> Ragged:
+    slices = []
+    starts, counts = offset.ravel().tolist(), length.ravel().tolist()
+    for rows, start, count in zip(only_level(x), starts, counts, strict=True):
+        require(0 <= start <= start + count <= len(rows), "a slice is outside its sequence")
+        slices.append(rows[start : start + count])
+    return packed(slices, x.data)

@@ -23,3 +23,9 @@ def packed(sequences: Sequence[Array], like: Array) -> Ragged:
     """`like` gives the dtype and the trailing dims, which an empty batch could not."""
     data = np.concatenate([like[:0], *sequences]).astype(like.dtype)
     return Ragged(data, (offsets_of([len(rows) for rows in sequences]),))
+
+
+def unpadded(x: Array, length: Array) -> list[Array]:
+    fits = (length >= 0) & (length <= x.shape[1])
+    require(fits.all(), "each length must be from 0 to the padded length")
+    return [rows[:count] for rows, count in zip(x, length.flat, strict=True)]

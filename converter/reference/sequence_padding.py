@@ -6,7 +6,7 @@ from paddleops.converter.dtypes import INT64, Array, DType
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.sequence_operands import only_level, packed
+from paddleops.converter.reference.sequence_operands import only_level, packed, unpadded
 
 
 @computes("sequence_mask")
@@ -29,8 +29,5 @@ def sequence_pad(x: Ragged, pad_value: Array, *, padded_length: int = -1) -> tup
 
 @computes("sequence_unpad")
 def sequence_unpad(x: Array, length: Array) -> Ragged:
-    fits = (length >= 0) & (length <= x.shape[1])
-    require(fits.all(), "each Length must be from 0 to the padded length of X")
     steps = x[..., None] if x.ndim == 2 else x
-    sequences = [rows[:count] for rows, count in zip(steps, length.flat, strict=True)]
-    return packed(sequences, np.empty((0, *steps.shape[2:]), x.dtype))
+    return packed(unpadded(steps, length), np.empty((0, *steps.shape[2:]), x.dtype))

@@ -10,7 +10,9 @@ from paddleops.converter.dtypes import Array, is_float
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
+from paddleops.converter.reference.sequence_operands import last_level, packed
 
+PoolType = Literal["AVERAGE", "SUM", "SQRT", "MAX", "FIRST", "LAST"]
 _POOLS: dict[str, Callable[[Array], Array]] = {
     "AVERAGE": lambda rows: rows.mean(axis=0, dtype=np.float64),
     "SUM": lambda rows: rows.sum(axis=0, dtype=np.float64),
@@ -22,15 +24,10 @@ _POOLS: dict[str, Callable[[Array], Array]] = {
 
 
 @computes("sequence_pool")
-def sequence_pool(
-    x: Ragged,
-    *,
-    pooltype: Literal["AVERAGE", "SUM", "SQRT", "MAX", "FIRST", "LAST"] = "AVERAGE",
-    pad_value: float = 0,
-) -> Ragged:
+def sequence_pool(x: Ragged, *, pooltype: PoolType = "AVERAGE", pad_value: float = 0) -> Ragged:
     require(is_float(x.data.dtype), "X must have a float dtype")
     pooled = np.full((len(x.lengths), *x.data.shape[1:]), pad_value, x.data.dtype)
-    for index, rows in enumerate(x.sequences):
+    for index, rows in enumerate(last_level(x)):
         if len(rows):
             pooled[index] = _POOLS[pooltype](rows)
     return Ragged(pooled, x.lod[:-1])
@@ -42,14 +39,25 @@ def sequence_avg_pool(x: Ragged) -> Ragged:
     return sequence_pool(x, pooltype="AVERAGE")
 
 
+@computes("sequence_pool_grad", keeps_lod="x")
+def sequence_pool_grad(x: Ragged, out_grad: Array, *, pooltype: PoolType = "AVERAGE") -> Array:
+    require(out_grad.shape == (len(x.lengths), *x.data.shape[1:]), "Out@GRAD does not fit X")
+    pairs = zip(last_level(x), out_grad, strict=True)
+    return packed([_pool_grad(*pair, pooltype) for pair in pairs if len(pair[0])], x.data).data
+
+
+def _pool_grad(rows: Array, grad: Array, pooltype: PoolType) -> Array:
+    count = len(rows)
+    if divisor := {"SUM": 1, "AVERAGE": count, "SQRT": count**0.5}.get(pooltype):
+        return np.broadcast_to(grad / divisor, rows.shape)
+    pooled = {"FIRST": 0, "LAST": count - 1, "MAX": rows.argmax(axis=0)}[pooltype]
+    return np.where(np.indices(rows.shape)[0] == pooled, grad, 0)
+
+
 @computes("sequence_avg_pool_grad", keeps_lod="x")
 def sequence_avg_pool_grad(x: Ragged, out_grad: Array) -> Array:
     require(len(x.lod) <= 1, "X must have exactly one LoD level")
-    require(out_grad.shape == (len(x.lengths), *x.data.shape[1:]), "Out@GRAD does not fit X")
-    x_grad = np.empty_like(x.data)
-    for grad, (start, end) in zip(out_grad, pairwise(x.offsets.tolist()), strict=True):
-        x_grad[start:end] = grad / max(end - start, 1)
-    return x_grad
+    return sequence_pool_grad(x, out_grad, pooltype="AVERAGE")
 
 
 @computes("sequence_softmax", keeps_lod="x")

@@ -24,4 +24,13 @@ CASES = [
     case("lookup_table", Ids=ints(3, 2), W=TABLE, refused="last dim of Ids must be 1"),
     case("lookup_table_v2", Ids=floats(3), W=TABLE, refused="must be integers"),
     case("lookup_table_v2", Ids=ints(3), W=floats(10), refused="must have rank 2"),
+    case(
+        "fused_embedding_seq_pool",
+        Ids=ragged([[[0], [1]], [[2], [1]], [[1], [0]]], [0, 2, 2, 3]),
+        W=TABLE,
+        padding_idx=2,
+        want=[[1, 2, 6, 8], [0, 0, 0, 0], [3, 4, 1, 2]],
+    ),
+    case("fused_embedding_seq_pool", Ids=ragged(ints(0, 1), [0]), W=TABLE),
+    case("fused_embedding_seq_pool", Ids=WORDS, W=TABLE, combiner="max", refused="one of 'sum'"),
 ]

@@ -12,6 +12,14 @@ POOLED = {
     "FIRST": [1, -1, 2],
     "LAST": [3, -1, 6],
 }
+GRADIENTS = {
+    "SUM": [2, 2, 8, 8, 8, 8],
+    "AVERAGE": [1, 1, 2, 2, 2, 2],
+    "SQRT": [2**0.5, 2**0.5, 4, 4, 4, 4],
+    "MAX": [0, 2, 0, 8, 0, 0],
+    "FIRST": [2, 0, 8, 0, 0, 0],
+    "LAST": [0, 2, 0, 0, 0, 8],
+}
 AWKWARD = [
     ragged(floats(0, 3), [0]),
     ragged(floats(0, 3), [0, 0, 0]),
@@ -27,6 +35,16 @@ CASES = [
         for kind, want in POOLED.items()
     ),
     *(case("sequence_pool", X=x, pooltype=kind, dynamic="all") for kind in POOLED for x in AWKWARD),
+    *(
+        case(
+            "sequence_pool_grad",
+            X=ragged([1.0, 3.0, 2.0, 8.0, 4.0, 8.0], LOD),
+            Out_GRAD=array([2.0, 7.0, 8.0]),
+            pooltype=kind,
+            want=ragged(want, LOD),
+        )
+        for kind, want in GRADIENTS.items()
+    ),
     case("sequence_avg_pool", X=STEPS, want=[[2], [0], [5]]),
     case(
         "sequence_avg_pool_grad",

@@ -1,0 +1,5 @@
+"""Levenshtein distance."""
+
+from paddleops.converter.fluid.spelling import spell
+
+spell("edit_distance", outputs="SequenceNum Out")

@@ -1,0 +1,14 @@
+"""Windows that slide along each sequence, or turn an image into one."""
+
+from paddleops.converter.fluid.spelling import spell
+
+spell("im2sequence row_conv")
+spell(
+    "sequence_conv",
+    rename={
+        "contextLength": "context_length",
+        "contextStart": "context_start",
+        "contextStride": "context_stride",
+        "paddingTrainable": "padding_trainable",
+    },
+)
