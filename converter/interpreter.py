@@ -147,9 +147,7 @@ class Interpreter(ABC):
         if op.blocks:
             kwargs["blocks"] = [Body(block, self, op.origin) for block in op.blocks]
         given = binding.match(definition.function, map_vars(op.args, self.read), kwargs, op.origin)
-        returned = definition.function(
-            **binding.convert(definition.function, given, op.origin, self)
-        )
+        returned = self.call(op, definition.function, given)
 
         lod_source = given.get(definition.keeps_lod or "")
         if isinstance(lod_source, list | tuple):
@@ -161,6 +159,9 @@ class Interpreter(ABC):
                 self._withheld.update(dict.fromkeys(targets, op.origin))
             elif targets:
                 self._assign(targets, result, lod_source if position == 0 else None)
+
+    def call(self, op: Op, function: Callable[..., Any], given: dict[str, Any]) -> Any:
+        return function(**binding.convert(function, given, op.origin, self))
 
     def _assign(self, targets: tuple[Var, ...], result: Any, lod_source: Any) -> None:
         items = result if isinstance(result, list) else [result]
