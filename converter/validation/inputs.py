@@ -62,6 +62,8 @@ class Inputs:
             return _cautious(feed, shape, style, random)
         if rows := self._usage.table_rows(feed.name):
             return random.integers(0, rows, shape)
+        if any(use.op.type == "maxout_grad" for use in self._usage.uses(feed.name)):
+            return random.integers(0, 3, shape)  # a gradient flows only where X equals Out
         if (axis := channel_axis(feed)) is not None:
             return _pictures(feed, shape, axis, random)
         if maker := self._maker(feed, shape):

@@ -61,7 +61,9 @@ def likely_plans(feeds: tuple[Feed, ...]) -> list[Plan]:
                     choices.setdefault(dim, choice)
         if not plans or (ragged and Plan(choices) not in plans):
             plans.append(Plan(choices))
-    return plans
+    # What looks like a picture may have to match a feed that does not.
+    plain = {dim: "steps" for feed in feeds for dim in feed.shape[1:] if isinstance(dim, str)}
+    return [*plans, Plan({**plans[-1].choices, **plain})] if len(feeds) > 1 else plans
 
 
 def _likely(feed: Feed, rows: str) -> list[Choice]:

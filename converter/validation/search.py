@@ -1,7 +1,7 @@
 """Find inputs that a program accepts, by trying them on the reference."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import Error
-from paddleops.converter.program import Op, Program, Var
+from paddleops.converter.program import Feed, Op, Program, Var
 from paddleops.converter.reference import Evaluation
 from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.validation.inputs import STYLES, Inputs
@@ -68,7 +68,7 @@ class _Watched(Evaluation):
 
 
 class _Search:
-    """Climb: change what leads to the op that fails, and keep a change that gets no less far."""
+    """Climb: change what leads to the op that fails, and keep a change that gets further."""
 
     def __init__(self, program: Program, usage: Usage, seed: int) -> None:
         self._program = program
@@ -86,7 +86,7 @@ class _Search:
             if sum(math.prod(plan.shape(feed)) for feed in self._program.feeds) <= _MOST_ELEMENTS:
                 attempt = self._try(plan)
                 allowance -= attempt.progress
-                if attempt.sample or attempt.progress >= best.progress:
+                if attempt.sample or attempt.progress > best.progress:
                     best = attempt
         return self._without_nan(best)
 
@@ -103,16 +103,22 @@ class _Search:
         return _Attempt(plan, evaluation.progress, Sample(feeds, expected))
 
     def _changed(self, attempt: _Attempt) -> Plan:
-        plan, pick = attempt.plan, self._random.choice
         sources = self._usage.ancestors(attempt.suspects)
         feeds = [feed for feed in self._program.feeds if Var(feed.name) in sources]
-        feeds = feeds or list(self._program.feeds)
+        plan = attempt.plan
+        for _ in range(self._random.choice([1, 1, 2, 3])):
+            plan = self._one_change(plan, feeds or list(self._program.feeds), sorted(attempt.sizes))
+        return plan
+
+    def _one_change(self, plan: Plan, feeds: list[Feed], nearby_sizes: list[int]) -> Plan:
+        pick = self._random.choice
         names = [name for feed in feeds for name in choices_of(feed)]
         if not names or self._random.random() < 0.25:
             styles = {pick(feeds).name: self._random.randrange(STYLES)} if feeds else {}
             return replace(plan, styles={**plan.styles, **styles})
         name = pick(names)
-        choice: Choice = pick(pick([list(plan.sizes), sorted(attempt.sizes) or [1], _USUAL_SIZES]))  # type: ignore[arg-type]
+        pools: list[Sequence[Choice]] = [list(plan.sizes), nearby_sizes or [1], _USUAL_SIZES]
+        choice = pick(pick(pools))
         alike = [other for other in plan.choices if _kind(plan, other) == _kind(plan, name)]
         changed = dict.fromkeys(pick([[name], alike]), choice or 1)
         return replace(plan, choices={**plan.choices, **changed})
