@@ -25,6 +25,7 @@ from paddleops.converter.graph.shapes import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.sizes import is_size
 from paddleops.converter.graph.value import Dim, Scalar, Value
 
 __all__ = [
@@ -45,6 +46,7 @@ __all__ = [
     "emit",
     "filled",
     "in_buckets",
+    "is_size",
     "loop",
     "maximum",
     "minimum",
