@@ -93,7 +93,7 @@ def _convert(given: Any, annotation: Any, operands: Operands) -> Any:
     wanted = options[0]
     if wanted is Any or (given is None and NoneType in options):
         return given
-    if isinstance(given, Unassigned) and Unassigned not in options:
+    if isinstance(given, Unassigned) and not {Unassigned, object} & set(options):
         raise RunError(f"it is {given}")
     if get_origin(wanted) is Sequence:
         return _sequence(given, get_args(wanted)[0], operands)

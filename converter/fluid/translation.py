@@ -7,6 +7,7 @@ from typing import Any
 from paddleops.converter.errors import located, require, suggestion
 from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.spelling import Spelling, spellings
+from paddleops.converter.fluid.variables import array_creations, array_names, special_form
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.names import Namespace
 from paddleops.converter.program import Block, Op, Origin, Program, Release, Var
@@ -37,25 +38,33 @@ def translate(saved: SavedProgram) -> Program:
     taken = {*(feed.name for feed in saved.feeds), *saved.weights}
     saved_ops = list(_with_outputs(saved.block.ops, taken))
     fetch = _unread_results(saved_ops) if saved.fetch is None else saved.fetch
+    arrays = array_names(replace(saved.block, ops=saved_ops))
+    main = replace(saved.block, ops=saved_ops, local_names=arrays)
     return Program(
         source=saved.source,
         format=saved.format,
         release=saved.release,
         feeds=saved.feeds,
         weights=saved.weights,
-        ops=_translate_all(saved_ops, saved.release),
+        ops=_translate_block(main, saved.release, arrays, saved.source).ops,
         fetches=tuple((name, Var(name)) for name in fetch),
         files=saved.files,
     )
 
 
-def _translate_all(ops: Sequence[SavedOp], release: Release) -> tuple[Op, ...]:
-    return tuple(op for saved in ops for op in _translate(saved, release))
+def _translate_block(
+    block: SavedBlock, release: Release, arrays: frozenset[str], place: str
+) -> Block:
+    ops = array_creations(block, arrays, place)
+    ops += [op for saved in block.ops for op in _translate(saved, release, arrays)]
+    return Block((), tuple(ops), (), block.local_names)
 
 
-def _translate(saved: SavedOp, release: Release) -> list[Op]:
+def _translate(saved: SavedOp, release: Release, arrays: frozenset[str]) -> list[Op]:
+    if special := special_form(saved, arrays):
+        return [special]
     blocks = tuple(
-        Block((), _translate_all(value.ops, release), ())
+        _translate_block(value, release, arrays, saved.place)
         for value in saved.attrs.values()
         if isinstance(value, SavedBlock)
     )

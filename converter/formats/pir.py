@@ -28,6 +28,7 @@ _DTYPES = {
 }
 # An op whose name ends in "_" overwrites its first operand with its first result, but for these.
 _OVERWRITTEN_OPERAND = {
+    "array_pop": 0,
     "assign_out_": 1,
     "batch_norm_": None,
     "share_data_": None,
@@ -131,14 +132,22 @@ class _Reader:
         regions = enumerate(entry.get("regions", []))
         blocks = tuple(self.block(region, f"{number}.{index}.") for index, region in regions)
         results = [self._define(result["%"], result["TT"]) for result in entry["O"]]
-        overwritten = _OVERWRITTEN_OPERAND.get(name, 0) if name.endswith("_") else None
+        overwritten = _OVERWRITTEN_OPERAND.get(name, 0 if name.endswith("_") else None)
         if overwritten is not None:
             results[0] = self._values[entry["O"][0]["%"]] = operands[overwritten]
         targets = tuple(tuple(r) if isinstance(r, list) else (r,) if r else () for r in results)
         origin = Origin(f"{self._source}, op {number}", name)
-        return Op(
-            name.removesuffix("_"), tuple(operands), _attributes(entry), targets, origin, blocks
-        )
+        attrs = _attributes(entry)
+        match name:
+            case "if":
+                operands, attrs = [], {"cond": operands[0]}
+            case "while":
+                operands, attrs = [], {"cond": operands[0], "state": operands[1:]}
+            case "select_input":
+                operands, attrs = [], {"mask": operands[0], "x": operands[1:]}
+            case "full" if _is_unbound(entry, attrs):
+                name, attrs = "unassigned", {}
+        return Op(name.removesuffix("_"), tuple(operands), attrs, targets, origin, blocks)
 
     def _operands(self, entry: Json) -> list[Any]:
         return [self._values[operand["%"]] for operand in entry["I"]]
@@ -151,6 +160,12 @@ class _Reader:
         else:
             self._values[value_id] = Var(f"%{value_id}")
         return self._values[value_id]
+
+
+def _is_unbound(entry: Json, attrs: Json) -> bool:
+    """A variable that a loop first binds starts as a 0-D zero, declared with its later type."""
+    declared = entry["O"][0]["TT"]
+    return attrs["shape"] == [] and (declared["#"] != "0.t_dtensor" or declared["D"][1] != [])
 
 
 def _tensor_type(value_type: Json) -> tuple[DType, tuple[int, ...]]:

@@ -1,6 +1,7 @@
 """The ProgramDesc protobuf of Paddle 1.x (`__model__`) and 2.x (`.pdmodel`)."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from paddleops.converter.formats.weights import Declared, find_weights
 from paddleops.converter.program import Feed, Release, Var
 
 _DENSE_TENSOR = 7
+_TENSOR_ARRAY = 13
 # The field that holds an attribute's value, in the order of the codes for its kind.
 _ATTRIBUTE_FIELDS = (
     *("int", "float", "text", "ints", "floats", "texts", "bool", "bools", "block", "long"),
@@ -45,9 +47,7 @@ def read(content: bytes, path: Path, params: Path | Mapping[str, Any] | None) ->
         }
     fetch = _by_column(op for op in main.ops if op.type == "fetch")
     weights, files = find_weights(declared, _names_read(message) - set(fed), path, params)
-    block = SavedBlock(
-        [op for op in main.ops if op.type not in ("feed", "fetch")], main.local_names
-    )
+    block = replace(main, ops=[op for op in main.ops if op.type not in ("feed", "fetch")])
     release = _release(message, path)
     return SavedProgram(
         str(path), "ProgramDesc", release, feeds, weights, block, fetch, (path, *files)
@@ -67,7 +67,10 @@ class _Blocks:
         block = self._blocks[index]
         place = f"{self._path}, block {index}" if index else str(self._path)
         ops = [self._op(op, f"{place}, op {number}") for number, op in enumerate(block.ops)]
-        return SavedBlock(ops, frozenset(_text(variable.name) for variable in block.vars))
+        # Wherever a persistable variable is declared, it lives in the outermost scope.
+        local = frozenset(_text(v.name) for v in block.vars if not (index and v.persistable))
+        arrays = frozenset(_text(v.name) for v in block.vars if v.type.kind == _TENSOR_ARRAY)
+        return SavedBlock(ops, local, arrays)
 
     def _op(self, op: Any, place: str) -> SavedOp:
         # A call stack is most of a program's bytes, and names its author's folders.

@@ -21,6 +21,7 @@ class SavedOp:
 class SavedBlock:
     ops: Sequence[SavedOp]
     local_names: frozenset[str] = frozenset()  # the variables that the block itself declares
+    array_names: frozenset[str] = frozenset()  # those of them that are tensor arrays
 
 
 @dataclass(frozen=True)

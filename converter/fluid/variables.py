@@ -1,0 +1,69 @@
+"""Variables that are not tensors: tensor arrays, and Python variables that are not yet bound."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from paddleops.converter.formats.saved import SavedBlock, SavedOp
+from paddleops.converter.program import Op, Origin, Var
+
+# Dynamic-to-static gives this number to a variable that is first bound in a branch or a loop.
+_UNBOUND = 1.77113e27
+
+
+def array_names(main: SavedBlock) -> frozenset[str]:
+    """The variables that are declared as arrays or, in a typed program, used as such."""
+    blocks = list(_blocks_in(main))
+    names = {name for block in blocks for name in block.array_names}
+    for op in (op for block in blocks for op in block.ops):
+        copies_array = op.type in ("assign", "select_input") and names & {*op.inputs.get("X", ())}
+        if copies_array or op.type in ("write_to_array", "lod_tensor_to_array"):
+            names.update(_out(op))
+    return frozenset(names)
+
+
+def array_creations(block: SavedBlock, arrays: frozenset[str], place: str) -> list[Op]:
+    """An array starts empty each time that the block which declares it runs."""
+    used = {name for b in _blocks_in(block) for op in b.ops for name in _names_in(op)}
+    names = arrays & used & block.local_names
+    origin = Origin(place, "create_array")
+    return [Op("create_array", (), {}, ((Var(name),),), origin) for name in sorted(names)]
+
+
+def special_form(op: SavedOp, arrays: frozenset[str]) -> Op | None:
+    """The canonical op for a tensor's op that here works on something else."""
+    origin, results = Origin(op.place, op.type), (tuple(map(Var, _out(op))),)
+    if op.type == "assign_value" and _is_unbound(op.attrs.get("fp32_values")):
+        return Op("unassigned", (), {}, results, origin)
+    if op.type == "slice" and arrays.intersection(op.inputs.get("Input", ())):
+        args = (Var(op.inputs["Input"][0]), _bound(op, "Starts"))
+        if arrays.isdisjoint(_out(op)):
+            return Op("slice_array_dense", args, {}, results, origin)
+        return Op("slice_array", (*args, _bound(op, "Ends")), {}, results, origin)
+    return None
+
+
+def _is_unbound(values: Any) -> bool:
+    is_one_number = isinstance(values, list) and len(values) == 1 and isinstance(values[0], float)
+    return is_one_number and math.isclose(values[0], _UNBOUND, rel_tol=1e-7)
+
+
+def _bound(op: SavedOp, slot: str) -> Any:
+    names = op.inputs.get(f"{slot}Tensor") or op.inputs.get(f"{slot}TensorList")
+    return list(map(Var, names)) if names else op.attrs.get(slot.lower())
+
+
+def _out(op: SavedOp) -> list[str]:
+    return list((op.outputs or {}).get("Out", ()))
+
+
+def _names_in(op: SavedOp) -> list[str]:
+    return [name for names in (*op.inputs.values(), *(op.outputs or {}).values()) for name in names]
+
+
+def _blocks_in(block: SavedBlock) -> Iterator[SavedBlock]:
+    yield block
+    for op in block.ops:
+        for value in op.attrs.values():
+            if isinstance(value, SavedBlock):
+                yield from _blocks_in(value)

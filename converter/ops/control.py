@@ -1,0 +1,110 @@
+"""Branches and loops."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from paddleops.converter.dtypes import BOOL, INT64
+from paddleops.converter.errors import RunError, require
+from paddleops.converter.graph import (
+    Dim,
+    Value,
+    cast,
+    checked,
+    constant,
+    op,
+    product,
+    require_equal,
+    restated,
+)
+from paddleops.converter.graph.control import as_condition, choose, repeat, unless
+from paddleops.converter.graph.ordering import backwards
+from paddleops.converter.interpreter import Body
+from paddleops.converter.ops import lowers
+from paddleops.converter.program import Unassigned, Var
+
+
+@lowers("if")
+def if_else(cond: Value, *, blocks: Sequence[Body]) -> tuple[Any, ...]:
+    then, otherwise = blocks
+    return tuple(choose(cond, then, otherwise, names=_names(then, then.block.results)))
+
+
+@lowers("while")
+def while_loop(cond: Value, state: Sequence[Any], *, blocks: Sequence[Body]) -> tuple[Any, ...]:
+    (body,) = blocks
+    go = as_condition(cond)
+    if go.constant is not None and not go.constant:
+        return tuple(state)
+    names = _names(body, body.block.params)
+    try:
+        return tuple(repeat(lambda step, *carried: body(*carried), state, go, names=names))
+    except RunError as error:
+        if go.constant is not None:
+            raise
+        # The first step is sure to fail, so only a run that takes none has results.
+        return tuple(repeat(lambda step, *carried: [False, *carried], state, unless(go, go, error)))
+
+
+@lowers("recurrent")
+def recurrent(
+    inputs: Sequence[Value],
+    initial_states: Sequence[Value] = (),
+    *,
+    reverse: bool = False,
+    blocks: Sequence[Body],
+) -> list[Value]:
+    """The body takes a step of each input and the states, and gives the states and its outputs."""
+    (body,) = blocks
+    require(inputs, "it needs an input to step through")
+    first, steps = inputs[0], inputs[0].shape[0]
+    for x in inputs[1:]:
+        first = require_equal(first, steps, x.shape[0], "its inputs differ in length")
+
+    def turn(step: Value, *states: Value) -> list[Any]:
+        time = steps - 1 - step if reverse else step
+        return [None, *body(*(op.Gather(x, time) for x in [first, *inputs[1:]]), *states)]
+
+    names = _names(body, body.block.params[len(inputs) :])
+    stacks = repeat(turn, initial_states, trips=steps, names=names)[len(initial_states) :]
+    stacks = [restated(stack, [steps, *stack.shape[1:]]) for stack in stacks]
+    return list(map(backwards, stacks)) if reverse else stacks
+
+
+@lowers("select_input")
+def select_input(mask: Dim, x: Sequence[Any]) -> Any:
+    index = cast(mask, INT64)
+    index = checked(
+        index, (index < 0) | (index >= len(x)), "select_input: the mask is out of range"
+    )
+
+    def from_position(position: int) -> list[Any]:
+        if position == len(x) - 1:
+            return [x[position]]
+        is_chosen = op.Equal(index, position)
+        return choose(is_chosen, lambda: [x[position]], partial(from_position, position + 1))
+
+    return from_position(0)[0]
+
+
+@lowers("mask_selects")
+def mask_selects(mask: Dim, *, position: int) -> Value:
+    return op.Equal(cast(mask, INT64), position)
+
+
+@lowers("none_is_empty")
+def none_is_empty(x: Sequence[Value | Unassigned] = ()) -> Value:
+    result = constant(True)
+    for item in x:
+        size = 0 if isinstance(item, Unassigned) else product(item.shape)
+        result &= cast(size, BOOL)
+    return result
+
+
+@lowers("unassigned")
+def unassigned() -> Unassigned:
+    return Unassigned()
+
+
+def _names(body: Body, variables: Sequence[Var]) -> list[str]:
+    return [f"{var.name!r} in {body.origin}" for var in variables]

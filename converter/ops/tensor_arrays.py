@@ -1,0 +1,190 @@
+"""Tensor arrays. One whose elements and indices are all known leaves nothing in the graph."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from paddleops.converter.dtypes import INT32, INT64, DType
+from paddleops.converter.errors import RunError, require
+from paddleops.converter.graph import (
+    Dim,
+    Value,
+    axis_of,
+    branch,
+    cast,
+    checked,
+    constant,
+    filled,
+    loop,
+    maximum,
+    minimum,
+    op,
+    restated,
+    vector,
+)
+from paddleops.converter.graph.arrays import TensorArray, from_parts, parts_of
+from paddleops.converter.graph.tensor_type import TensorType
+from paddleops.converter.ops import lowers
+
+
+@lowers("create_array")
+def create_array(*, dtype: DType | None = None) -> TensorArray:
+    """The first element sets the dtype: the stated one is often wrong."""
+    return TensorArray()
+
+
+@lowers("assign_array")
+def assign_array(x: TensorArray) -> TensorArray:
+    return x
+
+
+@lowers("array_length")
+def array_length(x: TensorArray) -> Value:
+    return vector([x.length])
+
+
+@lowers("array_write")
+def array_write(array: TensorArray, x: Value, i: Dim) -> TensorArray:
+    element = TensorType.of(x)
+    if array.element:
+        element = array.element.joined(element, "the array's element")
+    sequences, parts = array.sequences_for(element), parts_of(x, element)
+    length, index = array.length, cast(i, INT64)
+    index = checked(index, index < 0, "an array is written at a negative index")
+
+    def append() -> list[Value]:
+        return _inserted(sequences, parts)
+
+    def overwrite() -> list[Value]:
+        return _inserted([op.SequenceErase(s, index) for s in sequences], parts, index)
+
+    def extend() -> list[Value]:
+        # Paddle leaves the elements that are skipped without a value, which ONNX cannot.
+        return loop(lambda step, *old: _inserted(old, parts), sequences, trips=index + 1 - length)
+
+    if i == length:
+        written = append()
+    else:
+        written = branch(
+            op.Equal(index, length), append, lambda: branch(index < length, overwrite, extend)
+        )
+    known = None
+    if array.known is not None and isinstance(i, int) and i <= len(array.known):
+        known = (*array.known[:i], x, *array.known[i + 1 :])
+    return TensorArray(element, tuple(written), known)
+
+
+def appended(array: TensorArray, x: Value) -> TensorArray:
+    return array_write(array, x, array.length)
+
+
+def _inserted(
+    sequences: Sequence[Value], parts: Sequence[Value], index: Value | None = None
+) -> list[Value]:
+    return [op.SequenceInsert(s, part, index) for s, part in zip(sequences, parts, strict=True)]
+
+
+@lowers("array_read")
+def array_read(array: TensorArray, i: Dim) -> Value:
+    # ONNX would count a negative index from the end.
+    element, index = element_of(array), cast(i, INT64)
+    if array.known is not None and isinstance(i, int):
+        if not 0 <= i < len(array.known):
+            raise RunError(f"an array of {len(array.known)} elements has no element {i}")
+        return array.known[i]
+    index = checked(index, index < 0, "an array is read at a negative index")
+    data, *lengths = array.sequences
+    parts = [op.SequenceAt(level, index, shape=[None]) for level in lengths]
+    return from_parts([op.SequenceAt(data, index, shape=element.dims), *parts], element)
+
+
+@lowers("array_pop")
+def array_pop(array: TensorArray, *, index: int = -1) -> tuple[TensorArray, Value]:
+    position = array.length + index if index < 0 else index
+    popped, known = array_read(array, position), None
+    if array.known is not None and isinstance(position, int):
+        known = array.known[:position] + array.known[position + 1 :]
+    sequences = tuple(op.SequenceErase(sequence, index) for sequence in array.sequences)
+    return TensorArray(array.element, sequences, known), popped
+
+
+@lowers("slice_array_dense")
+def slice_array_dense(array: TensorArray, starts: Dim) -> Value:
+    return array_read(array, _from_start(starts, array.length))
+
+
+@lowers("slice_array")
+def slice_array(array: TensorArray, starts: Dim, ends: Dim) -> TensorArray:
+    if array.element is None:
+        return array
+    start = _from_start(starts, array.length)
+    end = minimum(_from_start(ends, array.length), array.length)
+
+    def copy(step: Value, *copies: Value) -> list[Value]:
+        return _inserted(copies, [op.SequenceAt(s, start + step) for s in array.sequences])
+
+    empty = TensorArray().sequences_for(array.element)
+    sequences = loop(copy, empty, trips=maximum(end - start, 0))
+    known = None
+    if array.known is not None and isinstance(start, int) and isinstance(end, int):
+        known = array.known[start:end]
+    return TensorArray(array.element, tuple(sequences), known)
+
+
+def _from_start(index: Dim, length: Dim) -> Dim:
+    if isinstance(index, int):
+        return index if index >= 0 else maximum(length + index, 0)
+    return op.Where(index < 0, maximum(length + index, 0), index)
+
+
+@lowers("array_to_tensor")
+def array_to_tensor(
+    x: TensorArray, *, axis: int = 0, use_stack: bool = False
+) -> tuple[Value, Value | None]:
+    """The elements joined, and the size of each along the axis."""
+    if x.known:
+        # Elements that were overwritten no longer count.
+        x = replace(x, element=_type_of_all(x.known))
+    dims = element_of(x).dims
+    require(dims is not None, "the rank of the array's elements is known only at run time")
+    shape = list(dims or ())
+    axis = axis_of(axis, len(shape) + use_stack)
+    sizes = _sizes(x, axis, shape[axis]) if axis < len(shape) else None
+    if use_stack:
+        shape.insert(axis, x.length)
+    else:
+        size = shape[axis]
+        shape[axis] = None if size is None else size * x.length
+    if x.known:
+        pieces = [op.Unsqueeze(item, [axis]) if use_stack else item for item in x.known]
+        return op.Concat(*pieces, axis=axis, shape=shape), sizes
+    joined = op.ConcatFromSequence(x.sequences[0], axis=axis, new_axis=int(use_stack), shape=shape)
+    return joined, sizes
+
+
+def _type_of_all(items: Sequence[Value]) -> TensorType:
+    element = TensorType.of(items[0])
+    for item in items[1:]:
+        element = element.joined(TensorType.of(item), "the array's element")
+    return element
+
+
+def _sizes(x: TensorArray, axis: int, common: Dim | None) -> Value:
+    if common is not None:
+        return filled([x.length], common, INT32)
+    if x.known:
+        return constant([item.shape[axis] for item in x.known], INT32)
+    (sizes,) = loop(lambda step: [cast(array_read(x, step).shape[axis], INT32)], [], trips=x.length)
+    return restated(sizes, [x.length])
+
+
+def element_of(array: TensorArray) -> TensorType:
+    if array.element is None:
+        raise RunError("the array is empty")
+    return array.element
+
+
+def concatenated(array: TensorArray) -> Value:
+    """The elements' rows, with the sequences of each level of their LoD laid end to end."""
+    rows, _ = array_to_tensor(array)
+    lengths = [op.ConcatFromSequence(level, axis=0, shape=[None]) for level in array.sequences[1:]]
+    return from_parts([rows, *lengths], element_of(array))
