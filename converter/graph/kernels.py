@@ -11,7 +11,12 @@ import numpy as np
 
 from paddleops.converter.dtypes import FLOAT32, FLOAT64, INT32, is_float
 from paddleops.converter.errors import Error
-from paddleops.converter.graph import elimination, float64, float64_transposed  # noqa: F401  (their stand-ins come first)
+from paddleops.converter.graph import (  # noqa: F401  (their stand-ins come first)
+    elimination,
+    float64,
+    float64_rois,
+    float64_transposed,
+)
 from paddleops.converter.graph.emit import emit, stands_in_for
 from paddleops.converter.graph.inference import schema_of
 from paddleops.converter.graph.shapes import cast

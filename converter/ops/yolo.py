@@ -1,0 +1,69 @@
+"""YOLO's boxes and scores, from one head."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from paddleops.converter.errors import require
+from paddleops.converter.graph import (
+    Value,
+    cast,
+    op,
+    reshape,
+    slice_axis,
+    transpose,
+    unsqueeze,
+)
+from paddleops.converter.ops import lowers
+from paddleops.converter.ops.boxes import cell_positions
+
+
+@lowers("yolo_box")
+def yolo_box(
+    x: Value,
+    img_size: Value,
+    *,
+    anchors: Sequence[int],
+    class_num: int = 1,
+    conf_thresh: float = 0.01,
+    downsample_ratio: int = 32,
+    clip_bbox: bool = True,
+    scale_x_y: float = 1.0,
+    iou_aware: bool = False,
+    iou_aware_factor: float = 0.5,
+    assume_square: bool = False,
+) -> tuple[Value, Value]:
+    require(x.rank == 4 and img_size.rank == 2, "X must have rank 4, and ImgSize rank 2")
+    require(anchors and len(anchors) % 2 == 0, "anchors must be pairs of a width and a height")
+    batch, channels, height, width = x.shape
+    count, cells = len(anchors) // 2, height * width
+    wanted = count * (5 + class_num + iou_aware)
+    fits = isinstance(channels, Value) or channels == wanted
+    require(fits, f"X must have {wanted} channels for its anchors and classes, not {channels}")
+
+    heads = slice_axis(x, count * iou_aware, wanted, 1)
+    heads = reshape(heads, [batch, count, 5 + class_num, cells])
+    confidence = op.Sigmoid(slice_axis(heads, 4, 5, 2))
+    if iou_aware:
+        iou = op.Sigmoid(reshape(slice_axis(x, 0, count, 1), confidence.shape))
+        confidence = op.Pow(confidence, 1 - iou_aware_factor) * op.Pow(iou, iou_aware_factor)
+    is_faint = confidence < conf_thresh
+
+    image = unsqueeze(op.Gather(cast(img_size, x.dtype), [1, 0], axis=1), 1, 3)
+    grid = unsqueeze(cast([height if assume_square else width, height], x.dtype), 1)
+    within_cell = op.Sigmoid(slice_axis(heads, 0, 2, 2)) * scale_x_y + (1 - scale_x_y) / 2
+    centres = (reshape(cell_positions(x), [2, cells]) + within_cell) * image / grid
+    sides = op.Exp(slice_axis(heads, 2, 4, 2)) * np.reshape(anchors, (count, 2, 1))
+    halves = sides * image / (grid * (2 * downsample_ratio))
+    low, high = centres - halves, centres + halves
+    if clip_bbox:
+        low, high = op.Max(low, 0), op.Min(high, image - 1)
+
+    boxes = op.Where(is_faint, 0, op.Concat(low, high, axis=2))
+    scores = op.Sigmoid(slice_axis(heads, 5, 5 + class_num, 2)) * op.Where(is_faint, 0, confidence)
+    return _box_by_box(boxes), _box_by_box(scores)
+
+
+def _box_by_box(planes: Value) -> Value:
+    batch, anchors, width, cells = planes.shape
+    return reshape(transpose(planes, [0, 1, 3, 2]), [batch, anchors * cells, width])
