@@ -2,6 +2,7 @@
 
 from paddleops.converter.graph import kernels  # noqa: F401  (it registers its stand-ins)
 from paddleops.converter.graph.buckets import Bucket, in_buckets
+from paddleops.converter.graph.complex import Complex
 from paddleops.converter.graph.control import branch, loop
 from paddleops.converter.graph.emit import constant, emit, op, restated, vector
 from paddleops.converter.graph.functions import custom_op
@@ -30,6 +31,7 @@ from paddleops.converter.graph.value import Dim, Scalar, Value
 
 __all__ = [
     "Bucket",
+    "Complex",
     "Dim",
     "Scalar",
     "Segments",

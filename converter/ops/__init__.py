@@ -1,12 +1,16 @@
 """Lowerings: each canonical op as ONNX. One file per family; `reference/` has the same files."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, get_args
 
+from paddleops.converter.binding import parameters_of
 from paddleops.converter.dtypes import INT64
-from paddleops.converter.errors import require
-from paddleops.converter.graph import Value, cast, numbers_of
+from paddleops.converter.errors import Error, require
+from paddleops.converter.graph import Complex, Value, cast, constant, numbers_of
 from paddleops.converter.interpreter import Interpreter, Registry
+from paddleops.converter.ops.complex_overloads import OVERLOADS, has_complex
+from paddleops.converter.program import Op, Var
 
 _REGISTRY = Registry(__name__)
 lowers = _REGISTRY.register
@@ -14,6 +18,27 @@ lowers = _REGISTRY.register
 
 class Lowering(Interpreter):
     registry = _REGISTRY
+
+    def read(self, var: Var) -> Any:
+        value = super().read(var)
+        if not isinstance(value, Value) or value.dtype.kind != "c":
+            return value
+        data = value.constant
+        if data is None:
+            raise Error(
+                f"the input {var.name!r} is complex, which ONNX Runtime cannot take. "
+                "Save the model with real inputs, joined by paddle.as_complex."
+            )
+        return Complex(constant(data.real), constant(data.imag))
+
+    def call(self, op: Op, function: Callable[..., Any], given: dict[str, Any]) -> Any:
+        run, parameters = partial(super().call, op, function), parameters_of(function)
+        if not has_complex(given) or any(
+            Complex in (p.annotation, *get_args(p.annotation)) for p in parameters.values()
+        ):
+            return run(given)
+        require(op.type in OVERLOADS, "it is not supported for complex numbers")
+        return OVERLOADS[op.type](run, {name: given[name] for name in parameters if name in given})
 
     def numbers(self, tensor: Any, kind: type) -> list[Any]:
         require(isinstance(tensor, Value), f"it must be numbers, not {tensor}")
@@ -28,5 +53,10 @@ class Lowering(Interpreter):
         return result.with_lod(lod_source.lod) if is_shared else result
 
     def as_output(self, value: Any) -> tuple[Value, Sequence[Value]]:
+        require(
+            not isinstance(value, Complex),
+            "it is complex, which ONNX Runtime cannot return. "
+            "Save the model with paddle.as_real of it as the output.",
+        )
         require(isinstance(value, Value), f"it is {value}, which ONNX Runtime cannot return")
         return value, value.lod
