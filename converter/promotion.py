@@ -10,6 +10,8 @@ def promoted_dtype(x: DType, y: DType, x_is_0d: bool, y_is_0d: bool) -> DType:
     """A 0-D tensor counts as a number: it widens the other only to a higher kind."""
     if x == y:
         return x
+    if "c" in (x.kind, y.kind):
+        return np.promote_types(x, y)
     if _kind(x) != _kind(y):
         require(x_is_0d or y_is_0d, f"its operands have the dtypes {x} and {y}: cast one of them")
         return max(x, y, key=_kind)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from paddleops.converter.dtypes import BOOL, Array, is_float
+from paddleops.converter.dtypes import BOOL, Array
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.operands import promoted
@@ -27,7 +27,7 @@ def _binary(function: Callable[..., Any], x: Array, y: Array) -> Array:
 
 
 def _divide(x: Array, y: Array) -> Array:
-    if is_float(x.dtype):
+    if x.dtype.kind not in "biu":
         return x / y
     require(y.all(), "an integer is divided by zero")
     return x // y + ((x % y != 0) & ((x < 0) != (y < 0)))
@@ -47,7 +47,7 @@ for _type, _function in _BINARY.items():
 def scale(
     x: Array, scale: float = 1.0, *, bias: float = 0.0, bias_after_scale: bool = True
 ) -> Array:
-    working = np.promote_types(x.dtype, np.float32) if is_float(x.dtype) else np.int64
+    working = np.int64 if x.dtype.kind in "biu" else np.promote_types(x.dtype, np.float32)
     wide, factor, shift = (np.asarray(v).astype(working, copy=False) for v in (x, scale, bias))
     y = factor * wide + shift if bias_after_scale else factor * (wide + shift)
     return np.asarray(y).astype(x.dtype, copy=False)

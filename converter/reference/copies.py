@@ -8,7 +8,7 @@ from paddleops.converter.reference import computes
 
 @computes("cast", keeps_lod="x")
 def cast_to(x: Array, *, dtype: DType) -> Array:
-    return x.astype(dtype)
+    return (x if dtype.kind in "bc" else x.real).astype(dtype)
 
 
 @computes("assign", "share_data")
