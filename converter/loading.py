@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from paddleops.converter import fluid, formats
 from paddleops.converter.program import Program
+from paddleops.converter.ranks import with_free_ranks
 from paddleops.converter.releases import as_saved_by
 from paddleops.converter.ssa import to_ssa
 
@@ -22,4 +23,4 @@ def load(source: Source, params: Params = None) -> Program:
 def normalised(program: Program) -> Program:
     """A reader's program, with nothing left that depends on its release or on reused names."""
     ops = tuple(as_saved_by(program.release, op) for op in program.ops)
-    return to_ssa(replace(program, ops=ops))
+    return with_free_ranks(to_ssa(replace(program, ops=ops)))

@@ -31,6 +31,8 @@ def tanh(x: Value) -> Value:
 @lowers("softmax", keeps_lod="x")
 @on_floats
 def softmax(x: Value, *, axis: int = -1) -> Value:
+    if x.dims is None:
+        return op.Softmax(x, axis=axis)
     if x.rank == 0:
         return reshape(softmax(reshape(x, [1]), axis=axis), [])
     return op.Softmax(x, axis=axis_of(axis, x.rank))
