@@ -12,6 +12,7 @@ class _Change(NamedTuple):
 
 
 _INTERPOLATIONS = [f"{m}_interp" for m in ("nearest", "linear", "bilinear", "trilinear", "bicubic")]
+_ASSIGNMENTS = ["set_value", "set_value_with_tensor"]
 _CHANGES = {
     **dict.fromkeys(("amax", "amin", "max", "min"), _Change((3, 0), {"keep_nan": False})),
     "floor_divide": _Change((2, 6), {"truncate": True}),
@@ -19,8 +20,10 @@ _CHANGES = {
     "hardshrink": _Change((3, 1), {"keep_threshold": False}),
     **dict.fromkeys(_INTERPOLATIONS, _Change((3, 3), {"float32_scale": True})),
     **dict.fromkeys(("pool2d", "pool3d"), _Change((2, 0), {"count_overhang": True})),
+    "put_along_axis": _Change((3, 1), {"truncate": True}),
     "remainder": _Change((2, 0), {"truncate": True}),
     "round": _Change((3, 1), {"ties": "away"}),
+    **dict.fromkeys(_ASSIGNMENTS, _Change((3, 0), {"through_first": True})),
     "strided_slice": _Change((3, 0), {"through_first": True}),
     "sum": _Change((2, 3), {"widen": False}),
 }

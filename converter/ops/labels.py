@@ -1,0 +1,45 @@
+"""Encodings of class labels."""
+
+from paddleops.converter.dtypes import FLOAT32, INT64, DType
+from paddleops.converter.errors import require
+from paddleops.converter.graph import Dim, Value, arange, cast, checked, op, squeeze, unsqueeze
+from paddleops.converter.ops import lowers
+from paddleops.converter.ops.gathering import require_indices
+
+
+@lowers("one_hot", keeps_lod="x")
+def one_hot(
+    x: Value, num_classes: Dim, *, dtype: DType = FLOAT32, allow_out_of_range: bool = False
+) -> Value:
+    require_indices(x)
+    require(isinstance(num_classes, Value) or num_classes >= 1, "the depth must be at least 1")
+    labels = cast(x, INT64)
+    if not allow_out_of_range:
+        labels = _below(labels, num_classes, "one_hot: a label must be from 0 to the depth - 1")
+    return cast(op.Equal(unsqueeze(labels, -1), arange(num_classes)), dtype)
+
+
+@lowers("one_hot_column", keeps_lod="x")
+def one_hot_column(
+    x: Value, num_classes: Dim, *, dtype: DType = FLOAT32, allow_out_of_range: bool = False
+) -> Value:
+    """Paddle 1's form, where the classes take the place of a last axis of size 1."""
+    is_column = x.rank >= 1 and (x.shape[-1] == 1 or isinstance(x.shape[-1], Value))
+    require(is_column, "the last size of X must be 1")
+    return one_hot(squeeze(x, -1), num_classes, dtype=dtype, allow_out_of_range=allow_out_of_range)
+
+
+@lowers("shard_index", keeps_lod="x")
+def shard_index(
+    x: Value, *, index_num: int, nshards: int, shard_id: int, ignore_value: int = -1
+) -> Value:
+    require_indices(x)
+    require(index_num >= 1, f"index_num must be at least 1, not {index_num}")
+    require(0 <= shard_id < nshards, f"shard_id {shard_id} is not one of {nshards} shards")
+    size = -(-index_num // nshards)
+    x = _below(x, index_num, "shard_index: an index must be from 0 to index_num - 1")
+    return op.Where(op.Equal(x // size, shard_id), x % size, ignore_value)
+
+
+def _below(labels: Value, count: Dim, message: str) -> Value:
+    return checked(labels, (labels < 0) | (labels >= count), message)
