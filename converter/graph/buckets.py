@@ -16,37 +16,32 @@ _FILLED_QUARTERS = 3
 
 @dataclass(frozen=True)
 class Bucket:
-    """At least one sequence and one step. Any row of the batch may pad the shorter sequences."""
+    """At least one sequence and one step. The batch's last row pads the shorter sequences."""
 
-    segments: Segments
     members: Value | None  # None for the whole batch
+    lengths: Value
     longest: Dim
-    reverse: bool
+    rows: Value  # [steps, members], with -1 for padding
+
+    @classmethod
+    def of(cls, segments: Segments, members: Value | None, longest: Dim, reverse: bool) -> "Bucket":
+        lengths, times = _selected(segments.lengths, members), unsqueeze(arange(longest), 1)
+        if reverse:
+            rows = _selected(segments.ends - 1, members) - times
+        else:
+            rows = _selected(segments.starts, members) + times
+        return cls(members, lengths, longest, op.Where(times < lengths, rows, -1))
 
     def select(self, per_sequence: Value) -> Value:
-        return per_sequence if self.members is None else op.Gather(per_sequence, self.members)
+        return _selected(per_sequence, self.members)
 
     def steps(self, x: Value) -> Value:
         """The members' rows of x, as [steps, members, ...]."""
-        return op.Gather(x, op.Where(self.is_row, self.rows, 0))
+        return op.Gather(x, self.rows)
 
-    @property
-    def lengths(self) -> Value:
-        return self.select(self.segments.lengths)
 
-    @property
-    def is_row(self) -> Value:
-        return self._times < self.lengths
-
-    @property
-    def rows(self) -> Value:
-        if self.reverse:
-            return self.select(self.segments.ends - 1) - self._times
-        return self.select(self.segments.starts) + self._times
-
-    @property
-    def _times(self) -> Value:
-        return unsqueeze(arange(self.longest), 1)
+def _selected(per_sequence: Value, members: Value | None) -> Value:
+    return per_sequence if members is None else op.Gather(per_sequence, members)
 
 
 def in_buckets(
@@ -75,19 +70,19 @@ def in_buckets(
         times = segments.spread(segments.lengths - 1) - times
     places = times * segments.count + segments.ids
     is_even = (longest > 0) & (longest * segments.count * _FILLED_QUARTERS <= segments.rows * 4)
+    whole = Bucket.of(segments, None, op.Where(is_even, longest, 0), reverse)
 
     def at_once() -> list[Value]:
-        return [op.Gather(flat(Bucket(segments, None, longest, reverse)), places)]
+        return [op.Gather(flat(whole), places)]
 
     def next_bucket(_: Value, done: Value, results: Value, rows: Value) -> list[Value]:
         steps = op.Gather(lengths, done)
         end = op.ReduceSum(constant(lengths * 4 >= steps * _FILLED_QUARTERS, INT64), keepdims=0)
-        bucket = Bucket(segments, slice_axis(order, done, end), steps, reverse)
-        is_row = op.Reshape(bucket.is_row, [-1])
+        bucket = Bucket.of(segments, slice_axis(order, done, end), steps, reverse)
         return [
             end,
-            op.SequenceInsert(results, op.Compress(flat(bucket), is_row, axis=0)),
-            op.SequenceInsert(rows, op.Compress(bucket.rows, is_row)),
+            op.SequenceInsert(results, flat(bucket)),
+            op.SequenceInsert(rows, op.Reshape(bucket.rows, [-1])),
         ]
 
     def in_turn() -> list[Value]:
@@ -97,9 +92,12 @@ def in_buckets(
             [constant(0), *map(op.SequenceConstruct, empty)],
             proceed=lambda done, *_: op.Gather(lengths, done) > 0,
         )
-        rows = op.ConcatFromSequence(rows, axis=0, shape=[segments.rows])
-        origins = op.ScatterElements(rows, rows, arange(segments.rows))
-        return [op.Gather(op.ConcatFromSequence(results, axis=0, shape=shape), origins)]
+        rows = op.ConcatFromSequence(rows, axis=0, shape=[None])
+        # The padding's results all land on one spare place at the end.
+        spaces = filled([segments.rows + 1], 0, INT64)
+        origins = op.ScatterElements(spaces, rows, arange(rows.shape[0]))
+        results = op.ConcatFromSequence(results, axis=0, shape=[None, *row_shape])
+        return [op.Gather(results, slice_axis(origins, 0, segments.rows))]
 
     return restated(branch(is_even, at_once, in_turn)[0], shape)
 

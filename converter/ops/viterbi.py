@@ -27,7 +27,7 @@ from paddleops.converter.ops import lowers
 from paddleops.converter.ops.rnn_cells import of_shape
 
 
-@lowers("crf_decoding")
+@lowers("crf_decoding", keeps_lod="emission")
 def crf_decoding(
     emission: Value, transition: Value, label: Value | None, length: Value | None
 ) -> Value:
@@ -54,8 +54,7 @@ def crf_decoding(
         scores = chain.scores(bucket.steps(emission), bucket.lengths, bucket.longest)
         return chain.path(scores, bucket.lengths)
 
-    path = in_buckets(Segments.of(emission), run, [1], INT64)
-    return compared(path).with_lod(emission.lod)
+    return compared(in_buckets(Segments.of(emission), run, [1], INT64))
 
 
 @lowers("viterbi_decode")
@@ -90,14 +89,14 @@ class _Chain:
     def scores(self, emissions: Value, lengths: Value, steps: Dim) -> Value:
         """The best score that ends in each tag, as [steps from the end, batch, tags]."""
         _, batch, tags = emissions.shape
-        columns = unsqueeze(emissions, 3)
+        arrivals = transpose(self.moves, [1, 0])
 
         def advance(time: Value, arriving: Value) -> list[Value]:
-            score = reshape(arriving, [batch, tags, 1]) + op.Gather(columns, time)
-            return [op.ReduceMax(score + self.moves, [1], keepdims=0), score]
+            score = arriving + op.Gather(emissions, time)
+            return [op.ReduceMax(unsqueeze(score, 1) + arrivals, [2], keepdims=0), score]
 
         _, scores = loop(advance, [broadcast_to(self.start, [batch, tags])], trips=steps)
-        return _turned(reshape(scores, [steps, batch, tags]), lengths)
+        return _turned(restated(scores, [steps, batch, tags]), lengths)
 
     def path(self, scores: Value, lengths: Value) -> Value:
         """The best tags, as [steps, batch]."""

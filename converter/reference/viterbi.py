@@ -10,16 +10,16 @@ from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
 
 
-@computes("crf_decoding")
+@computes("crf_decoding", keeps_lod="emission")
 def crf_decoding(
     emission: Ragged, transition: Array, label: Array | None, length: Array | None
-) -> Ragged:
+) -> Array:
     x, (start, stop), moves = emission.data, transition[:2], transition[2:]
     if length is None:
-        shape, lod = (len(x), 1), emission.lod
+        shape = len(x), 1
         spans = list(pairwise(emission.offsets))
     else:
-        shape, lod = (len(x), x.shape[1]), ()
+        shape = len(x), x.shape[1]
         spans = [(i * x.shape[1], i * x.shape[1] + n) for i, n in enumerate(_lengths(length, x))]
     rows = x.reshape(-1, len(start))
     result = np.zeros(len(rows), np.int64)
@@ -27,7 +27,7 @@ def crf_decoding(
         if end > first:
             _, path = _best(rows[first:end], start, moves, stop)
             result[first:end] = path if label is None else label.ravel()[first:end] == path
-    return Ragged(result.reshape(shape), lod)
+    return result.reshape(shape)
 
 
 @computes("viterbi_decode")
