@@ -21,9 +21,7 @@ def _fc(draft: Draft) -> None:
     weight, activation = take("w", None), take("activation_type", "")
     require(activation in ("", "relu"), f"activation_type = {activation!r} is not supported")
     if take("padding_weights", False):
-        weight = draft.before(
-            "slice", input=weight, axes=[0, 1], starts=[0, 0], ends=[-_PADDING] * 2
-        )
+        weight = draft.before("slice", x=weight, axes=[0, 1], starts=[0, 0], ends=[-_PADDING] * 2)
     x, bias = take("input", None), take("bias", None)
     draft.kwargs["x"] = _dense(draft, x, weight, bias, take("in_num_col_dims", 1))
     draft.type = activation or "assign"
