@@ -1,9 +1,17 @@
 """Norms of vectors, and what is scaled or compared by them."""
 
+from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.reductions import over_axes, without_scalars
 from paddleops.converter.fluid.spelling import spell
 
-spell("p_norm dist", rewrite=without_scalars)
+
+def _p_norm(draft: Draft) -> None:
+    if draft.release >= (2, 0):
+        without_scalars(draft)
+
+
+spell("p_norm", rewrite=_p_norm)
+spell("dist", rewrite=without_scalars)
 spell("norm", outputs="Out Norm")
 spell("renorm")
 spell("cos_sim", outputs="Out XNorm YNorm")

@@ -8,7 +8,7 @@ from paddleops.converter.fluid.spelling import spell
 def _arg_extreme(draft: Draft) -> None:
     if draft.release < (2, 5) and draft.kwargs.get("flatten"):
         draft.kwargs["keepdims"] = False  # it kept the one axis of the flattened tensor
-    without_scalars(draft)
+        without_scalars(draft)
 
 
 spell("arg_max", "argmax", rewrite=_arg_extreme)

@@ -38,7 +38,7 @@ def p_norm(
 def frobenius_norm(
     x: Value, axis: Sequence[Dim] = (), *, keep_dim: bool = False, reduce_all: bool = False
 ) -> Value:
-    return _norm(x, 2, () if reduce_all else axis, keep_dim)
+    return reduced("ReduceL2", x, () if reduce_all else axis, keep_dim)
 
 
 @lowers("dist")

@@ -85,7 +85,7 @@ def _shaped_like(x: Value, y: Value) -> Value:
     return y
 
 
-@lowers("addmm", "baddbmm")
+@lowers("addmm", "baddbmm", keeps_lod="input")
 def addmm(input: Value, x: Value, y: Value, *, beta: float = 1, alpha: float = 1) -> Value:
     return matmul(x, y, alpha=alpha) + input * beta
 
@@ -104,7 +104,7 @@ def kron(x: Value, y: Value) -> Value:
     return reshape(blocks, [a * b for a, b in zip(x.shape, y.shape, strict=True)])
 
 
-@lowers("cross")
+@lowers("cross", keeps_lod="x")
 def cross(x: Value, y: Value, *, axis: int = _FIRST_OF_THREE) -> Value:
     axes = range(x.rank) if axis == _FIRST_OF_THREE else [axis_of(axis, x.rank)]
     possible = [each for each in axes if isinstance(x.shape[each], Value) or x.shape[each] == 3]

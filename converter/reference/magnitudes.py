@@ -6,7 +6,8 @@ import numpy as np
 
 from paddleops.converter.dtypes import Array
 from paddleops.converter.reference import computes
-from paddleops.converter.reference.reductions import axes_of, widened
+from paddleops.converter.reference.ragged import Ragged
+from paddleops.converter.reference.reductions import axes_of, sum_, widened
 
 
 def _norm(x: Array, order: float, axes: tuple[int, ...], keepdim: bool) -> Array:
@@ -35,9 +36,11 @@ def p_norm(
 
 @computes("frobenius_norm")
 def frobenius_norm(
-    x: Array, axis: Sequence[int] = (), *, keep_dim: bool = False, reduce_all: bool = False
-) -> Array:
-    return _norm(x, 2, axes_of(x, () if reduce_all else axis), keep_dim)
+    x: Ragged, axis: Sequence[int] = (), *, keep_dim: bool = False, reduce_all: bool = False
+) -> Ragged:
+    squares = Ragged(np.square(widened(x.data)), x.lod)
+    total = sum_(squares, () if reduce_all else axis, keepdim=keep_dim)
+    return Ragged(np.asarray(np.sqrt(total.data), x.data.dtype), total.lod)
 
 
 @computes("dist")

@@ -42,7 +42,7 @@ def dot(x: Array, y: Array, *, keepdim: bool = False) -> Array:
     return np.asarray((x * y).sum(-1, keepdims=keepdim), x.dtype)
 
 
-@computes("addmm", "baddbmm")
+@computes("addmm", "baddbmm", keeps_lod="input")
 def addmm(input: Array, x: Array, y: Array, *, beta: float = 1, alpha: float = 1) -> Array:
     return (beta * input + alpha * (x @ y)).astype(x.dtype)
 
@@ -57,7 +57,7 @@ def kron(x: Array, y: Array) -> Array:
     return np.kron(x, y)
 
 
-@computes("cross")
+@computes("cross", keeps_lod="x")
 def cross(x: Array, y: Array, *, axis: int = 9) -> Array:
     return np.cross(x, y, axis=x.shape.index(3) if axis == 9 else axis)
 

@@ -26,6 +26,7 @@ CASES = [
         fetch={"Out": 1, "Index": 1},
         want=([3, 1, 2], [0, 0, 1, 2, 1, 1]),
     ),
+    case("unique_with_counts", X=REPEATS, want=([3, 1, 2], [0, 0, 1, 2, 1, 1], [2, 3, 1])),
     case("unique_consecutive", X=REPEATS, want=([3, 1, 2, 1], [0, 0, 1, 2, 3, 3], [2, 1, 1, 2])),
     case("unique_consecutive", X=array([[0.0, 0, 1], [0, 0, 0]]), axis=[1], dtype=2, dynamic="all"),
     case("unique_consecutive", X=ints(0, 2)),

@@ -20,6 +20,8 @@ CASES = [
     case("p_norm", X=floats(3, 2, dtype="float64"), porder=2.5, asvector=True, keepdim=True),
     case("p_norm", X=floats(0, 3), axis=1, release=(1, 8)),
     case("frobenius_norm", X=CUBE, dim=[1, 2], keep_dim=True, dynamic="all"),
+    case("frobenius_norm", X=ragged(ROWS, [0, 2]), dim=[1], want=ragged([5, 0.5], [0, 2])),
+    case("p_norm", X=ROWS[0], release=(2, 4), want=[5]),
     canonical("frobenius_norm", CUBE, [0], reduce_all=True),
     case("dist", X=ROWS, Y=array([0.0, 0.5]), p=1.0, release=(2, 4), want=[7.5]),
     case("norm", X=ROWS, axis=1, epsilon=11.0, want=[[0.5, -2 / 3], [0, 0.5 / 11.25**0.5]]),

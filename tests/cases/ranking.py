@@ -10,7 +10,7 @@ BOTH = (1, 1)
 
 CASES = [
     case("arg_max", X=TIED, axis=0, want=np.int64(1)),
-    case("arg_min", X=TIED, axis=-1, dtype=2, release=(2, 4), want=array([0], "int32")),
+    case("arg_min", X=TIED, axis=-1, dtype=2, release=(2, 4), want=np.int32(0)),
     case("arg_max", X=CUBE, axis=1, keepdims=True, dtype=-1, dynamic="all"),
     case("arg_max", X=TIED[None], axis=0, flatten=True, keepdims=True, want=[[1]]),
     case("arg_max", X=TIED[None], axis=0, flatten=True, keepdims=True, release=(2, 4), want=[1]),
