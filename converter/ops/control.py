@@ -1,11 +1,12 @@
 """Branches and loops."""
 
 from collections.abc import Sequence
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
 from paddleops.converter.dtypes import BOOL, INT64
-from paddleops.converter.errors import RunError, require
+from paddleops.converter.errors import Error, RunError, require
 from paddleops.converter.graph import (
     Dim,
     Value,
@@ -23,11 +24,27 @@ from paddleops.converter.interpreter import Body
 from paddleops.converter.ops import lowers
 from paddleops.converter.program import Unassigned, Var
 
+# A loop is first traced with the sizes of its first step, which a branch that only later steps take
+# may not fit. So the refusals of its branches are kept here, and count only in the last trace.
+_DOUBTS: ContextVar[list[Error] | None] = ContextVar("doubts", default=None)
+
 
 @lowers("if")
 def if_else(cond: Value, *, blocks: Sequence[Body]) -> tuple[Any, ...]:
     then, otherwise = blocks
-    return tuple(choose(cond, then, otherwise, names=_names(then, then.block.results)))
+    sides = partial(_side, then), partial(_side, otherwise)
+    return tuple(choose(cond, *sides, names=_names(then, then.block.results)))
+
+
+def _side(body: Body) -> list[Any]:
+    try:
+        return body()
+    except Error as error:
+        doubts = _DOUBTS.get()
+        if doubts is None or isinstance(error, RunError):
+            raise
+        doubts.append(error)
+        raise RunError(str(error)) from error
 
 
 @lowers("while")
@@ -36,14 +53,29 @@ def while_loop(cond: Value, state: Sequence[Any], *, blocks: Sequence[Body]) -> 
     go = as_condition(cond)
     if go.constant is not None and not go.constant:
         return tuple(state)
-    names = _names(body, body.block.params)
     try:
-        return tuple(repeat(lambda step, *carried: body(*carried), state, go, names=names))
+        return _repeated(body, state, go)
     except RunError as error:
         if go.constant is not None:
             raise
         # The first step is sure to fail, so only a run that takes none has results.
         return tuple(repeat(lambda step, *carried: [False, *carried], state, unless(go, go, error)))
+
+
+def _repeated(body: Body, state: Sequence[Any], go: Value) -> tuple[Any, ...]:
+    doubts: list[Error] = []
+
+    def trace(step: Value, *carried: Any) -> list[Any]:
+        doubts.clear()
+        return body(*carried)
+
+    token = _DOUBTS.set(doubts)
+    try:
+        return tuple(repeat(trace, state, go, names=_names(body, body.block.params)))
+    finally:
+        _DOUBTS.reset(token)
+        if doubts:
+            raise doubts[0]
 
 
 @lowers("recurrent")

@@ -76,7 +76,7 @@ def lod_tensor_to_array(x: Value, rank_table: RankTable) -> TensorArray:
         return [None, appended(array, _taken(items, indices))]
 
     (array,) = repeat(write, [TensorArray()], trips=rank_table.sequences.longest)
-    return array  # type: ignore[no-any-return]
+    return array
 
 
 @lowers("array_to_lod_tensor")

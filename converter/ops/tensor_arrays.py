@@ -11,7 +11,6 @@ from paddleops.converter.graph import (
     axis_of,
     branch,
     cast,
-    checked,
     constant,
     filled,
     loop,
@@ -24,6 +23,8 @@ from paddleops.converter.graph import (
 from paddleops.converter.graph.arrays import TensorArray, from_parts, parts_of
 from paddleops.converter.graph.tensor_type import TensorType
 from paddleops.converter.ops import lowers
+
+_OUT_OF_RANGE = 2**31 - 1
 
 
 @lowers("create_array")
@@ -49,13 +50,12 @@ def array_write(array: TensorArray, x: Value, i: Dim) -> TensorArray:
         element = array.element.joined(element, "the array's element")
     sequences, parts = array.sequences_for(element), parts_of(x, element)
     length, index = array.length, cast(i, INT64)
-    index = checked(index, index < 0, "an array is written at a negative index")
 
     def append() -> list[Value]:
         return _inserted(sequences, parts)
 
     def overwrite() -> list[Value]:
-        return _inserted([op.SequenceErase(s, index) for s in sequences], parts, index)
+        return _inserted([op.SequenceErase(s, _position(i)) for s in sequences], parts, index)
 
     def extend() -> list[Value]:
         # Paddle leaves the elements that are skipped without a value, which ONNX cannot.
@@ -68,7 +68,7 @@ def array_write(array: TensorArray, x: Value, i: Dim) -> TensorArray:
             op.Equal(index, length), append, lambda: branch(index < length, overwrite, extend)
         )
     known = None
-    if array.known is not None and isinstance(i, int) and i <= len(array.known):
+    if array.known is not None and isinstance(i, int) and 0 <= i <= len(array.known):
         known = (*array.known[:i], x, *array.known[i + 1 :])
     return TensorArray(element, tuple(written), known)
 
@@ -85,16 +85,20 @@ def _inserted(
 
 @lowers("array_read")
 def array_read(array: TensorArray, i: Dim) -> Value:
-    # ONNX would count a negative index from the end.
-    element, index = element_of(array), cast(i, INT64)
+    element, index = element_of(array), _position(i)
     if array.known is not None and isinstance(i, int):
         if not 0 <= i < len(array.known):
             raise RunError(f"an array of {len(array.known)} elements has no element {i}")
         return array.known[i]
-    index = checked(index, index < 0, "an array is read at a negative index")
     data, *lengths = array.sequences
     parts = [op.SequenceAt(level, index, shape=[None]) for level in lengths]
     return from_parts([op.SequenceAt(data, index, shape=element.dims), *parts], element)
+
+
+def _position(i: Dim) -> Value:
+    """A negative index is an error in Paddle. ONNX would count it from the end."""
+    index = cast(i, INT64)
+    return op.Where(index < 0, _OUT_OF_RANGE, index)
 
 
 @lowers("array_pop")

@@ -19,6 +19,10 @@ ROUTE = [
     old("select_output", "X=x Mask=mask -> a,b,c"),
     old("select_input", "Mask=mask X=a,b,c -> out"),
 ]
+ADD_LATER = [
+    old("less_than", "X=zero Y=i -> later"),
+    when("later", old("elementwise_add", "X=x Y=y -> y")),
+]
 
 
 def running_sum(**attrs):
@@ -149,6 +153,24 @@ CASES = [
         n=[1],
         y=[1.0],
         refused="'y' in an op .while. is float32 on one path, and int64",
+    ),
+    program(
+        "a branch fits only the later steps",
+        [number("zero", 0), *counted("n", *ADD_LATER, old("assign", "y -> x"))],
+        "y",
+        n=[2],
+        x=[1.0, 1.0],
+        y=[1.0, 2.0, 3.0],
+        want=[2, 4, 6],
+    ),
+    program(
+        "a branch fits no step",
+        [number("zero", 0), *counted("n", *ADD_LATER)],
+        "y",
+        n=[2],
+        x=[1.0, 1.0],
+        y=[1.0, 2.0, 3.0],
+        refused="elementwise_add",
     ),
     program("no block", [old("while", "Condition=go ->")], "go", go=[True], refused="sub_block"),
     program(
