@@ -15,9 +15,19 @@ def lengths_of(offsets: Array, rows: int | None = None) -> Array:
 
 def reduced(ufunc: np.ufunc, x: Array, offsets: Array) -> Array:
     """One row per sequence; zeros for an empty one."""
-    is_filled = lengths_of(offsets, len(x)) > 0
-    result = np.zeros((len(is_filled), *x.shape[1:]), x.dtype)
-    result[is_filled] = ufunc.reduceat(x, offsets[:-1][is_filled])
+    lengths = lengths_of(offsets, len(x))
+    result = np.zeros((len(lengths), *x.shape[1:]), x.dtype)
+    filled = np.flatnonzero(lengths)
+    if x.size <= len(x):
+        result[filled] = ufunc.reduceat(x, offsets[filled])
+        return result
+    # `reduceat` walks wide rows a column at a time, which is slow once they outgrow the cache.
+    # So take together the sequences of each length: there are at most sqrt(2 * rows) lengths.
+    by_length = filled[np.argsort(lengths[filled])]
+    distinct, firsts = np.unique(lengths[by_length], return_index=True)
+    for length, members in zip(distinct, np.split(by_length, firsts)[1:], strict=True):
+        rows = x.take(np.arange(length)[:, None] + offsets[members], axis=0)
+        result[members] = ufunc.reduce(rows)
     return result
 
 

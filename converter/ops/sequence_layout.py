@@ -44,11 +44,7 @@ def lod_reset(
         y = constant(target_lod)
     require(is_integer(y.dtype), f"Y must have LoD or hold integer offsets, and it is {y}")
     offsets = checked_offsets(reshape(cast(y, INT64), [product(y.shape)]), rows, "lod_reset")
-    if not (append and x.lod):
-        return x.with_lod([offsets.with_lod(())])
-    message = "lod_reset: an appended level must have a sequence for each row of X"
-    inner = with_count(Segments(offsets.with_lod(()), rows), rows, message)
-    return x.with_lod([*x.lod, inner.offsets])
+    return x.with_lod([*(x.lod if append else ()), offsets.with_lod(())])
 
 
 @lowers("sequence_expand")

@@ -115,8 +115,6 @@ def _collapsed(
 ) -> tuple[Segments, Value]:
     is_dropped = op.Equal(labels, blank)
     if merge_repeated:
-        previous = op.Where(
-            segments.positions > 0, op.Gather(labels, arange(segments.rows) - 1), -1
-        )
-        is_dropped |= op.Equal(labels, previous)
+        previous = op.Gather(labels, arange(segments.rows) - 1)
+        is_dropped |= op.Equal(labels, op.Where(segments.positions > 0, previous, -1))
     return segments.filtered(labels, ~is_dropped)

@@ -109,9 +109,8 @@ def im2sequence(
         taps = unsqueeze(arange(axis.count) * axis.stride, 1) + arange(axis.kernel)
         x = op.Gather(x, taps, axis=position)
     images = _evenly(batch, product(axis.count for axis in axes))
-    patches = reshape(
-        transpose(x, [0, 2, 4, 1, 3, 5]), [images.rows, product([channels, *kernels])]
-    )
+    depth = product([channels, *kernels])
+    patches = reshape(transpose(x, [0, 2, 4, 1, 3, 5]), [images.rows, depth])
     if y is None:
         return patches.with_lod([images.offsets])
     require(len(out_stride) == 2 and min(out_stride) >= 1, "out_stride must be two strides")

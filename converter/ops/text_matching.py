@@ -55,9 +55,8 @@ def match_matrix_tensor(x: Value, y: Value, w: Value, *, dim_t: int = 1) -> tupl
     channel, row = _divided(line, out.spread(left.lengths))
     tile = out.spread(tiles.starts) + row // _TILE * out.spread(stripes.lengths) + column // _TILE
     places = ((tile * _TILE + row % _TILE) * dim_t + channel) * _TILE + column % _TILE
-    return _picked(x_tiles @ y_tiles, places, out), reshape(
-        projected, [product(projected.shape), 1]
-    )
+    scores = _picked(x_tiles @ y_tiles, places, out)
+    return scores, reshape(projected, [product(projected.shape), 1])
 
 
 @lowers("var_conv_2d")

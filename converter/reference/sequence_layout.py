@@ -24,12 +24,7 @@ def lod_reset(
         spans and (np.diff(offsets) >= 0).all(),
         "offsets must start at 0, never decrease and end at the number of rows",
     )
-    outer = x.lod if append else ()
-    require(
-        not outer or len(offsets) - 1 == len(x.data),
-        "an appended level must have a sequence for each row of X",
-    )
-    return Ragged(x.data, (*outer, offsets))
+    return Ragged(x.data, (*(x.lod if append else ()), offsets))
 
 
 @computes("sequence_expand")

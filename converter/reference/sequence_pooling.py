@@ -62,7 +62,7 @@ def sequence_avg_pool_grad(x: Ragged, out_grad: Array) -> Array:
 
 @computes("sequence_softmax", keeps_lod="x")
 def sequence_softmax(x: Ragged) -> Array:
-    _require_one_per_row(x.data)
+    _require_one_per_row(x)
     out = np.empty_like(x.data)
     for start, end in pairwise(x.offsets):
         logits = x.data[start:end].astype(np.float64)
@@ -73,7 +73,7 @@ def sequence_softmax(x: Ragged) -> Array:
 
 @computes("sequence_softmax_grad", keeps_lod="x")
 def sequence_softmax_grad(x: Ragged, out: Array, out_grad: Array) -> Array:
-    _require_one_per_row(x.data)
+    _require_one_per_row(x)
     y, dy = out.reshape(x.data.shape), out_grad.reshape(x.data.shape)
     x_grad = np.empty_like(x.data)
     for start, end in pairwise(x.offsets):
@@ -82,6 +82,7 @@ def sequence_softmax_grad(x: Ragged, out: Array, out_grad: Array) -> Array:
     return x_grad
 
 
-def _require_one_per_row(x: Array) -> None:
-    require(is_float(x.dtype), "X must have a float dtype")
-    require(all(size == 1 for size in x.shape[1:]), "the rows of X must have width 1")
+def _require_one_per_row(x: Ragged) -> None:
+    require(is_float(x.data.dtype), "X must have a float dtype")
+    require(x.data.size == len(x.data), "the rows of X must have width 1")
+    require(x.offsets[-1] == len(x.data), "the LoD must end at the number of rows")

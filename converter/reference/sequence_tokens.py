@@ -71,9 +71,8 @@ def ctc_align(
         for level in input.lod[1:]:
             bounds = level[bounds]
         out = _column([collapsed(input.data[a:b]) for a, b in pairwise(bounds)], input.data)
-        return Ragged(
-            out.data if out.data.size else np.full((1, 1), -1, out.data.dtype), out.lod
-        ), None
+        labels = out.data if out.data.size else np.full((1, 1), -1, out.data.dtype)
+        return Ragged(labels, out.lod), None
     if input_length is None:
         raise Error("it needs an Input with LoD, or the input 'InputLength'")
     texts = list(map(collapsed, unpadded(input.data, input_length)))

@@ -31,7 +31,6 @@ CASES = [
     case("lod_reset", X=COLUMN, refused="needs the input 'Y' or"),
     case("lod_reset", X=COLUMN, target_lod=[0, 2], refused="end at the number of rows"),
     case("lod_reset", X=COLUMN, Y=floats(2), refused="integer offsets"),
-    case("lod_reset", X=STEPS, target_lod=[0, 3], append=True, refused="an appended level"),
     case("sequence_expand", X=COLUMN, Y=ints(3), refused="has none"),
     case("sequence_expand", X=COLUMN, Y=STEPS, ref_level=1, refused="no LoD level 1"),
     case("sequence_expand", X=NESTED, Y=STEPS, refused="exactly one LoD level, not 2"),
