@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeAlias
 from paddleops.converter.dtypes import INT64, DType
 from paddleops.converter.errors import Error, require
 from paddleops.converter.graph.arrays import TensorArray
+from paddleops.converter.graph.complex import Complex
 from paddleops.converter.graph.emit import Shape, constant
 from paddleops.converter.graph.shapes import filled
 from paddleops.converter.graph.tensor_type import TensorType
@@ -19,7 +20,12 @@ class ArrayType:
     element: TensorType | None
 
 
-Type: TypeAlias = TensorType | ArrayType | Unassigned
+@dataclass(frozen=True)
+class ComplexType:
+    part: TensorType  # true of the real part and of the imaginary one
+
+
+Type: TypeAlias = TensorType | ArrayType | ComplexType | Unassigned
 
 
 class NewValue(Protocol):
@@ -34,6 +40,8 @@ def type_of(variable: Any, name: str) -> Type:
             return TensorType.of(variable).visible()
         case TensorArray():
             return ArrayType(variable.element and variable.element.visible())
+        case Complex():
+            return ComplexType(TensorType.of(variable.real.with_lod(())).visible())
         case Unassigned():
             return variable
     raise Error(f"{name} is {variable}, which cannot be carried out of a branch or round a loop")
@@ -47,9 +55,11 @@ def joined(first: Type, second: Type, name: str) -> Type:
         if first.element and second.element:
             return ArrayType(first.element.joined(second.element, name))
         return first if first.element else second
+    if isinstance(first, ComplexType) and isinstance(second, ComplexType):
+        return ComplexType(first.part.joined(second.part, name))
     require(
         Unassigned() in (first, second),
-        f"{name} is a tensor on one path, and a tensor array on another",
+        f"{name} is a real tensor, a complex one or a tensor array, depending on the path",
     )
     return second if isinstance(first, Unassigned) else first
 
@@ -61,6 +71,10 @@ def packed(variable: Any, kind: Type) -> list[Value]:
     if isinstance(kind, ArrayType) and kind.element:
         array = TensorArray() if isinstance(variable, Unassigned) else variable
         return list(array.sequences_for(kind.element))
+    if isinstance(kind, ComplexType):
+        if isinstance(variable, Unassigned):
+            return [_stand_in(kind.part)] * 2
+        return [variable.real, variable.imag]
     return []
 
 
@@ -71,6 +85,9 @@ def unpacked(kind: Type, new: NewValue) -> Any:
         return x.with_lod([new(INT64, [None]) if known is None else known for known in kind.lod])
     if isinstance(kind, Unassigned):
         return kind
+    if isinstance(kind, ComplexType):
+        real = unpacked(kind.part, new)
+        return Complex(real, new(real.dtype, real.dims))
     if kind.element is None:
         return TensorArray()
     dtypes = [kind.element.dtype, *[INT64] * kind.element.levels]

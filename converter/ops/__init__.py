@@ -33,8 +33,10 @@ class Lowering(Interpreter):
 
     def call(self, op: Op, function: Callable[..., Any], given: dict[str, Any]) -> Any:
         run, parameters = partial(super().call, op, function), parameters_of(function)
-        if not has_complex(given) or any(
-            Complex in (p.annotation, *get_args(p.annotation)) for p in parameters.values()
+        if (
+            op.blocks
+            or not has_complex(given)
+            or any(Complex in (p.annotation, *get_args(p.annotation)) for p in parameters.values())
         ):
             return run(given)
         require(op.type in OVERLOADS, "it is not supported for complex numbers")

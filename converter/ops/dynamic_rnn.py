@@ -25,9 +25,13 @@ from paddleops.converter.graph import (
 from paddleops.converter.graph.arrays import TensorArray
 from paddleops.converter.graph.control import repeat
 from paddleops.converter.graph.ordering import ascending_order
+from paddleops.converter.graph.tensor_type import TensorType
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.tensor_arrays import appended, concatenated
 from paddleops.converter.program import Unassigned
+
+# What ONNX Runtime's SplitToSequence takes. Inserting one by one takes quadratic time.
+_SPLITTABLE = ("float32", "float64", "int32", "int64")
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,11 @@ def lod_tensor_to_array(x: Value, rank_table: RankTable) -> TensorArray:
     if sequences.offsets != rank_table.sequences.offsets:
         is_short = sequences.lengths < rank_table.sequences.lengths
         starts = checked(starts, is_short, "X has shorter sequences than the rank table")
+    if not items.lod and x.dtype.name in _SPLITTABLE:
+        steps = rank_table.steps
+        rows = op.Gather(items, op.Gather(starts, steps.positions) + steps.ids)
+        sequence = op.SequenceErase(op.SplitToSequence(rows, sizes))
+        return TensorArray(TensorType(x.dtype, (None, *x.shape[1:])), (sequence,), known=None)
 
     def write(step: Value, array: TensorArray) -> list[TensorArray | None]:
         indices = slice_axis(starts, 0, op.Gather(sizes, step)) + step

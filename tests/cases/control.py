@@ -202,6 +202,18 @@ CASES = [
         want=[8, 16],
     ),
     program(
+        "complex",
+        [
+            new("as_complex", "x -> z"),
+            *pir_loop("z", "a", new("multiply", "a a -> b"), yields="b", results="power"),
+            new("as_real", "power -> out"),
+        ],
+        "out",
+        n=2,
+        x=[[1.0, 1.0]],
+        want=[[-4, 0]],
+    ),
+    program(
         "yields",
         [new("if", "flag -> a b", region("", yields="x x"), region("", yields="y x"))],
         "a b",

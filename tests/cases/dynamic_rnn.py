@@ -81,6 +81,17 @@ CASES = [
             ragged([[5], [6]], [0, 0, 2]),
         ),
     ),
+    *(
+        program(dtype, there_and_back(0), "out", x=ragged(np.ones((3, 2), dtype), [0, 1, 3]))
+        for dtype in ("bool", "int32", "float64")
+    ),
+    program(
+        "no steps",
+        [TABLE, TO_STEPS, old("lod_array_length", "steps -> out")],
+        "out",
+        x=ragged(np.zeros((0, 2), "float32"), [0, 0, 0]),
+        want=[0],
+    ),
     program("no LoD", RUNNING_SUM, "out", x=WORDS, y=WORDS, refused="needs a tensor with LoD"),
     program("rows", if_else(), "out", x=WORDS[:3], mask=mask(0, 1, 0), want=[[-1], [20], [-3]]),
     program("no true row", if_else(), "out", x=WORDS[:2], mask=mask(0, 0), want=[[-1], [-2]]),
