@@ -24,6 +24,7 @@ _CHANGES = {
     "remainder": _Change((2, 0), {"truncate": True}),
     "round": _Change((3, 1), {"ties": "away"}),
     **dict.fromkeys(_ASSIGNMENTS, _Change((3, 0), {"through_first": True})),
+    "sigmoid_cross_entropy_with_logits": _Change((3, 0), {"weights_tail_only": True}),
     "strided_slice": _Change((3, 0), {"through_first": True}),
     "sum": _Change((2, 3), {"widen": False}),
 }

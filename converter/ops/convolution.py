@@ -23,6 +23,7 @@ def convolution(
     x: Value,
     filter: Value,
     *,
+    bias: Value | None = None,
     strides: Sequence[int] | None = None,
     paddings: Sequence[int] | None = None,
     padding_algorithm: Padding = "EXPLICIT",
@@ -40,6 +41,7 @@ def convolution(
     y = op.Conv(
         x,
         filter,
+        bias,
         kernel_shape=kernel if all(isinstance(size, int) for size in kernel) else None,
         strides=[axis.stride for axis in axes],
         dilations=[axis.dilation for axis in axes],

@@ -36,6 +36,7 @@ def transposed_convolution(
     filter: Value,
     output_size: Sequence[Dim] = (),
     *,
+    bias: Value | None = None,
     strides: Sequence[int] | None = None,
     paddings: Sequence[int] | None = None,
     output_padding: Sequence[int] = (),
@@ -61,7 +62,7 @@ def transposed_convolution(
         x = checked(x, (extra < 0) | (extra >= axis.stride), message)
     sizes = output_size or [a.transposed_size + n for a, n in zip(axes, extras, strict=True)]
     require(all(isinstance(n, Value) or n >= 1 for n in sizes), "the output size is below 1")
-    return in_layout(_spread(x, filter, groups, axes, extras, sizes), data_format)
+    return in_layout(spread(x, filter, groups, axes, extras, sizes, bias), data_format)
 
 
 lowers("conv2d_transpose", "depthwise_conv2d_transpose")(partial(transposed_convolution, 4))
@@ -94,7 +95,7 @@ def conv2d_grad(
         out_grad = require_equal(out_grad, size, wanted, "Output@GRAD must have Output's shape")
 
     unreached = [axis.slack % axis.stride for axis in axes]
-    x_grad = _spread(out_grad, filter, groups, axes, unreached, sizes)
+    x_grad = spread(out_grad, filter, groups, axes, unreached, sizes)
     columns = reshape(
         columns_of(x, axes), [batch, groups, depth * product(kernel), product(counts)]
     )
@@ -103,19 +104,21 @@ def conv2d_grad(
     return in_layout(x_grad, data_format), reshape(filter_grad, filter.shape)
 
 
-def _spread(
+def spread(
     x: Value,
     filter: Value,
     groups: int,
     axes: Sequence[Window],
     extras: Sequence[Dim],
     sizes: Sequence[Dim],
+    bias: Value | None = None,
 ) -> Value:
     """Each element of x adds the filter to its window. `extras` lie beyond the last window."""
     transpose = partial(
         op.ConvTranspose,
         x,
         filter,
+        bias,
         kernel_shape=filter.static_shape and filter.static_shape[2:],
         strides=[axis.stride for axis in axes],
         dilations=[axis.dilation for axis in axes],

@@ -104,7 +104,9 @@ def with_static_pads(x: Value, axes: Sequence[Window], fill: float = 0) -> tuple
     return _with_pads(x, axes, fill), [0 for _ in before + after]
 
 
-def padded(x: Value, pads: Mapping[int, tuple[Dim, Dim]], fill: Scalar = 0) -> Value:
+def padded(
+    x: Value, pads: Mapping[int, tuple[Dim, Dim]], fill: Scalar | None = 0, mode: str | None = None
+) -> Value:
     """x with (before, after) of the fill on some of its axes."""
     before, after = zip(*(pads.get(axis, (0, 0)) for axis in range(x.rank)), strict=True)
     if all(pad == 0 for pad in before + after):
@@ -112,7 +114,7 @@ def padded(x: Value, pads: Mapping[int, tuple[Dim, Dim]], fill: Scalar = 0) -> V
     shape = [
         size + (first + last) for size, first, last in zip(x.shape, before, after, strict=True)
     ]
-    return op.Pad(x, [*before, *after], fill, shape=shape)
+    return op.Pad(x, [*before, *after], fill, mode=mode, shape=shape)
 
 
 def columns_of(x: Value, axes: Sequence[Window]) -> Value:

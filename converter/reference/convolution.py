@@ -23,6 +23,7 @@ def convolution(
     x: Array,
     filter: Array,
     *,
+    bias: Array | None = None,
     strides: Sequence[int] | None = None,
     paddings: Sequence[int] | None = None,
     padding_algorithm: Literal["EXPLICIT", "SAME", "VALID"] = "EXPLICIT",
@@ -44,11 +45,15 @@ def convolution(
     taps_first = np.moveaxis(windows, range(-spatial, 0), range(2, 2 + spatial))
     columns = taps_first.reshape(len(x), groups, taps, math.prod(positions))
     y = (filter.reshape(groups, filters // groups, taps) @ columns).astype(x.dtype, copy=False)
-    return from_channels_first(y.reshape(len(x), filters, *positions), data_format)
+    return from_channels_first(biased(y.reshape(len(x), filters, *positions), bias), data_format)
 
 
 computes("conv2d", "depthwise_conv2d", keeps_lod="x")(partial(convolution, 2))
 computes("conv3d", keeps_lod="x")(partial(convolution, 3))
+
+
+def biased(y: Array, bias: Array | None) -> Array:
+    return y if bias is None else y + bias.reshape(-1, *[1] * (y.ndim - 2))
 
 
 @computes("maxout")

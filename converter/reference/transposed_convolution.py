@@ -9,6 +9,7 @@ import numpy as np
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.convolution import biased
 from paddleops.converter.reference.windows import (
     from_channels_first,
     geometry,
@@ -24,6 +25,7 @@ def transposed_convolution(
     filter: Array,
     output_size: Sequence[int] = (),
     *,
+    bias: Array | None = None,
     strides: Sequence[int] | None = None,
     paddings: Sequence[int] | None = None,
     output_padding: Sequence[int] = (),
@@ -46,7 +48,7 @@ def transposed_convolution(
         "the output size does not fit",
     )
     y = overlap_added(_spread(x, filter, groups), output_size, strides, dilations, pads)
-    return from_channels_first(y, data_format)
+    return from_channels_first(biased(y, bias), data_format)
 
 
 @computes("conv2d_grad")

@@ -1,0 +1,53 @@
+from itertools import product
+
+import numpy as np
+
+from harness import array, canonical, case, floats, weight
+
+PADDINGS = ("zeros", "border", "reflection")
+ROW = array([[[[1.0, 2.0, 3.0]]]])
+HALVES = array([[[[-1.5, 0.0], [-0.5, 0.0], [0.5, 0.0], [1.5, 0.0]]]])
+
+
+def sample(shape, dtype="float32", **attrs):
+    spatial = len(shape) - 2
+    grid = floats(shape[0], *[4] * spatial, spatial, low=-3.2, high=3.2, dtype=dtype)
+    grid[:, ::2] /= 3
+    return canonical("grid_sample", floats(*shape, dtype=dtype), grid, dynamic="all", **attrs)
+
+
+CASES = [
+    *(
+        sample(shape, dtype, mode=mode, padding_mode=padding, align_corners=corners)
+        for shape, dtype in [((2, 2, 3, 5), "float32"), ((2, 2, 3, 2, 4), "float64")]
+        for mode, padding, corners in product(("bilinear", "nearest"), PADDINGS, (True, False))
+    ),
+    *(sample((1, 2, 1, 3), padding_mode=padding) for padding in PADDINGS),
+    sample((2, 2, 3, 5), "float64"),
+    sample((0, 2, 3, 5)),
+    case("grid_sampler", X=ROW, Grid=HALVES, release=(1, 8), want=[[[[0.5, 1.5, 2.5, 1.5]]]]),
+    case("grid_sampler", X=ROW, Grid=HALVES, mode="nearest", want=[[[[0, 2, 3, 0]]]]),
+    canonical("grid_sample", ROW, HALVES, mode="nearest", want=[[[[1, 1, 3, 3]]]]),
+    canonical("grid_sample", ROW, HALVES, mode="nearest", padding_mode="reflection"),
+    case("grid_sampler", X=ROW, Grid=floats(1, 2, 2, 3), refused="2 entries"),
+    case("grid_sampler", X=ROW, Grid=HALVES, mode="bicubic", refused="'bilinear', 'nearest'"),
+    case(
+        "affine_grid",
+        Theta=np.eye(2, 3, dtype="float32")[None],
+        output_shape=[1, 1, 1, 2],
+        align_corners=False,
+        want=[[[[-0.5, 0], [0.5, 0]]]],
+    ),
+    case("affine_grid", Theta=floats(2, 2, 3), output_shape=[2, 1, 3, 4], release=(1, 8)),
+    case(
+        "affine_grid", Theta=floats(2, 2, 3), OutputShape=array([2, 1, 3, 4], "int32"), dynamic=()
+    ),
+    canonical("affine_grid", floats(2, 2, 3), weight([2, 1, 1, 3]), dynamic="all"),
+    canonical(
+        "affine_grid",
+        floats(2, 3, 4, dtype="float64"),
+        weight([2, 1, 2, 3, 4]),
+        align_corners=False,
+    ),
+    case("affine_grid", Theta=floats(2, 3, 3), output_shape=[2, 1, 3, 4], refused=r"\[N, 2, 3\]"),
+]
