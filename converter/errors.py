@@ -1,5 +1,6 @@
 """The one exception that users see, and the wording that refusals share."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -14,6 +15,11 @@ class Error(Exception):
 
 class RunError(Error):
     """What fails only if it runs. Inside a branch or a loop, it becomes an error at run time."""
+
+
+def note(message: str) -> None:
+    """Tell the user of something that is no reason to stop."""
+    logging.getLogger("paddleops").warning("%s", printable(message))
 
 
 def require(condition: object, message: str) -> None:

@@ -24,7 +24,7 @@ def build(program: Program, *, opset: int = OPSET, portable: bool = False) -> Mo
     with Graph(opset, portable).building() as graph:
         inputs = _Inputs(graph)
         values = {Var(name): graph.weight(w, name) for name, w in program.weights.items()}
-        values |= {Var(feed.name): inputs.add(feed) for feed in program.feeds}
+        values |= {feed.var: inputs.add(feed) for feed in program.feeds}
         lowering = Lowering(values)
         lowering.run(program.ops)
         outputs = lowering.outputs(program)

@@ -25,6 +25,11 @@ class Feed:
     dtype: DType
     shape: tuple[int | str, ...]  # a dynamic dimension is its name
     lod_level: int = 0
+    stands_for: Var | None = None  # where a cut or a new name has made it differ from `name`
+
+    @property
+    def var(self) -> Var:
+        return self.stands_for or Var(self.name)
 
     @classmethod
     def declared(
@@ -45,6 +50,7 @@ class Weight:
     dtype: DType
     shape: tuple[int, ...]
     read: Callable[[], Array]
+    stored: tuple[Path, int] | None = None  # the file and offset of its bytes, if it is as saved
 
     @classmethod
     def of(cls, array: Array) -> "Weight":
@@ -53,6 +59,10 @@ class Weight:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
 
 
 @dataclass(frozen=True)
@@ -99,6 +109,13 @@ class Op:
         return list(vars_in([self.args, list(self.kwargs.values())]))
 
     @property
+    def all_reads(self) -> list[Var]:
+        """What it reads, and what its blocks read and yield."""
+        ops = list(walk([self]))
+        yielded = [var for op in ops for block in op.blocks for var in block.results]
+        return [var for op in ops for var in op.reads] + yielded
+
+    @property
     def writes(self) -> list[Var]:
         return list(vars_in(self.results))
 
@@ -113,6 +130,11 @@ class Program:
     ops: tuple[Op, ...]
     fetches: tuple[tuple[str, Var], ...]  # each output's name, and its variable
     files: tuple[Path, ...] = field(default=())  # all that it was read from
+    declared_type: "DeclaredType" = lambda name: None
+
+
+# What the file declares of a variable, if anything. It is often wrong, and so a last resort.
+DeclaredType: TypeAlias = Callable[[str], Feed | None]
 
 
 def walk(ops: Sequence[Op]) -> Iterator[Op]:

@@ -6,7 +6,7 @@ the model can follow that only where the result reaches nothing but outputs and 
 
 from dataclasses import replace
 
-from paddleops.converter.program import Op, Program, Var, walk
+from paddleops.converter.program import Op, Program, Var
 
 _NEED_NO_RANK = ("assign", "cast", "exp", "relu", "scale", "sigmoid", "softmax", "squeeze", "tanh")
 
@@ -16,14 +16,8 @@ def with_free_ranks(program: Program) -> Program:
     ops: list[Op] = []
     for op in reversed(program.ops):
         is_free = op.type in _NEED_NO_RANK and need_rank.isdisjoint(op.writes)
-        need_rank.update(() if is_free else _all_reads(op))
+        need_rank.update(() if is_free else op.all_reads)
         if is_free and op.type == "squeeze":
             op = replace(op, kwargs={**op.kwargs, "any_rank": True})
         ops.append(op)
     return replace(program, ops=tuple(reversed(ops)))
-
-
-def _all_reads(op: Op) -> list[Var]:
-    ops = list(walk([op]))
-    results = [var for inner in ops for block in inner.blocks for var in block.results]
-    return results + [var for inner in ops for var in inner.reads]

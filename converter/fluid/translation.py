@@ -49,6 +49,7 @@ def translate(saved: SavedProgram) -> Program:
         ops=_translate_block(main, saved.release, arrays, saved.source).ops,
         fetches=tuple((name, Var(name)) for name in fetch),
         files=saved.files,
+        declared_type=saved.declared_type,
     )
 
 

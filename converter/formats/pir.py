@@ -1,6 +1,7 @@
 """PIR, the JSON program of Paddle 3. Its op names and operand order are the canonical ones."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from keyword import iskeyword
 from pathlib import Path
 from typing import Any
@@ -60,8 +61,8 @@ def read(document: Json, path: Path, params: Path | Json | None) -> Program:
     read |= {var.name for _, var in fetches}
     weights, files = find_weights(reader.declared, read, path, params)
     release = _RELEASES.get(version, _RELEASES[_NEWEST if version > _NEWEST else 1])
-    feeds = tuple(reader.feeds)
-    return Program(source, "PIR", release, feeds, weights, main.ops, fetches, (path, *files))
+    feeds, types = tuple(reader.feeds), reader.declared_type
+    return Program(source, "PIR", release, feeds, weights, main.ops, fetches, (path, *files), types)
 
 
 def _newer_note(version: int | None) -> str:
@@ -74,9 +75,16 @@ class _Reader:
         self._source = source
         # A value's id gives its variable, or a list of them for a vector. Id 0 means absent.
         self._values: dict[int, Any] = {0: None}
+        self._types: dict[str, Json] = {}
         self.feeds: list[Feed] = []
         self.declared: dict[str, Declared] = {}
         self.fetches: list[tuple[int, str, Var]] = []
+
+    def declared_type(self, name: str) -> Feed | None:
+        with suppress(AttributeError, LookupError, TypeError, ValueError):
+            if self._types[name]["#"] == "0.t_dtensor":
+                return Feed.declared(name, *_tensor_type(self._types[name]))
+        return None
 
     def block(self, region: Json, prefix: str) -> Block:
         if not region["blocks"]:
@@ -156,9 +164,12 @@ class _Reader:
         if value_id == 0:
             return None
         if value_type["#"] == "0.t_vec":
-            self._values[value_id] = [Var(f"%{value_id}.{i}") for i in range(len(value_type["D"]))]
+            types = {f"%{value_id}.{i}": item for i, item in enumerate(value_type["D"])}
+            self._values[value_id] = list(map(Var, types))
         else:
+            types = {f"%{value_id}": value_type}
             self._values[value_id] = Var(f"%{value_id}")
+        self._types |= types
         return self._values[value_id]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +50,9 @@ def read(content: bytes, path: Path, params: Path | Mapping[str, Any] | None) ->
     weights, files = find_weights(declared, _names_read(message) - set(fed), path, params)
     block = replace(main, ops=[op for op in main.ops if op.type not in ("feed", "fetch")])
     release = _release(message, path)
+    types = partial(_declared_type, variables)
     return SavedProgram(
-        str(path), "ProgramDesc", release, feeds, weights, block, fetch, (path, *files)
+        str(path), "ProgramDesc", release, feeds, weights, block, fetch, (path, *files), types
     )
 
 
@@ -145,11 +147,16 @@ def _column(op: SavedOp) -> int:
 
 def _feed(name: str, variables: Mapping[str, Any]) -> Feed:
     with located(f"the feed {name!r}"):
-        is_tensor = name in variables and variables[name].type.kind == _DENSE_TENSOR
-        require(is_tensor, "it is not declared as a tensor")
-        dense = variables[name].type.dense
-        dtype = parse_dtype(dense.tensor.dtype)
-        return Feed.declared(name, dtype, dense.tensor.dims, dense.lod_level)
+        if (feed := _declared_type(variables, name)) is None:
+            raise Error("it is not declared as a tensor")
+    return feed
+
+
+def _declared_type(variables: Mapping[str, Any], name: str) -> Feed | None:
+    if name not in variables or variables[name].type.kind != _DENSE_TENSOR:
+        return None
+    dense = variables[name].type.dense
+    return Feed.declared(name, parse_dtype(dense.tensor.dtype), dense.tensor.dims, dense.lod_level)
 
 
 def _release(message: Any, path: Path) -> Release:

@@ -42,7 +42,13 @@ def read(document: Any, path: Path | None, params: Path | Entry | None) -> Saved
         feeds = _without_results(feeds, ops)
     files = tuple(file for file in (path, params) if isinstance(file, Path))
     block = SavedBlock(ops)
-    return SavedProgram(source, "program.json", _RELEASE, feeds, weights, block, fetch, files)
+
+    def declared_type(name: str) -> Feed | None:
+        return _feeds([name], variables)[0] if name in variables else None
+
+    return SavedProgram(
+        source, "program.json", _RELEASE, feeds, weights, block, fetch, files, declared_type
+    )
 
 
 def _entry(given: Any, keys: Sequence[str], required: Sequence[str]) -> Entry:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from paddleops.converter.program import Feed, Release, Weight
+from paddleops.converter.program import DeclaredType, Feed, Release, Weight
 
 
 @dataclass(frozen=True)
@@ -34,3 +34,4 @@ class SavedProgram:
     block: SavedBlock
     fetch: Sequence[str] | None  # None for the results that nothing reads
     files: tuple[Path, ...]
+    declared_type: DeclaredType = lambda name: None

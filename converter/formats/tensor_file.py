@@ -23,8 +23,9 @@ def scan(path: Path) -> list[Weight]:
         weights: list[Weight] = []
         while file.tell() < end or not weights:
             dtype, shape = _header(file, end)
-            weights.append(Weight(dtype, shape, partial(_read, path, file.tell(), dtype, shape)))
-            _skip(file, math.prod(shape) * dtype.itemsize, end)
+            stored = (path, file.tell())
+            weights.append(Weight(dtype, shape, partial(_read, *stored, dtype, shape), stored))
+            _skip(file, weights[-1].nbytes, end)
         return weights
 
 

@@ -24,7 +24,7 @@ class Evaluation(Interpreter):
     def __init__(self, program: Program, feeds: Mapping[str, Any]) -> None:
         require_known_names(feeds, program.feeds)
         values: dict[Var, Any] = {Var(name): weight for name, weight in program.weights.items()}
-        values |= {Var(feed.name): fed_tensor(feeds, feed) for feed in program.feeds}
+        values |= {feed.var: fed_tensor(feeds, feed) for feed in program.feeds}
         super().__init__(values)
         self.program = program
 

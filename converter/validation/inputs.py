@@ -60,9 +60,9 @@ class Inputs:
             return random.random(shape) < 0.5
         if style in (1, 2):
             return _cautious(feed, shape, style, random)
-        if rows := self._usage.table_rows(feed.name):
+        if rows := self._usage.table_rows(feed):
             return random.integers(0, rows, shape)
-        if any(use.op.type == "maxout_grad" for use in self._usage.uses(feed.name)):
+        if any(use.op.type == "maxout_grad" for use in self._usage.uses(feed)):
             return random.integers(0, 3, shape)  # a gradient flows only where X equals Out
         if (axis := channel_axis(feed)) is not None:
             return _pictures(feed, shape, axis, random)
@@ -73,7 +73,7 @@ class Inputs:
         return random.integers(0 if shape else 1, 6, shape)
 
     def _maker(self, feed: Feed, shape: Shape) -> Callable[[Shape, Generator], Array] | None:
-        names = " ".join([feed.name.lower(), *(u.parameter for u in self._usage.uses(feed.name))])
+        names = " ".join([feed.name.lower(), *(u.parameter for u in self._usage.uses(feed))])
         width, is_whole = shape[-1] if shape else 0, not is_float(feed.dtype)
         roles = [
             (r"scale_factor", True, lambda shape, random: random.uniform(0.8, 1.25, shape)),

@@ -15,7 +15,7 @@ from paddleops.converter.reference import Evaluation
 from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.validation.inputs import STYLES, Inputs
 from paddleops.converter.validation.plan import SIZES, Choice, Plan, choices_of, likely_plans
-from paddleops.converter.validation.usage import Usage, needs
+from paddleops.converter.validation.usage import Usage
 
 _MOST_TRIES = 300
 # A try costs as much as the ops that it gets through. This bounds the sum, in whole runs.
@@ -96,7 +96,7 @@ class _Search:
         try:
             expected = evaluation.results()
         except Error as error:
-            suspects = frozenset(needs(evaluation.latest) if evaluation.latest else ())
+            suspects = frozenset(evaluation.latest.all_reads if evaluation.latest else ())
             operands = [evaluation.values.get(var) for var in suspects]
             sizes = frozenset(n for x in operands if isinstance(x, Ragged) for n in x.data.shape)
             return _Attempt(plan, evaluation.progress, None, str(error), suspects, sizes)
@@ -104,7 +104,7 @@ class _Search:
 
     def _changed(self, attempt: _Attempt) -> Plan:
         sources = self._usage.ancestors(attempt.suspects)
-        feeds = [feed for feed in self._program.feeds if Var(feed.name) in sources]
+        feeds = [feed for feed in self._program.feeds if feed.var in sources]
         plan = attempt.plan
         for _ in range(self._random.choice([1, 1, 2, 3])):
             plan = self._one_change(plan, feeds or list(self._program.feeds), sorted(attempt.sizes))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from paddleops.converter import binding
-from paddleops.converter.program import Op, Program, Var, vars_in, walk
+from paddleops.converter.program import Feed, Op, Program, Var, vars_in, walk
 from paddleops.converter.reference import Evaluation
 
 # Ops whose result holds the numbers of their first tensor, rearranged.
@@ -33,9 +33,9 @@ class Usage:
                 for var in vars_in(argument):
                     self._uses[var].append(Use(op, parameter))
 
-    def uses(self, feed: str) -> Iterator[Use]:
+    def uses(self, feed: Feed) -> Iterator[Use]:
         """Where the feed's numbers go, through any ops that only rearrange them."""
-        pending, seen = [Var(feed)], set()
+        pending, seen = [feed.var], set()
         while pending:
             for use in self._uses[pending.pop()]:
                 yield use
@@ -44,7 +44,7 @@ class Usage:
                     seen.add(use.op)
                     pending += use.op.writes
 
-    def table_rows(self, feed: str) -> int | None:
+    def table_rows(self, feed: Feed) -> int | None:
         """The rows of the smallest embedding table that the feed indexes."""
         tables = [
             var
@@ -63,19 +63,12 @@ class Usage:
             var = pending.pop()
             if var not in found:
                 found.add(var)
-                pending += needs(self._producers[var]) if var in self._producers else []
+                pending += self._producers[var].all_reads if var in self._producers else []
         return found
 
     def is_computed_by(self, var: Var, op_types: Iterable[str]) -> bool:
         producers = (self._producers.get(ancestor) for ancestor in self.ancestors([var]))
         return not {op.type for op in producers if op}.isdisjoint(op_types)
-
-
-def needs(op: Op) -> list[Var]:
-    """All that an op reads, in its blocks too."""
-    inner = list(walk([op]))
-    yielded = [var for each in inner for block in each.blocks for var in block.results]
-    return [var for each in inner for var in each.reads] + yielded
 
 
 def _arguments(op: Op) -> dict[str, object]:
