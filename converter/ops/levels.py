@@ -4,8 +4,6 @@ Levels of up to 8 bits are a DequantizeLinear of int8 with a step of 1. So weigh
 int8, a later dequantiser finds the integers again, and a runtime can compute on them.
 """
 
-from typing import Any
-
 import numpy as np
 
 from paddleops.converter.dtypes import FLOAT32, is_float
@@ -21,13 +19,12 @@ from paddleops.converter.graph import (
     require_equal,
     reshape,
 )
+from paddleops.converter.graph.quantized import PRODUCTS, invites_lossy_fusion, rebuilt
 
 INT8 = np.dtype("int8")
 _ZERO, _ONE = np.int8(0), np.float32(1)
 # QuantizeLinear rounds ties to even. With a step this much smaller they go away from zero.
 _JUST_UNDER_ONE = 1 - 2.0**-23
-_PRODUCTS = ("Conv", "ConvTranspose", "MatMul")
-_MOVES = ("Reshape", "Squeeze", "Transpose", "Unsqueeze")
 
 
 def top_level(bits: int) -> int:
@@ -44,7 +41,7 @@ def quantized(x: Value, scale: Value, top: int, round_type: int, axis: int | Non
     scale = _along(cast(scale, x.dtype), x, axis)
     per_unit = top * (1 / op.Where(scale <= 1e-30, scale + 1e-6, scale))
     fits_int8 = x.dtype == FLOAT32 and top <= 127
-    if fits_int8 and axis is None and not x.weight:
+    if fits_int8 and axis is None and not x.weight and not invites_lossy_fusion(x):
         step = 1 / per_unit
         if round_type == 1:
             is_within = top == 127 and x.node.op_type == "Relu"
@@ -63,7 +60,7 @@ def dequantized(levels: Value, step: Value, axis: int | None = None) -> Value:
     """The levels times the step, which with an axis is one for each channel."""
     spread = _along(step, levels, axis)
     if step.dtype != FLOAT32 or (integers := _integers(levels)) is None:
-        return cast(_with_int8_weights(levels), step.dtype) * spread
+        return cast(rebuilt(levels, _with_int8_weights), step.dtype) * spread
     if axis is None:
         return op.DequantizeLinear(integers, spread, _ZERO)
     steps = reshape(spread, [levels.shape[axis]])
@@ -104,11 +101,9 @@ def _integers(levels: Value) -> Value | None:
 
 def _with_int8_weights(x: Value) -> Value:
     """x anew, if it is the product in a frozen graph, whose weights are levels saved as floats."""
-    inputs: list[Any] = list(x.node.inputs)
-    if x.node.op_type in _MOVES:
-        inputs[0] = _with_int8_weights(inputs[0])
-    elif x.node.op_type in _PRODUCTS and (integers := _integers(inputs[1])) is not None:
-        inputs[1] = _as_levels(integers)
-    if tuple(inputs) == x.node.inputs:
+    inputs = list(x.node.inputs)
+    if x.node.op_type not in PRODUCTS or inputs[1] is None:
         return x
-    return emit(x.node.op_type, inputs, x.node.attributes, shapes=[x.dims], name=x.node.name)[0]
+    if (integers := _integers(inputs[1])) is not None:
+        inputs[1] = _as_levels(integers)
+    return emit(x.node.op_type, inputs, x.node.attributes, shapes=[x.dims])[0]
