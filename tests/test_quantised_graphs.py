@@ -6,7 +6,7 @@ import onnxruntime
 import pytest
 
 import paddleops
-from harness import assert_close, floats, run
+from harness import assert_close, floats, run, session
 
 WIDTH = 128
 LEVELS = np.rint(floats(WIDTH, WIDTH, low=-127, high=127))
@@ -14,6 +14,15 @@ LEVELS = np.rint(floats(WIDTH, WIDTH, low=-127, high=127))
 
 def op(op_type, inputs, outputs, **attrs):
     return {"type": op_type, "inputs": inputs, "outputs": outputs, "attrs": attrs}
+
+
+def program(ops, params):
+    weights = [
+        {"name": key, "dtype": "float32", "shape": list(value.shape), "persistable": True}
+        for key, value in params.items()
+    ]
+    feed = {"name": "x", "dtype": "float32", "shape": [-1, WIDTH]}
+    return {"vars": [feed, *weights], "ops": ops, "fetch": ["y"]}
 
 
 def linear(op_type, x, y, scale="scale", axis=-1):
@@ -52,24 +61,57 @@ FORMATS = {
 @pytest.mark.parametrize("name", FORMATS)
 def test_weights_are_int8_and_so_is_the_product(name, tmp_path):
     params = {"w": LEVELS, "scale": np.float32([0.01]), "scales": floats(WIDTH, low=0.5, high=1)}
-    weights = [
-        {"name": key, "dtype": "float32", "shape": list(value.shape), "persistable": True}
-        for key, value in params.items()
-    ]
-    feed = {"name": "x", "dtype": "float32", "shape": [-1, WIDTH]}
-    source = {"vars": [feed, *weights], "ops": FORMATS[name], "fetch": ["y"]}
+    source = program(FORMATS[name], params)
     model = paddleops.convert(source, params=params)
     assert model.ByteSize() < 0.3 * LEVELS.nbytes
 
     options = paddleops.session_options()
     options.optimized_model_filepath = str(tmp_path / "optimised.onnx")
     options.log_severity_level = 4
-    session = onnxruntime.InferenceSession(
+    runner = onnxruntime.InferenceSession(
         model.SerializeToString(), options, providers=["CPUExecutionProvider"]
     )
     kernels = {node.op_type for node in onnx.load(options.optimized_model_filepath).graph.node}
     assert "MatMulIntegerToFloat" in kernels
     feeds = {"x": floats(3, WIDTH, low=-0.012, high=0.012)}
     assert_close(
-        run(session, feeds)["y"], paddleops.run_reference(source, feeds, params=params)["y"]
+        run(runner, feeds)["y"], paddleops.run_reference(source, feeds, params=params)["y"]
     )
+
+
+def simulated(x, y, scale="scale"):
+    return [
+        linear("quantize_linear", x, f"{y}.q", scale),
+        linear("dequantize_linear", f"{y}.q", y, scale),
+    ]
+
+
+def product(x, weight, **attrs):
+    return [
+        op("matmul_v2", {"X": x, "Y": weight}, {"Out": "p"}, **attrs),
+        op("elementwise_add", {"X": "p", "Y": "scales"}, {"Out": "z"}),
+    ]
+
+
+BETWEEN_QUANTISERS = {
+    "nothing": [op("assign", {"X": "q"}, {"Out": "z"})],
+    "float weights": product("q", "w"),
+    "a float operand": [*simulated("w", "v"), *product("x", "v")],
+    "a bias": [*simulated("w", "v"), *product("q", "v")],
+    "a transposed weight": [*simulated("w", "v"), *product("q", "v", trans_y=True)],
+    "a reshaped operand": [
+        *simulated("w", "v"),
+        op("reshape2", {"X": "q"}, {"Out": "r"}, shape=[-1, 2, WIDTH]),
+        *product("r", "v"),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", BETWEEN_QUANTISERS)
+def test_the_optimiser_changes_no_level(name):
+    params = {"w": floats(WIDTH, WIDTH), "scales": floats(WIDTH)}
+    params |= {"scale": np.float32([31.7]), "last": np.float32([47.3])}
+    ops = [*simulated("x", "q"), *BETWEEN_QUANTISERS[name], *simulated("z", "y", "last")]
+    source, feeds = program(ops, params), {"x": floats(16, WIDTH)}
+    got = run(session(paddleops.convert(source, params=params)), feeds)
+    assert_close(got["y"], paddleops.run_reference(source, feeds, params=params)["y"])

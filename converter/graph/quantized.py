@@ -22,12 +22,15 @@ def invites_lossy_fusion(x: Value) -> bool:
     It merges two quantisers in a row, looks a softmax up in a coarse table, and rounds the float
     weights and bias of a product that stands between quantisers.
     """
-    if _is_dequantized(_source(x, _MOVES)):
+    if _source(x, _MOVES).node.op_type in ("DequantizeLinear", "Softmax"):
         return True
-    node = _source(x, _ABSORBED).node
-    if node.op_type in PRODUCTS:
-        return any(operand is not None and operand.weight for operand in node.inputs[1:])
-    return node.op_type == "Softmax"
+    product = _source(x, _ABSORBED)
+    return product.node.op_type in PRODUCTS and not all(map(_is_dequantized, _inputs(product)[1:]))
+
+
+def as_levels(integers: Value) -> Value:
+    """An int8 tensor as floats, in the form in which a runtime finds the integers."""
+    return op.DequantizeLinear(integers, np.float32(1), np.int8(0))
 
 
 def rebuilt(x: Value, change: Callable[[Value], Value]) -> Value:
@@ -47,35 +50,47 @@ def _exact_product(
     op_type: str, inputs: list[Any], attributes: dict[str, Any], count: int
 ) -> list[Value] | None:
     x, weight = inputs
-    if not _is_dequantized(x):
+    x_step, step = _step_of(x), _step_of(weight)
+    if x_step is None or x_step.rank or step is None or step.shape[-2:-1] not in ((), (1,)):
         # Beside a dequantised weight, the optimiser would quantise a float operand itself.
         plain = rebuilt(weight, _by_arithmetic)
         return None if plain == weight else [x @ plain]
-    if not (_is_dequantized(weight) and weight.rank == 2):
-        return None
     # Scaling afterwards keeps a bias out of the product, where it would be rounded to int32.
-    (x_levels, x_step), (levels, step) = _split(x), _split(weight)
-    is_by_column = x_step.rank == 0 and step.rank <= 1
-    if not is_by_column or (x_levels == x and levels == weight):
+    levels = _levels_of(x), _levels_of(weight)
+    return None if levels == (x, weight) else [(levels[0] @ levels[1]) * (x_step * step)]
+
+
+def _step_of(x: Value) -> Value | None:
+    """If x is dequantised, the step, shaped to broadcast against it."""
+    source = _source(x, _MOVES)
+    if not _is_dequantized(source):
         return None
-    return [(x_levels @ levels) * (x_step * step)]
+    step = _inputs(source)[1]
+    if step.rank == 0:
+        return step
+    axis = source.node.attributes["axis"]
+    step = reshape(step, [step.shape[0] if i == axis else 1 for i in range(source.rank)])
+    is_transposed = x.node.op_type == "Transpose" and _inputs(x) == [source]
+    if is_transposed:
+        return op.Transpose(step, **x.node.attributes)
+    return step if x == source and x.rank > 1 else None
 
 
-def _split(x: Value) -> tuple[Value, Value]:
-    """A DequantizeLinear's result as its levels, and a step that broadcasts against them."""
-    levels = op.DequantizeLinear(_inputs(x)[0], np.float32(1), np.int8(0))
-    step = _inputs(x)[1]
-    if step.rank == 1:
-        step = reshape(step, [step.shape[0], *[1] * (x.rank - 1 - x.node.attributes["axis"])])
-    return levels, step
+def _levels_of(x: Value) -> Value:
+    integers = _inputs(source := _source(x, _MOVES))[0]
+    if x == source or integers.weight:
+        return as_levels(rebuilt(x, lambda _: integers))
+    # Only a quantiser right before its dequantiser gets the fast kernels.
+    moved = rebuilt(x, lambda _: as_levels(integers))
+    return as_levels(op.QuantizeLinear(moved, np.float32(1), np.int8(0)))
 
 
 def _by_arithmetic(x: Value) -> Value:
-    if not _is_dequantized(x):
+    if (step := _step_of(x)) is None:
         return x
     # A named node is not folded, so a weight stays int8 in the file.
     (levels,) = emit("Cast", _inputs(x)[:1], {"to": TensorProto.FLOAT}, name="from int8")
-    return levels * _split(x)[1]
+    return levels * step
 
 
 def _is_dequantized(x: Value) -> bool:
@@ -84,7 +99,8 @@ def _is_dequantized(x: Value) -> bool:
 
 def _source(x: Value, through: tuple[str, ...]) -> Value:
     while x.node.op_type in through:
-        x = next((operand for operand in _inputs(x) if not operand.weight), _inputs(x)[0])
+        first, *others = _inputs(x)
+        x = others[0] if first.weight and x.node.op_type in ("Add", "Mul") else first
     return x
 
 

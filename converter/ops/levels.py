@@ -19,10 +19,10 @@ from paddleops.converter.graph import (
     require_equal,
     reshape,
 )
-from paddleops.converter.graph.quantized import PRODUCTS, invites_lossy_fusion, rebuilt
+from paddleops.converter.graph.quantized import PRODUCTS, as_levels, invites_lossy_fusion, rebuilt
 
 INT8 = np.dtype("int8")
-_ZERO, _ONE = np.int8(0), np.float32(1)
+_ZERO = np.int8(0)
 # QuantizeLinear rounds ties to even. With a step this much smaller they go away from zero.
 _JUST_UNDER_ONE = 1 - 2.0**-23
 
@@ -41,19 +41,20 @@ def quantized(x: Value, scale: Value, top: int, round_type: int, axis: int | Non
     scale = _along(cast(scale, x.dtype), x, axis)
     per_unit = top * (1 / op.Where(scale <= 1e-30, scale + 1e-6, scale))
     fits_int8 = x.dtype == FLOAT32 and top <= 127
-    if fits_int8 and axis is None and not x.weight and not invites_lossy_fusion(x):
-        step = 1 / per_unit
+    if fits_int8 and axis is None and not x.weight:
+        clipped, step = x, 1 / per_unit
         if round_type == 1:
             is_within = top == 127 and x.node.op_type == "Relu"
-            x, step = x if is_within else op.Clip(x, -scale, scale), step * _JUST_UNDER_ONE
+            clipped, step = x if is_within else op.Clip(x, -scale, scale), step * _JUST_UNDER_ONE
         elif top < 127:
-            x = op.Clip(x, step * (-top - 1), step * top)
-        return _as_levels(op.QuantizeLinear(x, step, _ZERO))
+            clipped = op.Clip(x, step * (-top - 1), step * top)
+        if not invites_lossy_fusion(clipped):
+            return as_levels(op.QuantizeLinear(clipped, step, _ZERO))
     if round_type == 1:
         levels = _rounded_away(per_unit * op.Min(op.Max(x, -scale), scale))
     else:
         levels = op.Min(op.Max(op.Round(per_unit * x), -top - 1), top)
-    return _as_levels(cast(levels, INT8)) if fits_int8 else levels
+    return as_levels(cast(levels, INT8)) if fits_int8 else levels
 
 
 def dequantized(levels: Value, step: Value, axis: int | None = None) -> Value:
@@ -82,17 +83,13 @@ def _rounded_away(x: Value) -> Value:
     return op.Where(op.Equal(op.Abs(x - nearest), 0.5), x + op.Sign(x) * 0.5, nearest)
 
 
-def _as_levels(integers: Value) -> Value:
-    return op.DequantizeLinear(integers, _ONE, _ZERO)
-
-
 def _integers(levels: Value) -> Value | None:
     """The int8 tensor that has the same numbers, if one is at hand."""
     if levels.dtype == INT8:
         return levels
     if levels.node.op_type == "DequantizeLinear":
         integers, step, _ = levels.node.inputs
-        return integers if step is not None and np.array_equal(step.constant, _ONE) else None
+        return integers if step is not None and np.array_equal(step.constant, 1) else None
     if levels.dtype == FLOAT32 and (numbers := levels.constant) is not None:
         is_whole = np.array_equal(np.clip(np.rint(numbers), -128, 127), numbers)
         return cast(levels, INT8) if is_whole else None
@@ -105,5 +102,5 @@ def _with_int8_weights(x: Value) -> Value:
     if x.node.op_type not in PRODUCTS or inputs[1] is None:
         return x
     if (integers := _integers(inputs[1])) is not None:
-        inputs[1] = _as_levels(integers)
+        inputs[1] = as_levels(integers)
     return emit(x.node.op_type, inputs, x.node.attributes, shapes=[x.dims])[0]
