@@ -1,13 +1,14 @@
 """Keep ONNX Runtime's optimiser to the integer kernels that give the graph's own results."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from onnx import TensorProto
 
 from paddleops.converter.graph.emit import emit, op, stands_in_for
-from paddleops.converter.graph.shapes import reshape
+from paddleops.converter.graph.shapes import cast, filled, reshape
+from paddleops.converter.graph.state import current
 from paddleops.converter.graph.value import Value
 
 PRODUCTS = ("Conv", "ConvTranspose", "Gemm", "MatMul")
@@ -50,14 +51,48 @@ def _exact_product(
     op_type: str, inputs: list[Any], attributes: dict[str, Any], count: int
 ) -> list[Value] | None:
     x, weight = inputs
+    if _is_dequantized(weight) and _inputs(weight)[0].dtype == np.uint8:
+        return None
     x_step, step = _step_of(x), _step_of(weight)
     if x_step is None or x_step.rank or step is None or step.shape[-2:-1] not in ((), (1,)):
         # Beside a dequantised weight, the optimiser would quantise a float operand itself.
         plain = rebuilt(weight, _by_arithmetic)
         return None if plain == weight else [x @ plain]
     # Scaling afterwards keeps a bias out of the product, where it would be rounded to int32.
-    levels = _levels_of(x), _levels_of(weight)
+    levels = _levels_of(x), _unsigned(_levels_of(weight))
     return None if levels == (x, weight) else [(levels[0] @ levels[1]) * (x_step * step)]
+
+
+@stands_in_for("Conv")
+def _exact_convolution(
+    op_type: str, inputs: list[Any], attributes: dict[str, Any], count: int
+) -> Sequence[Value] | None:
+    x, weight, *bias = inputs
+    if not _is_dequantized(weight) or (unsigned := _unsigned(weight)) == weight:
+        return None
+    return emit(op_type, [x, unsigned, *bias], attributes)
+
+
+def _unsigned(x: Value) -> Value:
+    """The same DequantizeLinear, of uint8. With int8 weights, x86 kernels without VNNI overflow.
+
+    A portable file keeps int8, which is all that TensorRT takes.
+    """
+    integers, step, _ = _inputs(x)
+    if current().portable or integers.dtype == np.uint8:
+        return x
+    middle = np.uint8(128)
+    if integers.weight:
+        shifted = cast(_stored_as_int8(integers) + 128, middle.dtype)
+    else:
+        shifted = op.QuantizeLinear(as_levels(integers), np.float32(1), middle)
+    zero = filled(step.shape, middle, middle.dtype)
+    return op.DequantizeLinear(shifted, step, zero, **x.node.attributes)
+
+
+def _stored_as_int8(integers: Value) -> Value:
+    """As floats. A named node is folded only by the runtime, so the file keeps the int8."""
+    return emit("Cast", [integers], {"to": TensorProto.FLOAT}, name="from int8")[0]
 
 
 def _step_of(x: Value) -> Value | None:
@@ -86,11 +121,8 @@ def _levels_of(x: Value) -> Value:
 
 
 def _by_arithmetic(x: Value) -> Value:
-    if (step := _step_of(x)) is None:
-        return x
-    # A named node is not folded, so a weight stays int8 in the file.
-    (levels,) = emit("Cast", _inputs(x)[:1], {"to": TensorProto.FLOAT}, name="from int8")
-    return levels * step
+    step = _step_of(x)
+    return x if step is None else _stored_as_int8(_inputs(x)[0]) * step
 
 
 def _is_dequantized(x: Value) -> bool:
