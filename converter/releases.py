@@ -15,6 +15,8 @@ _INTERPOLATIONS = [f"{m}_interp" for m in ("nearest", "linear", "bilinear", "tri
 _ASSIGNMENTS = ["set_value", "set_value_with_tensor"]
 _CHANGES = {
     **dict.fromkeys(("amax", "amin", "max", "min"), _Change((3, 0), {"keep_nan": False})),
+    **dict.fromkeys(("maximum", "minimum"), _Change((3, 1), {"keep_nan": False})),
+    **dict.fromkeys(("equal", "equal_all", "not_equal"), _Change((3, 1), {"tolerance": 1e-8})),
     "floor_divide": _Change((2, 6), {"truncate": True}),
     "grid_sample": _Change((3, 2), {"ties": "away"}),
     "hardshrink": _Change((3, 1), {"keep_threshold": False}),

@@ -18,6 +18,14 @@ _ELEMENTWISE = {
     "sub": "subtract",
     "mul": "multiply",
     "div": "divide",
+    "pow": "elementwise_pow",
+    "max": "maximum",
+    "min": "minimum",
+    "fmax": "fmax",
+    "fmin": "fmin",
+    "mod": "remainder",
+    "floordiv": "floor_divide",
+    "heaviside": "heaviside",
 }
 for _suffix, _canonical in _ELEMENTWISE.items():
     spell(
@@ -26,5 +34,8 @@ for _suffix, _canonical in _ELEMENTWISE.items():
         inert="x_data_format y_data_format",
         rewrite=align_operands,
     )
-spell("scale")
+spell("scale lerp clip where")
+spell("pow", rename={"factor": "y", "FactorTensor": "y"})
+spell("atan2", rename={"X1": "x", "X2": "y"})
+spell("sum", "add_n", rename={"X": "inputs"})
 spell("increment", rename={"step": "value"})

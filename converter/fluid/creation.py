@@ -15,4 +15,17 @@ def _exact_value(draft: Draft) -> None:
             raise Error(f"str_value must be a number, not {text!r}") from error
 
 
+def _typed_values(draft: Draft) -> None:
+    """There is a list for each dtype, and all but one are empty."""
+    lists = [draft.kwargs.pop(name) for name in list(draft.kwargs) if name.endswith("_values")]
+    draft.kwargs.setdefault("values", next(filter(None, lists), []))
+
+
 spell("fill_constant", "full", rewrite=_exact_value)
+spell("fill_constant_batch_size_like", "full_batch_size_like", rewrite=_exact_value)
+spell("fill_any_like fill_zeros_like", "full_like")
+spell("assign_value", rewrite=_typed_values)
+spell("range", "arange")
+spell("linspace", rename={"Num": "number"})
+spell("empty logspace eye")
+spell("tril_indices triu_indices", outputs="out")

@@ -12,10 +12,12 @@ import numpy as np
 from paddleops.converter.dtypes import FLOAT32, FLOAT64, INT32, is_float
 from paddleops.converter.errors import Error
 from paddleops.converter.graph import (  # noqa: F401  (their stand-ins come first)
+    elementary,
     elimination,
     float64,
     float64_rois,
     float64_transposed,
+    special,
 )
 from paddleops.converter.graph.emit import emit, stands_in_for
 from paddleops.converter.graph.inference import schema_of

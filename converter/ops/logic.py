@@ -1,12 +1,13 @@
 """Comparisons, logical ops, and questions about a tensor's values."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
-from paddleops.converter.dtypes import BOOL
-from paddleops.converter.graph import Value, cast, op
+from paddleops.converter.dtypes import BOOL, FLOAT64, INT32, INT64, is_float
+from paddleops.converter.graph import Scalar, Value, cast, constant, filled, op, product, reshape
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.operands import as_number, promoted
+from paddleops.converter.ops.operands import as_number, promoted, widened
 
 Test = Callable[[Value, Value], Value]
 
@@ -16,8 +17,6 @@ def _compare(test: Test, x: Value, y: Value) -> Value:
 
 
 _COMPARISONS: dict[str, Test] = {
-    "equal": op.Equal,
-    "not_equal": lambda x, y: ~op.Equal(x, y),
     "less_than": op.Less,
     "less_equal": op.LessOrEqual,
     "greater_than": op.Greater,
@@ -38,3 +37,70 @@ for _type, _test in {"logical_and": op.And, "logical_or": op.Or, "logical_xor": 
 @lowers("logical_not", keeps_lod="x")
 def logical_not(x: Value) -> Value:
     return ~cast(x, BOOL)
+
+
+@lowers("equal", keeps_lod="x")
+def equal(x: Value, y: Value, *, tolerance: float = 1e-15) -> Value:
+    """To Paddle, floats that differ by less than the tolerance are equal."""
+    x, y = promoted(x, y)
+    is_same = op.Equal(x, y)
+    return is_same | (op.Abs(widened(x) - widened(y)) < tolerance) if is_float(x.dtype) else is_same
+
+
+@lowers("not_equal", keeps_lod="x")
+def not_equal(x: Value, y: Value, *, tolerance: float = 1e-15) -> Value:
+    return ~equal(x, y, tolerance=tolerance)
+
+
+@lowers("equal_all")
+def equal_all(x: Value, y: Value, *, tolerance: float = 1e-15) -> Value:
+    """False if the shapes differ."""
+    if x.rank != y.rank:
+        return constant(False)
+    if x.shape == y.shape:
+        return ~_any(~equal(x, y, tolerance=tolerance))
+    same_shape = ~_any(~op.Equal(constant(x.shape), constant(y.shape)))
+    count = op.Where(same_shape, cast(product(x.shape), INT64), 0)
+    left, right = (op.Slice(reshape(z, [-1]), [0], [count], shape=[count]) for z in (x, y))
+    return same_shape & ~_any(~equal(left, right, tolerance=tolerance))
+
+
+@lowers("isclose", keeps_lod="x")
+def isclose(
+    x: Value, y: Value, rtol: Scalar = 1e-5, atol: Scalar = 1e-8, *, equal_nan: bool = False
+) -> Value:
+    x, y = (widened(z) if is_float(z.dtype) else cast(z, FLOAT64) for z in promoted(x, y))
+    allowed = op.Abs(y) * cast(rtol, x.dtype) + cast(atol, x.dtype)
+    is_close = op.Equal(x, y) | (op.Abs(x - y) <= allowed)
+    return is_close | (op.IsNaN(x) & op.IsNaN(y)) if equal_nan else is_close
+
+
+@lowers("allclose")
+def allclose(
+    x: Value, y: Value, rtol: Scalar = 1e-5, atol: Scalar = 1e-8, *, equal_nan: bool = False
+) -> Value:
+    return ~_any(~isclose(x, y, rtol, atol, equal_nan=equal_nan))
+
+
+@lowers("isnan", keeps_lod="x")
+def isnan(x: Value) -> Value:
+    return op.IsNaN(widened(x)) if is_float(x.dtype) else filled(x.shape, False, BOOL)
+
+
+@lowers("isinf", keeps_lod="x")
+def isinf(x: Value) -> Value:
+    return op.IsInf(widened(x)) if is_float(x.dtype) else filled(x.shape, False, BOOL)
+
+
+@lowers("isfinite", keeps_lod="x")
+def isfinite(x: Value) -> Value:
+    return op.Abs(widened(x)) < math.inf if is_float(x.dtype) else filled(x.shape, True, BOOL)
+
+
+@lowers("is_empty")
+def is_empty(x: Value) -> Value:
+    return op.Equal(op.Size(x) if x.dims is None else cast(product(x.shape), INT64), 0)
+
+
+def _any(flags: Value) -> Value:
+    return op.ReduceSum(cast(flags, INT32), keepdims=0) > 0

@@ -1,0 +1,5 @@
+"""Operations on the bits of integers."""
+
+from paddleops.converter.fluid.spelling import spell
+
+spell("bitwise_and bitwise_or bitwise_xor bitwise_not")
