@@ -132,7 +132,7 @@ def _compared(join: str, run: Run, given: Arguments) -> Any:
     return getattr(op, join)(*(_on_part(run, given, part, "x y") for part in ("real", "imag")))
 
 
-_LINEAR = """add_n assign at_least_1d broadcast_tensors concat crop cumsum diag diagonal expand
+_LINEAR = """add_n assign at_least_1d broadcast_tensors concat crop cumsum diagonal expand
     flatten flip frame gather gather_nd index_select masked_select mean mean_all overlap_add
     repeat_interleave reshape roll share_data slice split split_with_num squeeze stack
     strided_slice sum take_along_axis tile trace transpose tril triu unbind unsqueeze unstack"""
@@ -142,6 +142,7 @@ _LINEAR_IN = {
     "x other": "align_axis",
     "x output": "assign_out",
     "x pad_value": "pad pad3d",
+    "x padding_value": "diag",
     "x values": "set_value set_value_with_tensor",
     "output values": "assign_value",
     "value": "full full_with_tensor",

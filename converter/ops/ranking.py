@@ -89,7 +89,7 @@ def topk(
     shape[axis] = k
     attributes = {"axis": axis, "largest": int(largest)}
     values, indices = emit("TopK", [x, [k]], attributes, shapes=[shape, shape])
-    lod = x.lod if shape[0] == x.shape[0] else ()
+    lod = x.lod if axis else ()
     return values.with_lod(lod), indices.with_lod(lod)
 
 
@@ -98,7 +98,8 @@ def argsort(
     x: Value, *, axis: int = -1, descending: bool = False, stable: bool = False
 ) -> tuple[Value, Value]:
     length = x.shape[axis_of(axis, x.rank)] if x.rank else 1
-    return topk(x, length, axis=axis, largest=descending)
+    values, indices = topk(x, length, axis=axis, largest=descending)
+    return values.with_lod(x.lod), indices.with_lod(x.lod)
 
 
 @lowers("kthvalue")

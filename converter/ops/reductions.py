@@ -69,7 +69,7 @@ def sum_(
 ) -> Value:
     dtype = dtype or (INT64 if widen and x.dtype in (BOOL, INT32) else x.dtype)
     terms = cast(x, dtype)
-    if dtype == INT64 and x.dtype != BOOL:
+    if dtype == INT64 and x.dtype not in (BOOL, INT32):
         # ONNX Runtime adds integers as doubles, which hold the sum of each half exactly.
         high = terms / _HALF_OF_INT64
         low = terms - high * _HALF_OF_INT64

@@ -63,6 +63,6 @@ def cummin(x: Array, *, axis: int = -1, dtype: DType = INT64) -> tuple[Array, Ar
 def _records(better: np.ufunc, x: Array, axis: int, dtype: DType) -> tuple[Array, Array]:
     terms = np.atleast_1d(x)
     best = better.accumulate(terms, axis, dtype=x.dtype)
-    places = np.indices(terms.shape, dtype, sparse=True)[axis]
+    places: Array = np.indices(terms.shape, dtype, sparse=True)[axis]
     latest = np.maximum.accumulate(np.where((terms == best) | np.isnan(terms), places, 0), axis)
     return best.reshape(x.shape), latest.reshape(x.shape).astype(dtype)

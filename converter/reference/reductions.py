@@ -75,7 +75,8 @@ def logsumexp(
     x: Array, *, axis: Sequence[int] = (), keepdim: bool = False, reduce_all: bool = False
 ) -> Array:
     axes = axes_of(x, () if reduce_all else axis)
-    result = np.logaddexp.reduce(widened(x), axis=axes, keepdims=keepdim)
+    result = np.logaddexp.reduce(widened(x), axes)
+    result = np.expand_dims(result, axes if keepdim else ())
     return np.where(np.isinf(result), np.nan, result).astype(x.dtype)
 
 
