@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from paddleops.converter.program import Op, Program, Var
 
-_NEED_NO_RANK = ("assign", "cast", "exp", "relu", "scale", "sigmoid", "softmax", "squeeze", "tanh")
+_NEED_NO_RANK = ("assign", "cast", "relu", "scale", "sigmoid", "softmax", "squeeze", "tanh")
 
 
 def with_free_ranks(program: Program) -> Program:

@@ -1,9 +1,18 @@
 """Slices, crops, flips and rolls."""
 
+from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.reshaping import without_0d_results
 from paddleops.converter.fluid.spelling import spell
 
-spell("slice strided_slice", rename={"Input": "x"}, rewrite=without_0d_results)
+
+def _strided_slice(draft: Draft) -> None:
+    if draft.release < (2, 0):
+        draft.kwargs["steps_from_end"] = True
+    without_0d_results(draft)
+
+
+spell("slice", rename={"Input": "x"}, rewrite=without_0d_results)
+spell("strided_slice", rename={"Input": "x"}, rewrite=_strided_slice)
 spell("crop crop_tensor", "crop")
 spell("reverse")
 spell("flip roll", rename={"dims": "axis"})

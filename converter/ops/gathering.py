@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from paddleops.converter.dtypes import BOOL, INT32, INT64
-from paddleops.converter.errors import require
+from paddleops.converter.errors import Error, require
 from paddleops.converter.graph import (
     Value,
     arange,
@@ -51,7 +51,8 @@ def gather_nd(x: Value, index: Value) -> Value:
     require_indices(index)
     require(index.rank >= 1, "Index must have at least one axis")
     *outer, depth = index.shape
-    require(isinstance(depth, int), "the last size of Index is known only at run time")
+    if not isinstance(depth, int):
+        raise Error("the last size of Index is known only at run time")
     require(depth <= x.rank, f"Index has {depth} coordinates, and X only {x.rank} axes")
     if depth == 0:
         return broadcast_to(x, [*outer, *x.shape])

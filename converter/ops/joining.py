@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import accumulate, pairwise
 
 from paddleops.converter.dtypes import INT32, INT64
-from paddleops.converter.errors import require
+from paddleops.converter.errors import Error, require
 from paddleops.converter.graph import (
     Dim,
     Value,
@@ -116,8 +116,9 @@ def _parts(x: Value, sizes: Sequence[Dim], axis: int) -> list[Value]:
 def unstack(x: Value, *, axis: int = 0, num: int = 0) -> list[Value]:
     axis = axis_of(axis, x.rank)
     count = num if num > 0 else x.shape[axis]
-    require(isinstance(count, int), f"the size of the axis {axis} is known only at run time")
-    return [squeeze(part, axis) for part in _parts(x, [1] * count, axis)]  # type: ignore[operator]
+    if not isinstance(count, int):
+        raise Error(f"the size of the axis {axis} is known only at run time")
+    return [squeeze(part, axis) for part in _parts(x, [1] * count, axis)]
 
 
 @lowers("partial_concat", keeps_lod="x")

@@ -17,6 +17,7 @@ from paddleops.converter.graph import (
     product,
     reshape,
     slice_axis,
+    squeeze,
 )
 from paddleops.converter.ops import lowers
 
@@ -73,10 +74,17 @@ def _is_whole(span: Span, size: Dim) -> bool:
 
 def _length(span: Span, size: Dim) -> Dim | None:
     _, start, end, step = span
-    if all(isinstance(number, int) for number in (start, end, step, size)):
-        return len(range(size)[start:end:step])
+    if (indices := _known_indices(span, size)) is not None:
+        return len(indices)
     is_to_the_end = end == size or (isinstance(end, int) and end >= _FAR)
     return size if (start, step) == (0, 1) and is_to_the_end else None
+
+
+def _known_indices(span: Span, size: Dim) -> range | None:
+    match size, *span[1:]:
+        case int(count), int(start), int(end), int(step):
+            return range(count)[start:end:step]
+    return None
 
 
 def _for_onnx(span: Span, x: Value) -> Span:
@@ -115,11 +123,27 @@ def strided_slice(
     infer_flags: Sequence[int] = (),
     decrease_axis: Sequence[int] = (),
     through_first: bool = False,
+    steps_from_end: bool = False,
 ) -> Value:
     spans = spans_of(x, axes, starts, ends, strides)
+    if steps_from_end:
+        for span in spans:
+            x = _sliced_as_in_paddle_1(x, span)
+        return squeeze(x, *decrease_axis)
     if through_first:
         spans = [_as_in_paddle_2(span, x.shape[span.axis]) for span in spans]
     return _selected(x, spans, decrease_axis)
+
+
+def _sliced_as_in_paddle_1(x: Value, span: Span) -> Value:
+    """Going backwards, it counted its steps from the end of the span, and not from the start."""
+    if is_size(span.step):
+        return sliced(x, [span])
+    require(isinstance(span.step, int), "Paddle 1's strides must be constants")
+    x = sliced(x, [through_first_element(span._replace(step=-1), x.shape[span.axis])])
+    if span.step == -1:
+        return x
+    return flip(sliced(x, [Span(span.axis, -1, -_FAR, span.step)]), [span.axis])
 
 
 def _as_in_paddle_2(span: Span, size: Dim) -> Span:
@@ -144,13 +168,13 @@ def _selected(x: Value, spans: Sequence[Span], decrease_axis: Sequence[int]) -> 
 
 
 def _only_index(span: Span, x: Value) -> Dim:
-    size = x.shape[span.axis]
-    length = _length(span, size)
+    indices = _known_indices(span, x.shape[span.axis])
     # Paddle saves x[-1] as the slice from -1 to 0.
-    if not isinstance(length, int) or (span.start, span.end) == (-1, 0):
+    if indices is None or (span.start, span.end) == (-1, 0):
         return span.start
-    require(length == 1, f"the axis {span.axis} is to be dropped, but its slice has size {length}")
-    return range(size)[span.start : span.end : span.step][0]
+    message = f"the axis {span.axis} is to be dropped, but its slice has size {len(indices)}"
+    require(len(indices) == 1, message)
+    return indices[0]
 
 
 @lowers("crop")

@@ -68,7 +68,7 @@ def _assigned(
     none_axes: Sequence[int],
 ) -> Array:
     y = x.copy()
-    view = y[(*index, ...)]
+    view = y[tuple(index)] if index else y
     if view.size:
         dropped = [axis % x.ndim for axis in decrease_axes]
         view = view.squeeze(tuple(dropped))

@@ -10,7 +10,7 @@ from paddleops.converter.reference import computes
 
 def places_along_axis(index: Array, axis: int) -> tuple[Array, ...]:
     """The place of each index in its own tensor, but for the axis, where it is the index."""
-    places = list(np.indices(index.shape, sparse=True))
+    places: list[Array] = list(np.indices(index.shape, sparse=True))
     places[axis] = index
     return tuple(places)
 

@@ -35,12 +35,17 @@ def strided_slice(
     infer_flags: Sequence[int] = (),
     decrease_axis: Sequence[int] = (),
     through_first: bool = False,
+    steps_from_end: bool = False,
 ) -> Array:
     index = [slice(None)] * x.ndim
     for axis, start, end, stride in zip(axes, starts, ends, strides, strict=True):
         size = x.shape[axis]
         if axis in decrease_axis and (start, end) == (-1, 0):
             index[axis] = slice(-1, None)
+        elif steps_from_end and stride < 0:
+            last = None if end == -1 else end
+            kept = range(size)[start:last:-1][::stride]
+            index[axis] = slice(kept[-1], last, stride) if kept else slice(0)
         elif through_first and stride < 0:
             stop = None if end == -1 else max(end, -size)
             index[axis] = slice(max(start, -size), stop, stride)

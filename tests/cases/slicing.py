@@ -41,6 +41,15 @@ CASES = [
     case("strided_slice", Input=LINE, axes=[0], starts=[2], ends=[-9], strides=[-1], want=[2, 1]),
     canonical("strided_slice", LINE, [3], [-1], [-1], axes=[0], want=LINE[:0]),
     *(_strided(*row) for row in product(BOUNDS, [(2, 6), (3, 3)], [weight, _at_run_time])),
+    *(
+        case("strided_slice", Input=LINE, axes=[0], release=(1, 8), **bounds)
+        for bounds in [
+            {"starts": [3], "ends": [-1], "strides": [-2], "want": [2, 0]},
+            {"starts": [9], "ends": [0], "strides": [-2], "want": [3, 1]},
+            {"starts": [1], "ends": [-9], "strides": [-1], "want": [1, 0]},
+            {"starts": [1], "ends": [9], "strides": [2], "want": [1, 3]},
+        ]
+    ),
     canonical("strided_slice", LINE, [0], [2], [0], axes=[0], refused="must not be 0"),
     case("crop", X=GRID, shape=[-1, 2], offsets=[0, 1], want=[[1, 2], [4, 5]]),
     case("crop", X=GRID, Y=floats(1, 2), offsets=[1, 0], dynamic="all", want=[[3, 4]]),
