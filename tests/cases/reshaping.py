@@ -20,6 +20,7 @@ CASES = [
     case("reshape2", X=STEPS, ShapeTensor=[array([-1]), weight([6])], dynamic=()),
     case("reshape2", X=floats(0, 6), shape=[0, -1, 2], want=floats(0, 3, 2)),
     canonical("reshape", floats(2, 0), weight([0, 5]), want=floats(0, 5)),
+    canonical("reshape", floats(0, 6), weight([0, -1, 3]), dynamic="all", want=floats(0, 2, 3)),
     canonical("reshape", floats(1, 1), weight([], "int64")),
     case("reshape2", X=CUBE, shape=[-1, -1], refused="only one size may be -1"),
     case("reshape2", X=CUBE, shape=[5, -1], refused="cannot become"),
