@@ -7,12 +7,12 @@ from paddleops.converter.graph import (
     Complex,
     Value,
     broadcast_to,
-    cast,
     op,
     require_equal,
     unsqueeze,
 )
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.arithmetic import atan2
 
 
 @lowers("complex")
@@ -54,7 +54,5 @@ def conj(x: Complex | Value) -> Complex | Value:
 @lowers("angle")
 def angle(x: Complex | Value) -> Value:
     if isinstance(x, Complex):
-        slope = op.Atan(op.Where(op.Equal(x.imag, 0), 0, x.imag / op.Abs(x.real)))
-        half_turn = op.Where(x.imag < 0, -math.pi, cast(math.pi, slope.dtype))
-        return op.Where(x.real < 0, half_turn - slope, slope)
+        return atan2(x.imag, x.real)
     return op.Where(x < 0, math.pi, op.Where(op.IsNaN(x), x, 0))

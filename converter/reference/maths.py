@@ -17,6 +17,8 @@ Unary = Callable[[Array], Array]
 
 def _real(function: Unary, x: Array) -> Array:
     """Integers give float32."""
+    if np.iscomplexobj(x):
+        return np.asarray(function(x))
     dtype = x.dtype if is_float(x.dtype) else FLOAT32
     return np.asarray(function(x.astype(FLOAT64))).astype(dtype)
 
@@ -93,8 +95,13 @@ def _in_own_dtype(function: Unary, x: Array) -> Array:
     return np.asarray(function(x)).astype(x.dtype, copy=False)
 
 
-for _type in ("abs", "sign", "square"):
+for _type in ("sign", "square"):
     computes(_type, keeps_lod="x")(partial(_in_own_dtype, getattr(np, _type)))
+
+
+@computes("abs", keeps_lod="x")
+def absolute(x: Array) -> Array:
+    return np.asarray(np.abs(x))
 
 
 def _to_whole(function: Unary, x: Array) -> Array:
