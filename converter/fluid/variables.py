@@ -35,12 +35,15 @@ def special_form(op: SavedOp, arrays: frozenset[str]) -> Op | None:
     origin, results = Origin(op.place, op.type), (tuple(map(Var, _out(op))),)
     if op.type == "assign_value" and _is_unbound(op.attrs.get("fp32_values")):
         return Op("unassigned", (), {}, results, origin)
-    if op.type == "slice" and arrays.intersection(op.inputs.get("Input", ())):
-        args = (Var(op.inputs["Input"][0]), _bound(op, "Starts"))
-        if arrays.isdisjoint(_out(op)):
-            return Op("slice_array_dense", args, {}, results, origin)
-        return Op("slice_array", (*args, _bound(op, "Ends")), {}, results, origin)
-    return None
+    sliced = [Var(name) for names in op.inputs.values() for name in names if name in arrays]
+    if op.type == "reverse" and sliced:
+        return Op("slice_array", (sliced, -1, -1), {"strides": -1}, results, origin)
+    if op.type not in ("slice", "strided_slice") or not sliced:
+        return None
+    starts, ends, strides = (_bound(op, slot) for slot in ("Starts", "Ends", "Strides"))
+    if arrays.isdisjoint(_out(op)):
+        return Op("slice_array_dense", (sliced, starts), {}, results, origin)
+    return Op("slice_array", (sliced, starts, ends), {"strides": strides}, results, origin)
 
 
 def _is_unbound(values: Any) -> bool:

@@ -117,27 +117,36 @@ def slice_array_dense(array: TensorArray, starts: Dim) -> Value:
 
 
 @lowers("slice_array")
-def slice_array(array: TensorArray, starts: Dim, ends: Dim) -> TensorArray:
+def slice_array(array: TensorArray, starts: Dim, ends: Dim, *, strides: int = 1) -> TensorArray:
+    """Going backwards, an end of -1 means through the first element."""
+    require(strides != 0, "the stride must not be 0")
     if array.element is None:
         return array
-    start = _from_start(starts, array.length)
-    end = minimum(_from_start(ends, array.length), array.length)
+    length = array.length
+    if strides > 0:
+        start, end = _from_start(starts, length), minimum(_from_start(ends, length), length)
+        distance = end - start
+    else:
+        require(isinstance(ends, int), "going backwards, the end must be a constant")
+        start = minimum(_from_start(starts, length, lowest=-1), length - 1)
+        distance = start - (-1 if ends == -1 else _from_start(ends, length, lowest=-1))
+    count = (maximum(distance, 0) + abs(strides) - 1) // abs(strides)
 
     def copy(step: Value, *copies: Value) -> list[Value]:
-        return _inserted(copies, [op.SequenceAt(s, start + step) for s in array.sequences])
+        index = start + step * strides
+        return _inserted(copies, [op.SequenceAt(s, index) for s in array.sequences])
 
-    empty = TensorArray().sequences_for(array.element)
-    sequences = loop(copy, empty, trips=maximum(end - start, 0))
+    sequences = loop(copy, TensorArray().sequences_for(array.element), trips=count)
     known = None
-    if array.known is not None and isinstance(start, int) and isinstance(end, int):
-        known = array.known[start:end]
+    if array.known is not None and isinstance(start, int) and isinstance(count, int):
+        known = array.known[start::strides][:count]
     return TensorArray(array.element, tuple(sequences), known)
 
 
-def _from_start(index: Dim, length: Dim) -> Dim:
+def _from_start(index: Dim, length: Dim, lowest: int = 0) -> Dim:
     if isinstance(index, int):
-        return index if index >= 0 else maximum(length + index, 0)
-    return op.Where(index < 0, maximum(length + index, 0), index)
+        return index if index >= 0 else maximum(length + index, lowest)
+    return op.Where(index < 0, maximum(length + index, lowest), index)
 
 
 @lowers("array_to_tensor")

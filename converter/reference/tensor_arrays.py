@@ -68,8 +68,9 @@ def slice_array_dense(array: TensorArray, starts: int) -> Ragged:
 
 
 @computes("slice_array")
-def slice_array(array: TensorArray, starts: int, ends: int) -> TensorArray:
-    return TensorArray(array.items[starts:ends])
+def slice_array(array: TensorArray, starts: int, ends: int, *, strides: int = 1) -> TensorArray:
+    through_first = strides < 0 and ends == -1
+    return TensorArray(array.items[starts : None if through_first else ends : strides])
 
 
 @computes("array_to_tensor")

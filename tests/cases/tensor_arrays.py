@@ -83,6 +83,26 @@ CASES = [
         at=[-2],
         want=([4], [3]),
     ),
+    *(
+        program(
+            f"{op_type} {attrs}",
+            [
+                *DOUBLINGS,
+                old(op_type, f"{slot}=list -> list", **attrs),
+                old("tensor_array_to_tensor", JOIN),
+            ],
+            "out",
+            x=[1],
+            n=[5],
+            want=want,
+        )
+        for op_type, slot, attrs, want in [
+            ("reverse", "X", {"axis": [0]}, [16, 8, 4, 2, 1]),
+            ("strided_slice", "Input", {"starts": [99], "ends": [-1], "strides": [-2]}, [16, 4, 1]),
+            ("strided_slice", "Input", {"starts": [-2], "ends": [1], "strides": [-1]}, [8, 4]),
+            ("strided_slice", "Input", {"starts": [1], "ends": [99], "strides": [3]}, [2, 16]),
+        ]
+    ),
     program(
         "read only once it has elements",
         [
