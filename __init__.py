@@ -5,9 +5,8 @@ Each function imports what it needs when it is called, so that starting up costs
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from paddleops.converter.errors import Error
@@ -28,6 +27,7 @@ __all__ = [
     "Report",
     "Session",
     "convert",
+    "export",
     "inspect",
     "run_reference",
     "session_options",
@@ -50,24 +50,60 @@ def convert(
     params: Params = None,
     opset: int = 18,
     portable: bool = False,
+    input_shapes: Mapping[str, Sequence[int | str | None]] | None = None,
+    inputs: Sequence[str] | None = None,
+    outputs: Sequence[str] | None = None,
+    drop_nms: bool = False,
+    rename: Mapping[str, str] | None = None,
+    external_data: bool = False,
+    metadata: Mapping[str, str] | None = None,
 ) -> onnx.ModelProto | None:
     """Write a Paddle model to `output` as ONNX or, with no `output`, return it.
 
     source: a model's file or folder, or the content of a `program.json` as a dict.
+    output: a file; or a folder, which gets `inference.onnx` and PaddleX's other files.
     params: the weights, where they are not beside the program: a path, or arrays by name.
     portable: use standard operators only, with no `paddleops` nodes.
+    input_shapes: by input, a size to fix each dimension, or a name or -1 to set it free.
+    inputs, outputs: cut the program at these variables.
+    drop_nms: end a detector at its boxes and scores.
+    rename: new names for inputs and outputs, by their old ones.
+    external_data: put the weights in a second file, as happens anyway past 2 GB.
+    metadata: text to store in the model, by key.
     """
-    from paddleops.converter import export
-    from paddleops.converter.atomic import require_not_an_input
-    from paddleops.converter.loading import load
+    from paddleops.converter import conversion
+    from paddleops.converter.editing import Edits
+    from paddleops.converter.options import Options
 
-    program = load(source, params)
-    model = export.build(program, opset=opset, portable=portable)
-    if output is None:
-        return model.whole()
-    require_not_an_input(Path(output), program.files)
-    export.save(model, Path(output))
-    return None
+    options = Options(
+        params=params,
+        opset=opset,
+        portable=portable,
+        edits=Edits.of(input_shapes, inputs, outputs, drop_nms, rename),
+        external_data=external_data,
+        metadata=metadata or {},
+    )
+    return conversion.convert(source, output, options)
+
+
+def export(
+    model_filename: str | PathLike[str],
+    params_filename: str | PathLike[str] | None = None,
+    save_file: str | PathLike[str] | None = None,
+    opset_version: int = 7,
+    auto_upgrade_opset: bool = True,
+    *settings: Any,
+    **named_settings: Any,
+) -> bytes | None:
+    """`paddle2onnx.export`, for scripts that call it. With no `save_file`, the model's bytes."""
+    from paddleops.converter import conversion, paddle2onnx
+    from paddleops.converter.options import Options
+
+    arguments = paddle2onnx.named(settings, named_settings)
+    arguments |= {"opset_version": opset_version, "auto_upgrade_opset": auto_upgrade_opset}
+    options = paddle2onnx.with_arguments(Options(params=params_filename or None), arguments)
+    model = conversion.convert(model_filename, save_file, options)
+    return None if model is None else model.SerializeToString()
 
 
 def validate(
@@ -83,22 +119,18 @@ def validate(
     model: a path or an `onnx.ModelProto`. Without one, the source is converted now.
     feeds: arrays by name, offsets included. Without them, inputs are made up at several sizes.
     """
-    from paddleops.converter import export
     from paddleops.converter.loading import load
     from paddleops.converter.validation import validator
 
-    program = load(source, params)
-    if model is None:
-        model = export.build(program).whole()
-    return validator.validate(program, model, feeds, provider)
+    return validator.validate(load(source, params), model, feeds, provider)
 
 
-def inspect(source: Source, *, params: Params = None) -> dict[str, Any]:
+def inspect(source: Source, *, params: Params = None, variables: bool = False) -> dict[str, Any]:
     """A Paddle model's format, inputs, outputs and ops, as `paddleops inspect --json` prints."""
     from paddleops.converter.inspection import summarise
     from paddleops.converter.loading import load
 
-    return summarise(load(source, params))
+    return summarise(load(source, params), variables)
 
 
 def run_reference(

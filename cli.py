@@ -1,6 +1,7 @@
 """The commands. Each calls the library and prints; imports wait until a command needs them."""
 
 import json
+import logging
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import click
 
 import paddleops
+from paddleops.converter import flags
 
 _PATH = click.Path(path_type=Path, readable=False)
 _source = click.argument("source", type=_PATH)
@@ -22,10 +24,15 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for sc
 
 class _Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
+        notes = logging.StreamHandler()
+        notes.setFormatter(logging.Formatter("Note: %(message)s"))
+        logging.getLogger("paddleops").addHandler(notes)
         try:
             return super().invoke(ctx)
         except paddleops.Error as error:
             raise click.ClickException(str(error)) from error
+        finally:
+            logging.getLogger("paddleops").removeHandler(notes)
 
 
 _SETTINGS = {"help_option_names": ["-h", "--help"]}
@@ -43,19 +50,35 @@ def main() -> None:
 main.command_class = _Command
 
 
-@main.command(context_settings=_SETTINGS)
-@_source
-@click.argument("output", type=_PATH)
+@main.command(context_settings=_SETTINGS, epilog="Paddle2ONNX's flags work too.")
+@click.argument("source", type=_PATH, required=False, metavar="SOURCE")
+@click.argument("output", required=False, metavar="OUTPUT")
 @_params
+@click.option("--validate", "then_validate", is_flag=True, help="Check the result as well.")
 @click.option("--opset", default=18, show_default=True, help="The ONNX opset to write.")
 @click.option("--portable", is_flag=True, help="Use standard operators only.")
-@click.option("--validate", "then_validate", is_flag=True, help="Check the result as well.")
-def convert(source: Path, output: Path, then_validate: bool, **options: Any) -> None:
-    """Convert the Paddle model SOURCE to the ONNX file OUTPUT."""
-    paddleops.convert(source, output, **options)
-    click.echo(f"Wrote {click.format_filename(output)}")
+@flags.shapes("--input-shape", "input_shapes", help="Fix sizes, or free them: x=batch,3,640,640.")
+@flags.names("--inputs", help="Start at these variables.")
+@flags.names("--outputs", help="End at these variables.")
+@click.option("--drop-nms", is_flag=True, help="End a detector at its boxes and scores.")
+@flags.pairs("--rename", metavar="OLD=NEW", help="Rename an input or an output.")
+@click.option("--external-data", is_flag=True, help="Put the weights in OUTPUT.data.")
+@flags.texts("--metadata", help="Store text in the model; @FILE reads it from a file.")
+@flags.paddle2onnx
+@click.version_option(None, "--version", "-v", package_name="paddleops")
+def convert(source: Path | None, output: str | None, then_validate: bool, **given: Any) -> None:
+    """Convert the Paddle model SOURCE to the ONNX file OUTPUT.
+
+    If OUTPUT is a folder, it gets inference.onnx and the other files that PaddleX loads.
+    """
+    from paddleops.converter import conversion
+
+    source, output, options = flags.conversion_of(source, output, given)
+    conversion.convert(source, output, options)
+    path = conversion.model_path(output)
+    click.echo(f"Wrote {click.format_filename(path)}")
     if then_validate:
-        _conclude(paddleops.validate(source, output, params=options["params"]), as_json=False)
+        _conclude(paddleops.validate(source, path, params=options.params), as_json=False)
 
 
 @main.command()
@@ -91,12 +114,13 @@ def _conclude(report: "paddleops.Report", as_json: bool) -> None:
 @main.command()
 @_source
 @_params
+@click.option("--vars", "variables", is_flag=True, help="List the variables, for cuts.")
 @_json
-def inspect(source: Path, params: Path | None, as_json: bool) -> None:
+def inspect(source: Path, as_json: bool, **options: Any) -> None:
     """Show the inputs, outputs and ops of SOURCE, and how to feed it."""
     from paddleops.converter.display import show_summary
 
-    (_print_json if as_json else show_summary)(paddleops.inspect(source, params=params))
+    (_print_json if as_json else show_summary)(paddleops.inspect(source, **options))
 
 
 @main.command()

@@ -61,6 +61,12 @@ def show_summary(summary: Mapping[str, Any]) -> None:
         ["op", "count", ""],
         ([op, str(n), "unsupported" if op in summary["unsupported"] else ""] for op, n in counts),
     )
+    if "variables" in summary:
+        _say("")
+        _table(
+            ["variable", "from", "type"],
+            ([x["name"], x["op"], _type(x)] for x in summary["variables"]),
+        )
     if summary["refusal"]:
         _say("", "It cannot be converted:", *summary["refusal"].split("\n"))
     else:

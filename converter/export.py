@@ -1,13 +1,9 @@
-"""From a Program to an ONNX model, and from that to a file."""
+"""From a Program to an ONNX model."""
 
 import json
-from pathlib import Path
 
-import onnx
-
-from paddleops.converter.atomic import replacing
 from paddleops.converter.dtypes import INT64
-from paddleops.converter.errors import require
+from paddleops.converter.errors import Error, require
 from paddleops.converter.graph import Value
 from paddleops.converter.graph.guards import checked_offsets
 from paddleops.converter.graph.serialization import Model, reachable, serialize
@@ -17,15 +13,41 @@ from paddleops.converter.ops import Lowering
 from paddleops.converter.program import Feed, Program, Var, lod_name
 from paddleops.converter.support import require_support
 
+OPSETS = range(OPSET, OPSET + 1)
+
+
+class OpsetTooLow(Error):
+    def __init__(self, message: str, lowest: int) -> None:
+        super().__init__(message)
+        self.lowest = lowest
+
 
 def build(program: Program, *, opset: int = OPSET, portable: bool = False) -> Model:
-    require(opset == OPSET, f"opset {opset} is not supported; use {OPSET}")
+    require(opset in OPSETS, f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, not {opset!r}")
     require_support(program, Lowering.registry)
+    try:
+        return _build(program, opset, portable)
+    except Error as error:
+        if opset >= OPSET:
+            raise
+        _build(program, OPSET, portable)  # if this fails too, the opset was not the cause
+        lowest = next(n for n in range(opset + 1, OPSET + 1) if _builds(program, n, portable))
+        advice = f"The lowest opset that works for this model is {lowest}: use --opset {lowest}."
+        raise OpsetTooLow(f"{error}\n{advice}", lowest) from error
+
+
+def _builds(program: Program, opset: int, portable: bool) -> bool:
+    try:
+        _build(program, opset, portable)
+    except Error:
+        return False
+    return True
+
+
+def _build(program: Program, opset: int, portable: bool) -> Model:
     with Graph(opset, portable).building() as graph:
-        inputs = _Inputs(graph)
-        values = {Var(name): graph.weight(w, name) for name, w in program.weights.items()}
-        values |= {feed.var: inputs.add(feed) for feed in program.feeds}
-        lowering = Lowering(values)
+        inputs = Inputs(graph, program)
+        lowering = Lowering(inputs.values)
         lowering.run(program.ops)
         outputs = lowering.outputs(program)
     needed = set(reachable(outputs.values()))
@@ -36,25 +58,18 @@ def build(program: Program, *, opset: int = OPSET, portable: bool = False) -> Mo
     return model
 
 
-def save(model: Model, path: Path) -> None:
-    with replacing(path) as file:
-        file.write(model.proto.SerializeToString())
-        # Protobuf merges messages that follow one another, so one weight is in memory at a time.
-        for tensor in model.initializers():
-            file.write(
-                onnx.ModelProto(graph=onnx.GraphProto(initializer=[tensor])).SerializeToString()
-            )
-        require(file.tell() < onnx.checker.MAXIMUM_PROTOBUF, "the model is over protobuf's 2 GB")
+class Inputs:
+    """A program's feeds and weights, as Values of a graph."""
 
-
-class _Inputs:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, program: Program) -> None:
         self._graph = graph
         self.tensors: dict[str, Value] = {}
         self.offsets: dict[str, Value] = {}
         self.dim_names: dict[Value, str] = {}
+        self.values = {Var(name): graph.weight(w, name) for name, w in program.weights.items()}
+        self.values |= {feed.var: self._add(feed) for feed in program.feeds}
 
-    def add(self, feed: Feed) -> Value:
+    def _add(self, feed: Feed) -> Value:
         """The feed's Value, with offsets that are checked once, here."""
         sizes = [dim if isinstance(dim, int) else None for dim in feed.shape]
         x = self.tensors[feed.name] = self._graph.input(feed.dtype, sizes)

@@ -6,6 +6,7 @@ from typing import Any
 from onnx import helper
 
 from paddleops.converter import export
+from paddleops.converter.editing.variables import inferred_types, latest_variables
 from paddleops.converter.errors import Error
 from paddleops.converter.ops import Lowering
 from paddleops.converter.program import Feed, Program, lod_name, walk
@@ -13,7 +14,7 @@ from paddleops.converter.program import Feed, Program, lod_name, walk
 Summary = dict[str, Any]
 
 
-def summarise(program: Program) -> Summary:
+def summarise(program: Program, with_variables: bool) -> Summary:
     unsupported = Counter(origin.type for origin in Lowering.registry.unsupported(program))
     # One saved op may have become several canonical ones.
     saved = {op.origin.place: op.origin.type for op in walk(program.ops)}
@@ -27,15 +28,26 @@ def summarise(program: Program) -> Summary:
         "outputs": outputs,
         "weights": {
             "tensors": len(program.weights),
-            "bytes": sum(
-                weight.size * weight.dtype.itemsize for weight in program.weights.values()
-            ),
+            "bytes": sum(weight.nbytes for weight in program.weights.values()),
         },
         "ops": dict(Counter(saved.values()).most_common()),
         "unsupported": dict(sorted(unsupported.items())),
         "refusal": refusal,
         "example": _example(program.feeds),
+        **({"variables": _variables(program)} if with_variables else {}),
     }
+
+
+def _variables(program: Program) -> list[Summary]:
+    """Where a cut can be made, in the program's order."""
+    types, latest = inferred_types(program), latest_variables(program)
+    variables = []
+    for op in program.ops:
+        for var in (var for var in op.writes if latest.get(var.name) == var):
+            feed = types.get(var)
+            known = (feed.dtype.name, list(feed.shape), feed.lod_level) if feed else (None,) * 3
+            variables.append({**_tensor(var.name, *known), "op": op.origin.type})
+    return variables
 
 
 def _tensor(name: str, dtype: str | None, shape: Any, lod_level: int | None) -> Summary:

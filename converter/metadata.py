@@ -1,4 +1,9 @@
 """The keys that we write into a model's metadata."""
 
+RESERVED_PREFIX = "paddleops."
 # JSON: each feed's number of LoD levels. The model has inputs only for the levels that it needs.
-LOD_LEVELS = "paddleops.lod_levels"
+LOD_LEVELS = f"{RESERVED_PREFIX}lod_levels"
+# JSON: the cuts, shapes and names that the user asked for.
+EDITS = f"{RESERVED_PREFIX}edits"
+# A recogniser's characters, one a line, where RapidOCR looks for them.
+CHARACTERS = "character"

@@ -33,7 +33,8 @@ class Runner:
         self._running = _interrupts_deferred if custom_ops else nullcontext
         self.input_names = [value.name for value in self._session.get_inputs()]
         self.output_names = [value.name for value in self._session.get_outputs()]
-        levels = json.loads(self._session.get_modelmeta().custom_metadata_map.get(LOD_LEVELS, "{}"))
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        levels = json.loads(self.metadata.get(LOD_LEVELS, "{}"))
         offsets = {lod_name(name, k) for name, count in levels.items() for k in range(count)}
         self.feeds = tuple(
             _feed(value, levels.get(value.name, 0))

@@ -5,12 +5,13 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pytest
 from click.testing import CliRunner
 
 import paddleops
 from paddleops.cli import main
-from programs import MODELS, convolution, pooling, saved, step
+from programs import CORPUS, MODELS, convolution, pooling, saved, step
 
 
 def command(*arguments):
@@ -28,8 +29,6 @@ def test_each_example_converts_and_validates(tmp_path, example, flags):
 
 
 def test_the_file_holds_the_model_that_python_returns(tmp_path):
-    import onnx
-
     paddleops.convert(convolution(), tmp_path / "new folder" / "model.onnx")
     assert onnx.load(tmp_path / "new folder" / "model.onnx") == paddleops.convert(convolution())
 
@@ -122,3 +121,36 @@ def test_help_imports_nothing_heavy(tmp_path):
         "assert not {'onnx', 'onnxruntime', 'numpy', 'rich'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
+
+
+def test_flags_reach_the_conversion(tmp_path):
+    source, output = saved(convolution(), tmp_path), tmp_path / "model.onnx"
+    (tmp_path / "keys.txt").write_bytes("\ufeff汉\r\n字\r\n".encode())
+    flags = ["--input-shape", "x=[n, 2, 8, -1]", "--outputs", "c, y", "--rename", "c=features"]
+    flags += ["--metadata", f"keys=@{tmp_path / 'keys.txt'}", "--metadata", "a=b=c"]
+    assert command("convert", source, output, "--validate", *flags).exit_code == 0
+    assert onnx.load(output) == paddleops.convert(
+        source,
+        input_shapes={"x": ["n", 2, 8, -1]},
+        outputs=["c", "y"],
+        rename={"c": "features"},
+        metadata={"keys": "汉\n字\n", "a": "b=c"},
+    )
+    assert command("convert", source, output, "--rename", "c").exit_code == 2
+    assert command("convert", source).exit_code == 2
+
+
+def test_paddle2onnx_flags_and_function(tmp_path):
+    folder, output = CORPUS / "ops-2x-linear-3d", tmp_path / "model.onnx"
+    flags = ["--model_dir", folder, "--model_filename", "model.pdmodel", "--save_file", output]
+    flags += ["--params_filename", "model.pdiparams", "--enable_onnx_checker", "True"]
+    result = command("convert", *flags, "--opset_version", 7)
+    assert result.exit_code == 0
+    assert "Note: the opset was raised from 7 to" in result.stderr
+    assert "Note: enable_onnx_checker has no meaning" in result.stderr
+    content = paddleops.export(folder / "model.pdmodel", folder / "model.pdiparams", verbose=True)
+    assert onnx.load_from_string(content) == onnx.load(output)
+    assert (
+        command("convert", *flags, "-ov", 7, "--enable_auto_update_opset", "False").exit_code == 1
+    )
+    assert "model_dir" not in command("convert", "--help").stdout

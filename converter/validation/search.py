@@ -30,7 +30,7 @@ class Sample:
     expected: dict[str, Array]
 
 
-def find_samples(program: Program, usage: Usage) -> list[Sample]:
+def find_samples(program: Program, usage: Usage, count: int = len(SIZES)) -> list[Sample]:
     """One for each row of SIZES, as far as the program allows."""
     attempts = [_Search(program, usage, 0).solve(likely_plans(program.feeds))]
     if attempts[0].sample is None:
@@ -39,7 +39,7 @@ def find_samples(program: Program, usage: Usage) -> list[Sample]:
             f"The best try failed so: {attempts[0].problem}"
         )
     working = attempts[0].plan
-    for seed, sizes in enumerate(SIZES[1:], 1):
+    for seed, sizes in enumerate(SIZES[1:count], 1):
         # Each fallback gives up one more of the new sizes.
         fallbacks = [sizes, {**sizes, "height": 192, "width": 256}, working.sizes]
         plans = [replace(working, sizes=each) for each in fallbacks]

@@ -4,13 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import onnx
 
+from paddleops.converter import export, writing
 from paddleops.converter.dtypes import Array
+from paddleops.converter.editing import Edits, edited
 from paddleops.converter.errors import Error
+from paddleops.converter.metadata import EDITS
 from paddleops.converter.program import Program
 from paddleops.converter.reference import Evaluation, evaluate
 from paddleops.converter.runtime import OnnxModel, Runner
@@ -31,10 +36,15 @@ _FEWEST_TOLERANCES = 10
 
 
 def validate(
-    program: Program, model: OnnxModel, feeds: Mapping[str, Any] | None, provider: str
+    program: Program, model: "OnnxModel | None", feeds: Mapping[str, Any] | None, provider: str
 ) -> Report:
-    require_support(program, Evaluation.registry)
+    if model is None:
+        with TemporaryDirectory() as folder:
+            writing.save(export.build(program), Path(folder, "model.onnx"))
+            return validate(program, Path(folder, "model.onnx"), feeds, provider)
     runners, notes = {_STANDARD: Runner(model, provider)}, []
+    program = edited(program, Edits.from_json(runners[_STANDARD].metadata.get(EDITS, "{}")))
+    require_support(program, Evaluation.registry)
     if _has_custom_ops(model):
         if is_available():
             runners[_CUSTOM] = Runner(model, provider, custom_ops=True)

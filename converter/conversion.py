@@ -1,0 +1,92 @@
+"""The whole of `paddleops.convert`: read, edit, lower, label and write."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+import onnx
+
+from paddleops.converter import export, metadata, paddlex, writing
+from paddleops.converter.atomic import require_not_an_input
+from paddleops.converter.editing import Edits, edited
+from paddleops.converter.errors import note, require
+from paddleops.converter.graph.serialization import Model
+from paddleops.converter.loading import Source, load
+from paddleops.converter.options import Options
+from paddleops.converter.program import Program
+
+
+def convert(
+    source: Source, output: str | PathLike[str] | None, options: Options
+) -> onnx.ModelProto | None:
+    saved = load(source, options.params)
+    program = edited(saved, options.edits)
+    model = _built(program, options)
+    if options.edits.input_shapes:
+        from paddleops.converter.validation.built_in_sizes import require_none_built_in
+
+        require_none_built_in(program, edited(saved, replace(options.edits, input_shapes={})).feeds)
+    _label(model.proto, options.edits, options.metadata, _folder_of(program))
+    if output is None:
+        require(not options.external_data, "external data needs an output file")
+        return model.whole()
+    _write(model, program, output, options.external_data)
+    return None
+
+
+def _built(program: Program, options: Options) -> Model:
+    build = partial(export.build, program, portable=options.portable)
+    if not options.opset_is_floor:
+        return build(opset=options.opset)
+    opset = max(options.opset, export.OPSETS[0])
+    try:
+        model = build(opset=opset)
+    except export.OpsetTooLow as error:
+        opset = error.lowest
+        model = build(opset=opset)
+    if opset != options.opset:
+        note(f"the opset was raised from {options.opset} to {opset}, the lowest that works")
+    return model
+
+
+def model_path(output: str | PathLike[str]) -> Path:
+    """The file that an output means: a folder gets the name that PaddleX looks for."""
+    is_folder = os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(output)  # noqa: PTH112
+    return Path(output, paddlex.MODEL_NAME) if is_folder else Path(output)
+
+
+def _write(
+    model: Model, program: Program, output: str | PathLike[str], external_data: bool
+) -> None:
+    path = model_path(output)
+    for file in (path, writing.data_file_of(path)):
+        require_not_an_input(file, program.files)
+    writing.save(model, path, external_data=external_data)
+    if path != Path(output) and (folder := _folder_of(program)):
+        paddlex.copy_companions(folder, path.parent)
+
+
+def _folder_of(program: Program) -> Path | None:
+    return program.files[0].parent if program.files else None
+
+
+def _label(
+    proto: onnx.ModelProto, edits: Edits, given: Mapping[str, str], folder: Path | None
+) -> None:
+    for key, value in given.items():
+        is_text = isinstance(key, str) and isinstance(value, str)
+        require(is_text and key, f"metadata must be text under a name, not {key!r}: {value!r:.60}")
+        is_ours = key.startswith(metadata.RESERVED_PREFIX)
+        require(not is_ours, f"the metadata key {key!r} is reserved for paddleops itself")
+    entries = dict(given)
+    if folder and metadata.CHARACTERS not in entries and (found := paddlex.characters_in(folder)):
+        entries[metadata.CHARACTERS] = found
+    if metadata.CHARACTERS in entries:
+        paddlex.check_characters(entries[metadata.CHARACTERS], proto.graph)
+    if edits != Edits.of():
+        entries[metadata.EDITS] = edits.to_json()
+    for key, value in entries.items():
+        proto.metadata_props.add(key=key, value=value)

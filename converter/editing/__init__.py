@@ -1,0 +1,13 @@
+"""Change a program's inputs and outputs: cut it, then reshape its inputs, then rename."""
+
+from paddleops.converter.editing.cuts import cut
+from paddleops.converter.editing.edits import Edits
+from paddleops.converter.editing.interface import renamed, reshaped
+from paddleops.converter.program import Program
+
+__all__ = ["Edits", "edited"]
+
+
+def edited(program: Program, edits: Edits) -> Program:
+    program = cut(program, edits.inputs, edits.outputs, edits.drop_nms)
+    return renamed(reshaped(program, edits.input_shapes), edits.rename)

@@ -1,0 +1,117 @@
+"""Cut a program at variables of its main block. Ops outside the cut need no support."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from paddleops.converter.editing.variables import inferred_types, latest_variables
+from paddleops.converter.errors import Error, note, require, suggestion
+from paddleops.converter.names import Namespace
+from paddleops.converter.program import Feed, Op, Program, Var, describe_tensor, vars_in, walk
+from paddleops.converter.ranks import with_free_ranks
+
+_NMS = ("matrix_nms", "multiclass_nms3")
+
+Fetches = list[tuple[str, Var]]
+
+
+def cut(program: Program, inputs: Sequence[str], outputs: Sequence[str], drop_nms: bool) -> Program:
+    if not (inputs or outputs or drop_nms):
+        return program
+    require(not (outputs and drop_nms), "give either --outputs or --drop-nms, not both")
+    fetches = _named(outputs, program, dict(program.fetches)) or list(program.fetches)
+    if drop_nms:
+        fetches = _before_nms(program)
+    entries = _named(inputs, program, {feed.name: feed.var for feed in program.feeds})
+    ops, needed = _needed(program.ops, [var for _, var in fetches], [var for _, var in entries])
+    feeds = [feed for feed in program.feeds if feed.var in needed]
+    if entries:
+        _require_fed(entries, feeds, needed)
+        feeds = _as_feeds(entries, program)
+    fed = {feed.var for feed in feeds}
+    weights = {n: w for n, w in program.weights.items() if Var(n) in needed and Var(n) not in fed}
+    return with_free_ranks(
+        replace(
+            program,
+            feeds=tuple(feeds),
+            weights=weights,
+            ops=tuple(ops),
+            fetches=tuple(_apart_from(feeds, fetches)),
+        )
+    )
+
+
+def _named(names: Sequence[str], program: Program, preferred: dict[str, Var]) -> Fetches:
+    variables = latest_variables(program) | preferred
+    inner = {var.name for op in walk(program.ops) for var in op.writes}
+    for name in (name for name in names if name not in variables):
+        require(name not in inner, f"{name!r} is inside a loop or a branch, where no cut can be")
+        raise Error(
+            f"the program has no variable {name!r}.{suggestion(name, variables)} "
+            "`paddleops inspect --vars` lists them."
+        )
+    return [(name, variables[name]) for name in names]
+
+
+def _needed(
+    ops: Sequence[Op], outputs: Collection[Var], given: Collection[Var] = ()
+) -> tuple[list[Op], set[Var]]:
+    """The ops that lead from the given variables to the outputs, and all that they read."""
+    needed, kept = set(outputs), []
+    for op in reversed(ops):
+        if any(var in needed and var not in given for var in op.writes):
+            # An op that is needed for one result must not overwrite another that is now fed.
+            results = [[Var(f"{v.name}#cut") if v in given else v for v in r] for r in op.results]
+            kept.append(replace(op, results=tuple(map(tuple, results))))
+            needed.update(op.all_reads)
+    return kept[::-1], needed
+
+
+def _require_fed(entries: Fetches, feeds: Sequence[Feed], needed: set[Var]) -> None:
+    given = {var for _, var in entries}
+    unfed = ", ".join(repr(feed.name) for feed in feeds if feed.var not in given)
+    require(not unfed, f"the cut leaves {unfed} unfed, which the outputs need. Add it to --inputs.")
+    for name, var in entries:
+        require(var in needed, f"no output of the cut needs the input {name!r}")
+
+
+def _as_feeds(entries: Fetches, program: Program) -> list[Feed]:
+    ancestors, _ = _needed(program.ops, [var for _, var in entries])
+    types = inferred_types(replace(program, ops=tuple(ancestors)))
+    feeds = []
+    for name, var in entries:
+        feed = types.get(var) or _declared(program, var)
+        named = Feed.declared(name, feed.dtype, feed.shape, feed.lod_level)
+        feeds.append(replace(named, stands_for=var))
+    return feeds
+
+
+def _declared(program: Program, var: Var) -> Feed:
+    feed = program.declared_type(var.name)
+    if feed is None:
+        raise Error(f"the type of {var.name!r} can be neither inferred nor read from the file")
+    declared = describe_tensor(feed.dtype, feed.shape, feed.lod_level)
+    note(f"the type of {var.name!r} cannot be inferred, so it is taken as declared: {declared}")
+    return feed
+
+
+def _before_nms(program: Program) -> Fetches:
+    """The boxes and scores, and after them any outputs that the NMS has no part in."""
+    found = [op for op in program.ops if op.type in _NMS]
+    require(
+        len(found) == 1,
+        f"--drop-nms needs one multi-class NMS outside any loop or branch, and the program has "
+        f"{len(found)}. Cut it with --outputs; `paddleops inspect --vars` lists the names.",
+    )
+    (nms,) = found
+    boxes, scores = vars_in(nms.args[:2] or [nms.kwargs.get("bboxes"), nms.kwargs.get("scores")])
+    others = [f for f in program.fetches if _needed(program.ops, [f[1]])[1].isdisjoint(nms.writes)]
+    return [
+        ("boxes", boxes),
+        ("scores", scores),
+        *(f for f in others if f[1] not in (boxes, scores)),
+    ]
+
+
+def _apart_from(feeds: Sequence[Feed], fetches: Fetches) -> Fetches:
+    names = Namespace(feed.name for feed in feeds)
+    return [(names.fresh(name), var) for name, var in fetches]

@@ -1,0 +1,35 @@
+"""The variables of a program's main block, and their types."""
+
+from contextlib import suppress
+
+from paddleops.converter.errors import Error
+from paddleops.converter.export import Inputs
+from paddleops.converter.graph import Value
+from paddleops.converter.graph.state import Graph
+from paddleops.converter.ops import Lowering
+from paddleops.converter.program import Feed, Program, Var
+
+
+def latest_variables(program: Program) -> dict[str, Var]:
+    """A name that is written more than once means its last value."""
+    variables = {name: Var(name) for name in program.weights}
+    variables |= {feed.name: feed.var for feed in program.feeds}
+    # A "#" marks a step that we added.
+    return variables | {v.name: v for op in program.ops for v in op.writes if "#" not in v.name}
+
+
+def inferred_types(program: Program) -> dict[Var, Feed]:
+    """The type of each tensor that supported ops compute from the feeds."""
+    with Graph().building() as graph:
+        lowering = Lowering(Inputs(graph, program).values)
+        for op in program.ops:
+            with suppress(Error):
+                lowering.run([op])
+    types = {
+        var: Feed(
+            var.name, x.dtype, tuple(d if isinstance(d, int) else -1 for d in x.dims), len(x.lod)
+        )
+        for var, x in lowering.values.items()
+        if isinstance(x, Value) and x.dims is not None
+    }
+    return types | {feed.var: feed for feed in program.feeds}

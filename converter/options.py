@@ -1,0 +1,19 @@
+"""All that a conversion can be asked for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from paddleops.converter.editing import Edits
+from paddleops.converter.graph.state import OPSET
+from paddleops.converter.loading import Params
+
+
+@dataclass(frozen=True)
+class Options:
+    params: Params = None
+    opset: int = OPSET
+    opset_is_floor: bool = False
+    portable: bool = False
+    edits: Edits = field(default_factory=Edits.of)
+    external_data: bool = False
+    metadata: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,33 @@
+"""Paddle2ONNX's arguments as ours, so that a script that used it changes by one word."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from paddleops.converter.errors import note, require, suggestion
+from paddleops.converter.options import Options
+
+# What `paddle2onnx.export` takes after `auto_upgrade_opset`, in the order of its release 2.1.
+_SETTINGS = (
+    *("dist_prim_all", "verbose", "enable_onnx_checker", "enable_experimental_op"),
+    *("enable_optimize", "custom_op_info", "deploy_backend", "calibration_file"),
+    *("external_file", "export_fp16_model", "optimize_tool"),
+)
+
+
+def named(settings: Sequence[Any], named_settings: Mapping[str, Any]) -> dict[str, Any]:
+    require(len(settings) <= len(_SETTINGS), "export has too many arguments")
+    for name in named_settings:
+        require(name in _SETTINGS, f"export has no argument {name!r}.{suggestion(name, _SETTINGS)}")
+    return {**dict(zip(_SETTINGS, settings, strict=False)), **named_settings}
+
+
+def with_arguments(options: Options, arguments: Mapping[str, Any]) -> Options:
+    """The options, changed by those of Paddle2ONNX's arguments that were given."""
+    unused = dict(arguments)
+    may_raise = unused.pop("auto_upgrade_opset", True)
+    if "opset_version" in unused:
+        options = replace(options, opset=unused.pop("opset_version"), opset_is_floor=may_raise)
+    for name in unused:
+        note(f"{name} has no meaning in paddleops, and is ignored")
+    return options

@@ -1,0 +1,115 @@
+"""Write a model, one weight at a time, so that any failure leaves the old one whole."""
+
+import os
+import shutil
+import sys
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from paddleops.converter.atomic import replacing
+from paddleops.converter.errors import located, require
+from paddleops.converter.graph.serialization import Model
+from paddleops.converter.program import Weight
+
+# Protobuf's 2 GB, less room for the weights' names and shapes.
+_MOST_INLINE_BYTES = 2**31 - 2**24
+# Shape inference needs small tensors, and cannot read them from another file.
+_FEWEST_EXTERNAL_BYTES = 1024
+_PAGE = 4096
+_CHUNK = 1 << 24
+
+
+def data_file_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.data")
+
+
+def save(model: Model, path: Path, *, external_data: bool = False) -> None:
+    size = model.proto.ByteSize() + sum(weight.nbytes for weight in model.weights.values())
+    if not external_data and size <= _MOST_INLINE_BYTES:
+        _write_model(model, path, {}, "")
+        return
+    with located(f"cannot write {path}"):
+        _save_with_data(model, path.resolve())
+
+
+def _save_with_data(model: Model, path: Path) -> None:
+    """Two files cannot change at once. So the new model first points at data under a new name."""
+    data = data_file_of(path)
+    staged = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.data")
+    with replacing(staged) as file:
+        offsets = _write_data(model.weights, file)
+    try:
+        _write_model(model, path, offsets, staged.name)
+    except BaseException:
+        staged.unlink()
+        raise
+    data.unlink(missing_ok=True)
+    try:
+        os.link(staged, data)
+    except OSError:  # not every file system has links
+        shutil.copyfile(staged, data)
+    _write_model(model, path, offsets, data.name)
+    staged.unlink()
+
+
+def _write_model(model: Model, path: Path, offsets: Mapping[str, int], location: str) -> None:
+    with replacing(path) as file:
+        file.write(model.proto.SerializeToString())
+        for name, weight in model.weights.items():
+            if name in offsets:
+                tensor = _external_tensor(name, weight, location, offsets[name])
+            else:
+                tensor = numpy_helper.from_array(weight.read(), name)
+            # Protobuf merges messages that follow one another.
+            part = onnx.ModelProto(graph=onnx.GraphProto(initializer=[tensor]))
+            file.write(part.SerializeToString())
+
+
+def _external_tensor(name: str, weight: Weight, location: str, offset: int) -> onnx.TensorProto:
+    tensor = onnx.TensorProto(
+        name=name,
+        dims=weight.shape,
+        data_type=helper.np_dtype_to_tensor_dtype(weight.dtype),
+        data_location=onnx.TensorProto.EXTERNAL,
+    )
+    for key, value in {"location": location, "offset": offset, "length": weight.nbytes}.items():
+        tensor.external_data.add(key=key, value=str(value))
+    return tensor
+
+
+def _write_data(weights: Mapping[str, Weight], file: BinaryIO) -> dict[str, int]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    large = {name: w for name, w in weights.items() if w.nbytes >= _FEWEST_EXTERNAL_BYTES}
+    offsets = {}
+    with Progress(console=Console(stderr=True), disable=not sys.stderr.isatty()) as progress:
+        task = progress.add_task("Writing weights", total=sum(w.nbytes for w in large.values()))
+        for name, weight in large.items():
+            file.write(bytes(-file.tell() % _PAGE))  # so that a runtime can map it
+            offsets[name] = file.tell()
+            for chunk in _chunks(weight):
+                progress.advance(task, file.write(chunk))
+    return offsets
+
+
+def _chunks(weight: Weight) -> Iterable[bytes | memoryview]:
+    if weight.stored:
+        return _stored_chunks(*weight.stored, weight.nbytes)
+    return [np.ascontiguousarray(weight.read()).reshape(-1).view(np.uint8).data]
+
+
+def _stored_chunks(path: Path, offset: int, count: int) -> Iterator[bytes]:
+    """One embedding table can be most of a model, so it is copied without being held."""
+    with located(path), path.open("rb") as file:
+        file.seek(offset)
+        for done in range(0, count, _CHUNK):
+            chunk = file.read(min(_CHUNK, count - done))
+            require(len(chunk) == min(_CHUNK, count - done), "it changed while it was read")
+            yield chunk

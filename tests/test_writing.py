@@ -1,0 +1,101 @@
+"""External data, metadata, PaddleX's folders, and writes that fail."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import onnx
+import pytest
+
+import paddleops
+from harness import floats
+from paddleops.converter import writing
+from programs import CORPUS, convolution, pooling, saved, step, var
+
+
+def linear(seed=0, width=6):
+    table = var("w", [100, width], value=floats(100, width, seed=seed).tolist())
+    return {
+        "vars": [var("x", [-1, 100]), table],
+        "ops": [step("mul", {"X": "x", "Y": "w"}, {"Out": "y"})],
+    }
+
+
+def metadata_of(model):
+    return {entry.key: entry.value for entry in model.metadata_props}
+
+
+def test_external_data_when_asked_for_and_when_needed(tmp_path, monkeypatch):
+    paddleops.convert(linear(1), tmp_path / "model.onnx", external_data=True)
+    monkeypatch.setattr(writing, "_MOST_INLINE_BYTES", 1000)
+    paddleops.convert(linear(2), tmp_path / "model.onnx")
+    sizes = {path.name: path.stat().st_size for path in tmp_path.iterdir()}
+    assert sizes.pop("model.onnx.data") == 2400
+    assert sizes.pop("model.onnx") < 1000
+    assert not sizes
+    onnx.checker.check_model(tmp_path / "model.onnx", full_check=True)
+    assert paddleops.validate(linear(2), tmp_path / "model.onnx").ok
+
+
+def test_saved_weights_are_copied_in_pieces(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "_FEWEST_EXTERNAL_BYTES", 1)
+    monkeypatch.setattr(writing, "_CHUNK", 7)
+    paddleops.convert(CORPUS / "ops-3x-linear-3d", tmp_path / "model.onnx", external_data=True)
+    stored = onnx.load(tmp_path / "model.onnx").graph.initializer
+    inline = paddleops.convert(CORPUS / "ops-3x-linear-3d").graph.initializer
+    assert [tensor.raw_data for tensor in stored] == [tensor.raw_data for tensor in inline]
+
+
+@pytest.mark.parametrize("external_data", [False, True])
+@pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_a_failure_at_any_step_leaves_a_whole_model(tmp_path, monkeypatch, external_data, fault):
+    path, real_replace = tmp_path / "model.onnx", Path.replace
+    for steps in range(3 if external_data else 1):
+        paddleops.convert(linear(1), path, external_data=external_data)
+        allowed = iter(range(steps))
+
+        def failing(partial, target, allowed=allowed):
+            if next(allowed, None) is None:
+                raise fault
+            return real_replace(partial, target)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "replace", failing)
+            with pytest.raises((KeyboardInterrupt, paddleops.Error)):
+                paddleops.convert(linear(2), path, external_data=external_data)
+        assert paddleops.validate(linear(2 if steps == 2 else 1), path).ok
+        assert not list(tmp_path.glob("*.partial"))
+
+
+def test_conversions_in_threads_give_the_same_bytes():
+    programs = [convolution(), pooling(), linear()] * 8
+    with ThreadPoolExecutor(6) as pool:
+        models = list(pool.map(paddleops.convert, programs))
+    assert models == list(map(paddleops.convert, programs))
+
+
+def test_metadata_is_stored_as_text():
+    assert metadata_of(paddleops.convert(linear(), metadata={"作者": "a=b\n"})) == {"作者": "a=b\n"}
+    with pytest.raises(paddleops.Error, match="reserved"):
+        paddleops.convert(linear(), metadata={"paddleops.edits": "{}"})
+
+
+def test_characters_come_from_inference_yml_as_they_are_written(tmp_path, caplog):
+    config = "PostProcess:\n  character_dict:\n  - 0\n  - n\n  - '~'\n  - 汉\n"
+    (tmp_path / "inference.yml").write_text(config, "utf-8")
+    assert metadata_of(paddleops.convert(saved(linear(), tmp_path))) == {"character": "0\nn\n~\n汉"}
+    assert not caplog.text
+    paddleops.convert(saved(linear(width=9), tmp_path))
+    assert "4 characters, which suits an output 5 or 6 wide, but the model's is 9" in caplog.text
+
+
+def test_a_folder_gets_what_paddlex_loads(tmp_path):
+    source = shutil.copytree(CORPUS / "ops-3x-linear-3d", tmp_path / "source")
+    (source / "inference.yml").write_text("Global: {model_name: any}")
+    (source / "scaler.pkl").write_bytes(b"never unpickled")
+    paddleops.convert(source, f"{tmp_path}/new/")
+    paddleops.convert(source, source)
+    for folder in (tmp_path / "new", source):
+        assert paddleops.validate(source, folder / "inference.onnx").ok
+        assert (folder / "scaler.pkl").read_bytes() == b"never unpickled"
+        assert (folder / "inference.yml").read_text() == "Global: {model_name: any}"
