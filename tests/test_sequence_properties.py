@@ -187,8 +187,8 @@ PACKED_OPS = {
     "match_matrix": lambda d: case(
         "match_matrix_tensor",
         X=d.packed(d.width),
-        Y=d.packed(3, lengths=d.others(20)),
-        W=d.dense(d.width, 2, 3),
+        Y=d.packed(d.width, lengths=d.others(20)),
+        W=d.dense(d.width, 2, d.width),
         dim_t=2,
     ),
     "var_conv_2d": var_conv_2d,

@@ -36,12 +36,14 @@ _TILE = 16
 @lowers("match_matrix_tensor")
 def match_matrix_tensor(x: Value, y: Value, w: Value, *, dim_t: int = 1) -> tuple[Value, Value]:
     require((x.rank, y.rank, w.rank) == (2, 2, 3), "X and Y must have rank 2, and W rank 3")
-    depth = y.shape[1]
-    for size, wanted in zip(w.shape, [x.shape[1], dim_t, depth], strict=True):
-        w = require_equal(w, size, wanted, "W must be [width of X, dim_t, width of Y]")
+    depth = x.shape[1]
+    # Paddle lets the widths differ, and then reads Y and W as if they did not.
+    y = require_equal(y, y.shape[1], depth, "X and Y must have the same width")
+    for size, wanted in zip(w.shape, [depth, dim_t, depth], strict=True):
+        w = require_equal(w, size, wanted, "W must be [width, dim_t, width]")
     left = only_level(x)
     right = with_count(only_level(y, "Y"), left.count, "X and Y must have as many sequences")
-    projected = x @ reshape(w, [x.shape[1], dim_t * depth])
+    projected = x @ reshape(w, [depth, dim_t * depth])
 
     (bands, x_tiles), (stripes, y_tiles) = left.chunked(projected, _TILE), right.chunked(y, _TILE)
     tiles = Segments.from_lengths(bands.lengths * stripes.lengths)

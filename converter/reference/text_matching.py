@@ -14,7 +14,8 @@ from paddleops.converter.reference.windows import patches
 
 @computes("match_matrix_tensor")
 def match_matrix_tensor(x: Ragged, y: Ragged, w: Array, *, dim_t: int = 1) -> tuple[Ragged, Array]:
-    require(w.shape[1] == dim_t, "W must be [width of X, dim_t, width of Y]")
+    width = x.data.shape[1]
+    require(w.shape == (width, dim_t, width), "W must be [width, dim_t, width]")
     require(len(x.lengths) == len(y.lengths), "X and Y must have as many sequences")
     pairs = zip(only_level(x), only_level(y), strict=True)
     scores = [left @ w.swapaxes(0, 1).astype(np.float64) @ right.T for left, right in pairs]

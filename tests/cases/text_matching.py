@@ -30,8 +30,8 @@ CASES = [
     case(
         "match_matrix_tensor",
         X=texts(35, 0, 16, 2, width=3),
-        Y=texts(17, 2, 33, 0, width=2),
-        W=floats(3, 2, 2),
+        Y=texts(17, 2, 33, 0, width=3),
+        W=floats(3, 2, 3),
         dim_t=2,
         dynamic="all",
     ),
@@ -66,6 +66,13 @@ CASES = [
     case("sequence_topk_avg_pooling", **matrices(3, *UNEVEN), topks=[1, 2, 3], channel_num=3),
     case("sequence_topk_avg_pooling", **matrices(1, [], []), topks=[2], channel_num=1),
     case("match_matrix_tensor", X=texts(1), Y=texts(1), W=floats(1, 2, 1), refused="W must be"),
+    case(
+        "match_matrix_tensor",
+        X=texts(1),
+        Y=texts(1, width=2),
+        W=floats(1, 1, 2),
+        refused="the same width",
+    ),
     case("var_conv_2d", **matrices(1, [1], [1]), W=weight(floats(1, 2)), refused="W must have"),
     case(
         "sequence_topk_avg_pooling",
