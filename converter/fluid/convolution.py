@@ -5,8 +5,9 @@ from paddleops.converter.fluid.spelling import spell
 
 
 def bias_of_onednn(draft: Draft) -> None:
-    """Only oneDNN's kernels add a Bias input. All the others accept it and leave it out."""
-    if not draft.kwargs.get("use_mkldnn"):
+    """Only oneDNN's kernels add a Bias input, and since 2.5 only the transposed ones."""
+    has_kernel = draft.release < (2, 5) or draft.type.endswith("transpose")
+    if not (has_kernel and draft.kwargs.get("use_mkldnn")):
         draft.kwargs.pop("bias", None)
 
 

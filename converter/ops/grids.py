@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Literal
 
-from paddleops.converter.dtypes import FLOAT32, FLOAT64, INT64, is_float
+from paddleops.converter.dtypes import FLOAT64, INT64, is_float
 from paddleops.converter.errors import require
 from paddleops.converter.graph import (
     Dim,
@@ -22,6 +22,7 @@ from paddleops.converter.graph import (
     unsqueeze,
 )
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.operands import widened
 
 
 @lowers("affine_grid", keeps_lod="theta")
@@ -66,7 +67,7 @@ def grid_sample(
         options = {"mode": mode, "padding_mode": padding_mode, "align_corners": int(align_corners)}
         return op.GridSample(x, grid, **options, shape=shape)
 
-    wide = x if x.dtype == FLOAT64 else cast(x, FLOAT32)
+    wide = widened(x)
     points = reshape(cast(grid, wide.dtype), [grid.shape[0], 1, product(shape[2:]), x.rank - 2])
     places = [
         _places(op.Gather(points, coordinate, axis=3), size, padding_mode, align_corners)

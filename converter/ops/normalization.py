@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from paddleops.converter.dtypes import FLOAT32, FLOAT64, is_float
+from paddleops.converter.dtypes import FLOAT64, is_float
 from paddleops.converter.errors import require
 from paddleops.converter.graph import (
     Value,
@@ -24,6 +24,7 @@ from paddleops.converter.graph import (
     unsqueeze,
 )
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.operands import widened
 from paddleops.converter.ops.windows import Layout, channels_first, in_layout, padded
 
 
@@ -80,7 +81,7 @@ def instance_norm(
     return cast(_per_instance(wide, *_affine_terms(wide, scale, bias), epsilon), x.dtype)
 
 
-@lowers("group_norm")
+@lowers("group_norm", keeps_lod="x")
 def group_norm(
     x: Value,
     scale: Value | None,
@@ -186,7 +187,7 @@ def _widened(x: Value, ranks: range = range(1, 10)) -> Value:
     """x in the dtype of its statistics, which is float32 for a half."""
     require(is_float(x.dtype), f"X must have a float dtype, not {x.dtype}")
     require(x.rank in ranks, f"X must have rank {ranks[0]} to {ranks[-1]}, not {x.rank}")
-    return x if x.dtype == FLOAT64 else cast(x, FLOAT32)
+    return widened(x)
 
 
 def _standardised(x: Value, axes: Iterable[int], epsilon: float) -> Value:

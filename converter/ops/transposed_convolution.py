@@ -69,7 +69,7 @@ lowers("conv2d_transpose", "depthwise_conv2d_transpose")(partial(transposed_conv
 lowers("conv3d_transpose")(partial(transposed_convolution, 5))
 
 
-@lowers("conv2d_grad")
+@lowers("conv2d_grad", keeps_lod="x")
 def conv2d_grad(
     x: Value,
     filter: Value,

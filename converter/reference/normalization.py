@@ -54,7 +54,7 @@ def instance_norm(
     return _affine(_standardised(x, range(2, x.ndim), epsilon), scale, bias).astype(x.dtype)
 
 
-@computes("group_norm")
+@computes("group_norm", keeps_lod="x")
 def group_norm(
     x: Array,
     scale: Array | None,

@@ -51,7 +51,7 @@ def transposed_convolution(
     return from_channels_first(biased(y, bias), data_format)
 
 
-@computes("conv2d_grad")
+@computes("conv2d_grad", keeps_lod="x")
 def conv2d_grad(
     x: Array,
     filter: Array,

@@ -35,6 +35,7 @@ CASES = [
         Filter=ONES,
         Bias=weight([100.0]),
         use_mkldnn=True,
+        release=(1, 8),
         want=[[[[108, 112], [120, 124]]]],
     ),
     conv(strides=[2, 1], paddings=[1, 2], dilations=[1, 2]),
