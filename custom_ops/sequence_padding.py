@@ -9,7 +9,7 @@ from paddleops.custom_ops.registration import implements
 
 @implements("SequenceMask")
 def mask(lengths: Array, width: Array) -> Array:
-    return np.arange(width) < lengths[:, None]
+    return np.arange(int(width)) < lengths[:, None]
 
 
 @implements("SequencePad")

@@ -10,7 +10,7 @@ from paddleops.custom_ops.registration import implements
 @implements("SequenceEnumerate")
 def enumerate_windows(x: Array, offsets: Array, window: Array, pad_value: Array) -> Array:
     ends = np.repeat(offsets[1:], lengths_of(offsets, len(x)))
-    rows = np.arange(len(x))[:, None] + np.arange(window)
+    rows = np.arange(len(x))[:, None] + np.arange(int(window))
     return np.where(rows < ends[:, None], x.take(rows, mode="clip"), pad_value)
 
 

@@ -22,5 +22,5 @@ def topk_avg_pooling(
         remaining[places] = -np.inf
     # X has a sample's lines channel by channel, and the result has them row by row.
     lines = runs(row_offsets[:-1] * channels, heights)[:, None]
-    lines = lines + np.outer(np.repeat(heights, heights), np.arange(channels))
+    lines = lines + np.outer(np.repeat(heights, heights), np.arange(int(channels)))
     return (sums / topks)[lines].reshape(len(lines), int(channels) * len(topks))

@@ -77,6 +77,6 @@ def ctc_align(
         raise Error("it needs an Input with LoD, or the input 'InputLength'")
     texts = list(map(collapsed, unpadded(input.data, input_length)))
     padded = np.full_like(input.data, padding_value)
-    for row, labels in zip(padded, texts, strict=True):
-        row.flat[: len(labels)] = labels
+    for row, text in zip(padded, texts, strict=True):
+        row.flat[: len(text)] = text
     return padded, np.array(list(map(len, texts)), padded.dtype).reshape(-1, 1)

@@ -27,7 +27,8 @@ def sequence_conv(
     before, after = max(-context_start, 0), max(context_start + context_length - 1, 0)
     padding = np.zeros((before + after, x.data.shape[1]))
     if padding_trainable:
-        require(np.shape(padding_data) == padding.shape, "PaddingData does not fit the context")
+        fits = padding_data is not None and padding_data.shape == padding.shape
+        require(fits, "PaddingData does not fit the context")
         padding[...] = padding_data
     results = []
     for rows in only_level(x):
