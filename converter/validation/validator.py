@@ -18,6 +18,7 @@ from paddleops.converter.errors import Error
 from paddleops.converter.metadata import EDITS
 from paddleops.converter.program import Program
 from paddleops.converter.reference import Evaluation, evaluate
+from paddleops.converter.reference.random import RANDOM_OPS
 from paddleops.converter.runtime import OnnxModel, Runner
 from paddleops.converter.support import require_support
 from paddleops.converter.validation.comparison import Comparison, compare
@@ -28,7 +29,6 @@ from paddleops.converter.validation.usage import Usage
 from paddleops.custom_ops.registration import is_available
 from paddleops.custom_ops.signatures import DOMAIN
 
-RANDOM_OPS = ("bernoulli", "gaussian", "multinomial", "randint", "uniform")
 _STANDARD, _CUSTOM = "standard operators", "Python custom ops"
 _SEVERITY = {"not judged": 0, "ok": 1, "mismatch": 2}
 # An output whose range is within this many tolerances would look the same in a wrong model.
