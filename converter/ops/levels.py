@@ -89,7 +89,8 @@ def _integers(levels: Value) -> Value | None:
         return levels
     if levels.node.op_type == "DequantizeLinear":
         integers, step, _ = (operand for operand in levels.node.inputs if operand is not None)
-        return integers if integers.dtype == INT8 and np.array_equal(step.constant, 1) else None
+        is_unit = step.rank == 0 and step.constant == 1
+        return integers if integers.dtype == INT8 and is_unit else None
     if levels.dtype == FLOAT32 and (numbers := levels.constant) is not None:
         is_whole = np.array_equal(np.clip(np.rint(numbers), -128, 127), numbers)
         return cast(levels, INT8) if is_whole else None
