@@ -74,6 +74,9 @@ def grid_sample(
         for coordinate, size in zip(reversed(range(x.rank - 2)), x.shape[2:], strict=True)
     ]
     if mode == "nearest":
+        if ties == "away" and x.rank == 5:
+            # The releases that round so also test a volume's bounds before they round.
+            places = list(map(_outside_unless_within, places, x.shape[2:]))
         y = _sampled(wide, [_rounded(place, ties) for place in places])
     else:
         y = _blended(wide, places)
@@ -90,6 +93,10 @@ def _places(coordinates: Value, size: Dim, padding_mode: str, align_corners: boo
         phase = distance - op.Floor(distance / period) * period
         places = op.Min(phase, period - phase) - margin
     return places if padding_mode == "zeros" else op.Min(op.Max(places, 0), last)
+
+
+def _outside_unless_within(places: Value, size: Dim) -> Value:
+    return op.Where((places >= 0) & (places <= cast(size - 1, places.dtype)), places, -1)
 
 
 def _rounded(places: Value, ties: str) -> Value:

@@ -42,6 +42,8 @@ def grid_sample(
     if mode == "nearest":
         away = np.trunc(places.astype(float) + np.copysign(0.5, places))
         y = _at(x, np.rint(places) if ties == "even" else away)
+        if ties == "away" and x.ndim == 5:  # those releases test the bounds before they round
+            y = np.where(((places < 0) | (places > sizes - 1)).any(axis=-1, keepdims=True), 0, y)
     else:
         y = np.zeros((*grid.shape[:-1], x.shape[1]))
         for corner in np.ndindex(*[2] * len(sizes)):
