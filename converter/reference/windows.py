@@ -84,4 +84,4 @@ def overlap_added(
     for tap in np.ndindex(kernel):
         windows[(..., *tap)] += taps[(slice(None), slice(None), *tap)]
     inside = (slice(before, before + size) for (before, _), size in zip(pads, sizes, strict=True))
-    return total[(..., *inside)]
+    return total[(slice(None), slice(None), *inside)]
