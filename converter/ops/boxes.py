@@ -22,6 +22,7 @@ from paddleops.converter.graph import (
     require_equal,
     reshape,
     slice_axis,
+    squeeze,
     unsqueeze,
 )
 from paddleops.converter.ops import lowers
@@ -38,6 +39,10 @@ def require_boxes(boxes: Value, slot: str, *ranks: int) -> None:
 def split_last(x: Value, parts: int, width: int) -> tuple[Value, ...]:
     shapes = [[*x.shape[:-1], width]] * parts
     return emit("Split", [x, [width] * parts], {"axis": -1}, shapes=shapes)
+
+
+def edges_of(boxes: Value) -> list[Value]:
+    return [squeeze(edge, boxes.rank - 1) for edge in split_last(boxes, 4, 1)]
 
 
 def round_half_away(x: Value) -> Value:
@@ -157,8 +162,7 @@ def iou_similarity(x: Value, y: Value, *, box_normalized: bool = True) -> Value:
     require_boxes(x, "X", 2)
     require_boxes(y, "Y", 2)
     extra = int(not box_normalized)
-    first = split_last(x, 4, 1)
-    second = [reshape(edge, [y.shape[0]]) for edge in split_last(y, 4, 1)]
+    first, second = split_last(x, 4, 1), edges_of(y)
     width, height = (op.Max(side + extra, 0) for side in shared_sides(first, second))
     shared = width * height
     return shared / (area(first, extra) + area(second, extra) - shared + 1e-10)

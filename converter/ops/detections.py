@@ -2,132 +2,145 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from paddleops.converter.dtypes import INT32, INT64
+from paddleops.converter.dtypes import INT32
 from paddleops.converter.errors import require
 from paddleops.converter.graph import (
     Dim,
     Segments,
     Value,
     arange,
-    broadcast_to,
     cast,
-    constant,
     maximum,
     op,
     require_equal,
     reshape,
-    transpose,
     unsqueeze,
 )
 from paddleops.converter.ops.boxes import require_boxes
-from paddleops.converter.ops.suppression import (
-    ABSENT,
-    Suppression,
-    count_true,
+from paddleops.converter.ops.picking import (
+    ascending,
+    best_of_each,
     flat,
-    most_true,
-    ranked,
+    grouped,
+    pick,
     top,
     true_positions,
 )
+from paddleops.converter.ops.suppression import Suppression
+
+_DEEPEST = 13
+
+
+def quotient(indices: Value, size: Dim) -> Value:
+    """There are no indices when the size is 0, but ONNX Runtime still refuses to divide by it."""
+    return indices // maximum(size, 1)
+
+
+def passing(table: Value, passes: Value) -> tuple[Value, Value, Value]:
+    """The rows, columns and values of the entries that pass."""
+    positions = true_positions(passes)
+    rows = quotient(positions, table.shape[1])
+    return rows, positions - rows * table.shape[1], pick(flat(table), positions)
+
+
+def live_positions(scores: Value, axis: int, threshold: float) -> Value:
+    """Where any score along the axis passes. This is far faster than NonZero on all the scores."""
+    return true_positions(~(op.ReduceMax(scores, [axis], keepdims=0) <= threshold))
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """`scores` and `rows` are [images, classes, ranks], best first."""
+    """Pairs of a box and a class. The last four fields have one number for each pair."""
 
-    table: Value  # every box, as [rows, 4]
+    image_count: Dim
+    label_count: Dim
+    table: Value  # every box of the batch
+    rows: Value
+    images: Value
     labels: Value
     scores: Value
-    rows: Value
 
     @classmethod
     def of_shared_boxes(
-        cls, bboxes: Value, scores: Value, background: int, threshold: float, limit: int
+        cls, bboxes: Value, scores: Value, background: int, threshold: float
     ) -> "Candidates":
         """From [images, boxes, 4] and [images, classes, boxes]."""
         require_boxes(bboxes, "BBoxes", 3)
         require(scores.rank == 3, f"Scores must have rank 3, not {scores.rank}")
-        images, _, count = scores.shape
+        image_count, label_count, count = scores.shape
         message = "BBoxes and Scores must have the same number of boxes"
         table = reshape(require_equal(bboxes, bboxes.shape[1], count, message), [-1, 4])
-        labels, scores = _without_background(scores, background)
-        # Most boxes pass in no class. Dropping them first is far cheaper than ranking them.
-        is_live = ~(op.ReduceMax(scores, [1], keepdims=0) <= threshold)
-        _, live = top(cast(is_live, INT32), most_true(is_live))
-        shape = [images, scores.shape[1], live.shape[1]]
-        live = broadcast_to(unsqueeze(live, 1), shape)
-        best, order = ranked(op.GatherElements(scores, live, axis=2), threshold, limit)
-        rows = op.GatherElements(live, order, axis=2) + unsqueeze(arange(images) * count, 1, 2)
-        return cls(table, labels, best, rows)
+        # Look first at stacks of a few classes of one box, since few hold a score that passes.
+        depth = _stack_depth(label_count)
+        stacks = reshape(scores, [image_count * (label_count // depth), depth, count])
+        live = live_positions(stacks, 1, threshold)
+        tops = live + quotient(live, count) * ((depth - 1) * count)
+        positions = flat(unsqueeze(tops, 1) + arange(depth) * count)
+        positions = pick(positions, true_positions(pick(flat(scores), positions) > threshold))
+        groups = quotient(positions, count)
+        images = quotient(groups, label_count)
+        rows, labels = positions - (groups - images) * count, groups - images * label_count
+        best = pick(flat(scores), positions)
+        found = cls(image_count, label_count, table, rows, images, labels, best)
+        return found.at(true_positions(~op.Equal(labels, background))) if background >= 0 else found
 
     @classmethod
     def of_rois(
-        cls,
-        bboxes: Value,
-        scores: Value,
-        images: Segments,
-        background: int,
-        threshold: float,
-        limit: int,
+        cls, bboxes: Value, scores: Value, images: Segments, background: int, threshold: float
     ) -> "Candidates":
         """From [RoIs, classes, 4] and [RoIs, classes]."""
         require_boxes(bboxes, "BBoxes", 3)
         classes = scores.shape[1]
         message = "BBoxes and Scores must have the same number of classes"
         table = reshape(require_equal(bboxes, bboxes.shape[1], classes, message), [-1, 4])
-        padded = transpose(images.pad(scores, images.longest, ABSENT), [0, 2, 1])
-        labels, padded = _without_background(padded, background)
-        best, order = ranked(padded, threshold, limit)
-        rows = (order + unsqueeze(images.starts, 1, 2)) * classes + unsqueeze(labels, 1)
-        return cls(table, labels, best, op.Where(best > ABSENT, rows, 0))
+        is_object = ~op.Equal(arange(classes), background)
+        rois, labels, best = passing(scores, (scores > threshold) & is_object)
+        rows = rois * classes + labels
+        return cls(images.count, classes, table, rows, pick(images.ids, rois), labels, best)
 
-    def by_group(self) -> tuple[Value, Value]:
-        """The boxes and the scores, with images and classes on one axis."""
-        images, classes, ranks = self.scores.shape
-        shape = [images * classes, ranks]
-        return op.Gather(self.table, reshape(self.rows, shape)), reshape(self.scores, shape)
+    @property
+    def boxes(self) -> Value:
+        return op.Gather(self.table, self.rows)
 
-    def rescored(self, scores: Value) -> "Candidates":
-        return replace(self, scores=reshape(scores, self.scores.shape))
+    @property
+    def group_ids(self) -> Value:
+        return self.images * self.label_count + self.labels
+
+    @property
+    def groups(self) -> Segments:
+        """One for each class of each image."""
+        return grouped(self.group_ids, self.image_count * self.label_count)
+
+    def at(self, indices: Value) -> "Candidates":
+        fields = ("rows", "images", "labels", "scores")
+        return replace(self, **{name: pick(getattr(self, name), indices) for name in fields})
+
+    def ranked(self, limit: int) -> "Candidates":
+        """Sorted into groups, each best first and cut to the limit unless that is negative."""
+        _, order = top(self.scores, self.scores.shape[0])
+        order = pick(order, ascending(pick(self.group_ids, order)))
+        if limit >= 0:
+            order = pick(order, true_positions(self.groups.positions < limit))
+        return self.at(order)
 
     def after(self, suppression: Suppression) -> "Candidates":
-        boxes, scores = self.by_group()
-        kept = suppression.survivors(boxes, scores > ABSENT)
-        return self.rescored(op.Where(kept, scores, ABSENT))
+        return self.at(true_positions(suppression.survivors(self.boxes, self.groups)))
 
-    def best(self, limit: int, threshold: float = ABSENT) -> tuple[Value, Value]:
-        """The flat positions of each image's best, best first, and how many each image has."""
-        images, classes, ranks = self.scores.shape
-        size = classes * ranks
-        scores, order = ranked(reshape(self.scores, [images, size]), threshold, limit)
-        positions, is_present = order + unsqueeze(arange(images) * size, 1), scores > ABSENT
-        return op.Gather(flat(positions), true_positions(is_present)), count_true(is_present)
+    def best(self, limit: int) -> Value:
+        """The indices of each image's best, best first."""
+        return best_of_each(grouped(self.images, self.image_count), self.scores, limit)
 
-    def results(self, positions: Value, counts: Value, with_lod: bool) -> tuple[Value, ...]:
-        """The detections at these positions, their boxes' rows, and the counts."""
-        rows = op.Gather(flat(self.rows), positions)
-        _, classes, ranks = self.scores.shape
-        labels = op.Gather(
-            cast(self.labels, self.scores.dtype), positions // maximum(ranks, 1) % classes
-        )
-        scores = op.Gather(flat(self.scores), positions)
-        columns = [unsqueeze(labels, 1), unsqueeze(scores, 1), op.Gather(self.table, rows)]
-        detections = op.Concat(*columns, axis=1)
-        lod = [Segments.from_lengths(counts).offsets] if with_lod else []
-        indices = unsqueeze(cast(rows, INT32), 1)
-        return detections.with_lod(lod), indices.with_lod(lod), cast(counts, INT32)
+    def results(self, with_lod: bool) -> tuple[Value, ...]:
+        """The detections, their boxes' rows, and the count in each image."""
+        labels = cast(self.labels, self.scores.dtype)
+        detections = op.Concat(unsqueeze(labels, 1), unsqueeze(self.scores, 1), self.boxes, axis=1)
+        images = grouped(self.images, self.image_count)
+        lod = [images.offsets] if with_lod else []
+        rows = unsqueeze(cast(self.rows, INT32), 1)
+        return detections.with_lod(lod), rows.with_lod(lod), cast(images.lengths, INT32)
 
 
-def _without_background(scores: Value, background: int) -> tuple[Value, Value]:
-    """The labels that are left, and their scores."""
-    classes: Dim = scores.shape[1]
-    if background < 0 or (isinstance(classes, int) and background >= classes):
-        return arange(classes), scores
-    if isinstance(classes, int):
-        labels = constant(np.delete(np.arange(classes), background), INT64)
-    else:
-        labels = true_positions(~op.Equal(arange(classes), background))
-    return labels, op.Gather(scores, labels, axis=1)
+def _stack_depth(classes: Dim) -> Dim:
+    if isinstance(classes, Value):
+        return classes
+    return max(depth for depth in range(1, _DEEPEST + 1) if classes % depth == 0)

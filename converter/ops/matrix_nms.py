@@ -1,27 +1,35 @@
 """Matrix NMS, which lowers the scores of overlapping boxes."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from paddleops.converter.graph import (
     Dim,
+    Segments,
     Value,
     arange,
     cast,
     filled,
     loop,
+    maximum,
     op,
-    reshape,
     slice_axis,
-    transpose,
     unsqueeze,
 )
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.boxes import edges_of
 from paddleops.converter.ops.detections import Candidates
-from paddleops.converter.ops.suppression import (
-    ABSENT,
+from paddleops.converter.ops.picking import (
     ascending,
     count_true,
-    edges_of,
-    overlap,
+    flat,
+    grouped,
+    pick,
+    top,
+    true_positions,
 )
+from paddleops.converter.ops.suppression import overlap
 
 # Ranks compared in one step. Whole matrices would take groups * ranks^2 of memory.
 _BAND = 16
@@ -42,27 +50,36 @@ def matrix_nms(
     normalized: bool = True,
     with_lod: bool = False,
 ) -> tuple[Value, ...]:
-    found = Candidates.of_shared_boxes(bboxes, scores, background_label, score_threshold, nms_top_k)
-    boxes, best = found.by_group()
-    is_candidate = best > ABSENT
-    # With the largest groups first, those that reach a rank are a prefix.
-    counts = count_true(is_candidate)
-    order = ascending(-counts)
+    found = Candidates.of_shared_boxes(bboxes, scores, background_label, score_threshold)
+    found = found.ranked(nms_top_k)
     sigma = gaussian_sigma if use_gaussian else None
-    decays = _decays(op.Gather(boxes, order), counts, int(not normalized), sigma)
-    found = found.rescored(
-        op.Where(is_candidate, best * op.Gather(decays, ascending(order)), ABSENT)
-    )
-    return found.results(*found.best(keep_top_k, post_threshold), with_lod)
+
+    def lowered(some: Candidates) -> Candidates:
+        decays = _decays(some.boxes, some.groups, int(not normalized), sigma)
+        return replace(some, scores=some.scores * decays)
+
+    if keep_top_k > 0 and score_threshold >= 0:
+        # A score only falls, and only for better boxes. So once the first few of each class are
+        # done, a box that starts below the last of those to be kept no longer matters.
+        leaders = lowered(found.at(true_positions(found.groups.positions < _BAND)))
+        images = grouped(leaders.images, leaders.image_count)
+        padded = images.pad(leaders.scores, maximum(images.longest, keep_top_k))
+        bounds = op.Gather(top(padded, keep_top_k)[0], -1, axis=1)
+        found = found.at(true_positions(found.scores >= pick(bounds, found.images)))
+    found = lowered(found)
+    found = found.at(true_positions(found.scores > post_threshold))
+    return found.at(found.best(keep_top_k)).results(with_lod)
 
 
-def _decays(boxes: Value, counts: Value, extra: int, sigma: float | None) -> Value:
-    """[groups, ranks]: the factor of each score."""
-    groups, ranks, _ = boxes.shape
-    steps = (ranks + (_BAND - 1)) // _BAND
-    padded = steps * _BAND
-    boxes = op.Pad(boxes, [0, 0, 0, 0, padded - ranks, 0], shape=[groups, padded, 4])
-    edges = edges_of(boxes)
+def _decays(boxes: Value, segments: Segments, extra: int, sigma: float | None) -> Value:
+    """The factor of each box's score."""
+    groups, counts = segments.count, segments.lengths
+    steps = (segments.longest + (_BAND - 1)) // _BAND
+    # With the largest groups first, those that reach a rank are a prefix.
+    order = ascending(-counts)
+    rows = unsqueeze(pick(segments.starts, order), 1) + arange(steps * _BAND)
+    rows = op.Min(rows, boxes.shape[0] - 1)
+    edges = [pick(edge, rows) for edge in edges_of(boxes)]
 
     def step(number: Value, worst: Value) -> list[Value]:
         """`worst` is each earlier box's largest overlap with a better one."""
@@ -79,8 +96,8 @@ def _decays(boxes: Value, counts: Value, extra: int, sigma: float | None) -> Val
         return [worst, op.Pad(decay, [0, 0, groups - active, 0], shape=[groups, _BAND])]
 
     _, bands = loop(step, [filled([groups, 0], 0, boxes.dtype)], trips=steps)
-    bands = transpose(reshape(bands, [steps, groups, _BAND]), [1, 0, 2])
-    return slice_axis(reshape(bands, [groups, padded]), 0, ranks, 1)
+    ranks, places = segments.positions, segments.spread(ascending(order))
+    return pick(flat(bands), (ranks // _BAND * groups + places) * _BAND + ranks % _BAND)
 
 
 def _corner(x: Value, rows: Dim, columns: Dim) -> Value:
@@ -94,5 +111,5 @@ def _least_decay(iou: Value, worst: Value, is_better: Value, sigma: float | None
     # A box that another covers whole would divide by 0, and lowers no score.
     is_covered = cast(op.Equal(worst, 1), iou.dtype)
     decays = (1 + is_covered - iou) / (1 - worst + is_covered)
-    floor = op.Where(is_better, cast(ABSENT, iou.dtype), 1)
+    floor = op.Where(is_better, cast(-np.inf, iou.dtype), 1)
     return op.Min(op.ReduceMin(op.Max(decays, floor), [2], keepdims=0), 1)

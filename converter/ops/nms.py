@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from paddleops.converter.errors import require
 from paddleops.converter.graph import (
+    Segments,
     Value,
     arange,
     cast,
@@ -11,37 +12,40 @@ from paddleops.converter.graph import (
     op,
     reshape,
     slice_axis,
-    unsqueeze,
+    vector,
 )
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import (
     clipped,
     decoded,
+    edges_of,
     images_of,
     original_sizes,
     require_boxes,
 )
-from paddleops.converter.ops.detections import Candidates
-from paddleops.converter.ops.suppression import (
-    ABSENT,
-    Suppression,
+from paddleops.converter.ops.detections import Candidates, live_positions, passing, quotient
+from paddleops.converter.ops.picking import (
     ascending,
-    edges_of,
+    best_of_each,
     flat,
-    ranked,
+    grouped,
+    pick,
     true_positions,
 )
+from paddleops.converter.ops.suppression import Suppression
 
 
 @lowers("nms")
 def nms(x: Value, *, threshold: float = 1.0) -> Value:
     require_boxes(x, "Boxes", 2)
     require(threshold >= 0, f"the threshold cannot be negative, as {threshold} is")
-    boxes = unsqueeze(x, 0)
-    left, top, right, bottom = edges_of(boxes)
+    left, top, right, bottom = edges_of(x)
     # Here, unlike in the other ops, a box with no area overlaps nothing.
     has_area = (right > left) & (bottom > top)
-    return true_positions(Suppression(threshold).survivors(boxes, has_area) | ~has_area)
+    rows = true_positions(has_area)
+    group = Segments(vector([0, rows.shape[0]]), rows.shape[0])
+    kept = Suppression(threshold).survivors(op.Gather(x, rows), group)
+    return true_positions(op.ScatterElements(~has_area, rows, kept))
 
 
 @lowers("multiclass_nms3")
@@ -59,19 +63,20 @@ def multiclass_nms3(
     background_label: int = 0,
     with_lod: bool = False,
 ) -> tuple[Value, ...]:
-    selection = (background_label, score_threshold, nms_top_k)
-    if scores.rank == 2:
-        found = Candidates.of_rois(bboxes, scores, images_of(bboxes, rois_num), *selection)
+    if has_class_boxes := scores.rank == 2:
+        images = images_of(bboxes, rois_num)
+        found = Candidates.of_rois(bboxes, scores, images, background_label, score_threshold)
     else:
-        found = Candidates.of_shared_boxes(bboxes, scores, *selection)
-    found = found.after(Suppression(nms_threshold, nms_eta, int(not normalized), keep_top_k))
-    positions, counts = found.best(keep_top_k)
-    # Rows go by image and class, and then by score, or by RoI where each class has its own boxes.
-    keys = positions
-    if scores.rank == 2:
-        groups = positions // maximum(found.scores.shape[2], 1)
-        keys = groups * found.table.shape[0] + op.Gather(flat(found.rows), positions)
-    return found.results(op.Gather(positions, ascending(keys)), counts, with_lod)
+        found = Candidates.of_shared_boxes(bboxes, scores, background_label, score_threshold)
+    suppression = Suppression(nms_threshold, nms_eta, int(not normalized), keep_top_k)
+    found = found.ranked(nms_top_k).after(suppression)
+    if keep_top_k >= 0:
+        best = found.best(keep_top_k)
+        found = found.at(pick(best, ascending(best)))
+    if has_class_boxes:
+        # Within a class, these go by RoI and not by score.
+        found = found.at(ascending(found.group_ids * found.table.shape[0] + found.rows))
+    return found.results(with_lod)
 
 
 @lowers("mark_no_detections")
@@ -107,30 +112,33 @@ def retinanet_detection_output(
         _best_of_level(*level, nms_top_k)
         for level in zip(bboxes, scores, anchors, thresholds, strict=True)
     ]
-    boxes, best, labels = (op.Concat(*parts, axis=1) for parts in zip(*levels, strict=True))
+    boxes, images, labels, best = (op.Concat(*parts, axis=0) for parts in zip(*levels, strict=True))
     im_info = cast(im_info, boxes.dtype)
-    sizes = unsqueeze(original_sizes(im_info), 1)
-    boxes = clipped(boxes / unsqueeze(slice_axis(im_info, 2, 3, 1), 1), sizes, 1)
+    sizes, scales = original_sizes(im_info), slice_axis(im_info, 2, 3, 1)
+    boxes = clipped(boxes / op.Gather(scales, images), op.Gather(sizes, images), 1)
 
-    images, count = best.shape
-    classes = arange(scores[0].shape[2])
-    is_of_class = op.Equal(unsqueeze(labels, 1), unsqueeze(classes, 1))
-    best, order = ranked(op.Where(is_of_class, unsqueeze(best, 1), ABSENT), ABSENT, -1)
-    rows = order + unsqueeze(arange(images) * count, 1, 2)
-    found = Candidates(reshape(boxes, [-1, 4]), classes + 1, best, rows)
-    found = found.after(Suppression(nms_threshold, nms_eta, 1, keep_top_k))
-    return found.results(*found.best(keep_top_k), with_lod=True)[0]
+    image_count, _, classes = scores[0].shape
+    rows = arange(boxes.shape[0])
+    found = Candidates(image_count, classes + 1, boxes, rows, images, labels + 1, best)
+    found = found.ranked(-1).after(Suppression(nms_threshold, nms_eta, 1, keep_top_k))
+    return found.at(found.best(keep_top_k)).results(with_lod=True)[0]
 
 
 def _best_of_level(
     deltas: Value, scores: Value, anchors: Value, threshold: float, limit: int
-) -> tuple[Value, Value, Value]:
-    """The boxes, scores and classes of each image's best pairs of an anchor and a class."""
+) -> tuple[Value, ...]:
+    """The boxes, images, classes and scores of each image's best pairs of an anchor and a class."""
     require_boxes(deltas, "BBoxes", 3)
     require_boxes(anchors, "Anchors", 2)
     require(scores.rank == 3, f"Scores must have rank 3, not {scores.rank}")
-    images, count, classes = scores.shape
-    best, order = ranked(reshape(scores, [images, count * classes]), threshold, limit)
-    places = order // classes
-    deltas = op.Gather(reshape(deltas, [-1, 4]), places + unsqueeze(arange(images) * count, 1))
-    return decoded(op.Gather(anchors, places), deltas, 1), best, order % classes
+    image_count, count, classes = scores.shape
+    live = live_positions(scores, 2, threshold)
+    scores = op.Gather(reshape(scores, [image_count * count, classes]), live)
+    which, labels, best = passing(scores, scores > threshold)
+    rows = pick(live, which)
+    chosen = best_of_each(grouped(quotient(rows, count), image_count), best, limit)
+    rows = pick(rows, chosen)
+    images = quotient(rows, count)
+    deltas = op.Gather(reshape(deltas, [-1, 4]), rows)
+    boxes = decoded(op.Gather(anchors, rows - images * count), deltas, 1)
+    return boxes, images, pick(labels, chosen), pick(best, chosen)

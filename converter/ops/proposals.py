@@ -23,21 +23,23 @@ from paddleops.converter.ops.boxes import (
     area_unless_flipped,
     clipped,
     decoded,
+    edges_of,
     images_of,
     require_boxes,
     require_im_info,
 )
-from paddleops.converter.ops.selection import selected
-from paddleops.converter.ops.suppression import (
-    Suppression,
+from paddleops.converter.ops.picking import (
+    among,
     ascending,
     backwards,
     count_true,
-    edges_of,
     flat,
+    pick,
     top,
     true_positions,
 )
+from paddleops.converter.ops.selection import selected
+from paddleops.converter.ops.suppression import Suppression
 
 _LOG_SCALE_LIMIT = math.log(1000 / 16)
 
@@ -83,7 +85,7 @@ def generate_proposals(
     kept = _is_large(boxes, im_shape, max(min_size, 1), extra, scaled_min_size)
     if nms_thresh > 0:
         limit = post_nms_top_n if post_nms_top_n > 0 else -1
-        kept = Suppression(nms_thresh, eta, extra, limit).survivors(boxes, kept)
+        kept = _suppressed(boxes, kept, Suppression(nms_thresh, eta, extra, limit))
     if never_empty:
         # An image with no proposal gets one of zeros.
         kept = op.Concat(kept, unsqueeze(op.Equal(count_true(kept), 0), 1), axis=1)
@@ -92,8 +94,15 @@ def generate_proposals(
     positions, counts = true_positions(kept), count_true(kept)
     lod = [Segments.from_lengths(counts).offsets] if with_lod else []
     rois = op.Gather(reshape(boxes, [-1, 4]), positions)
-    probabilities = unsqueeze(op.Gather(flat(scores), positions), 1)
+    probabilities = unsqueeze(pick(flat(scores), positions), 1)
     return rois.with_lod(lod), probabilities.with_lod(lod), cast(counts, INT32)
+
+
+def _suppressed(boxes: Value, is_candidate: Value, suppression: Suppression) -> Value:
+    """The mask, with only the survivors left."""
+    rows, images = true_positions(is_candidate), Segments.from_lengths(count_true(is_candidate))
+    kept = suppression.survivors(op.Gather(reshape(boxes, [-1, 4]), rows), images)
+    return reshape(op.ScatterElements(flat(is_candidate), rows, kept), is_candidate.shape)
 
 
 def _is_large(boxes: Value, im_shape: Value, least: float, extra: int, is_scaled: bool) -> Value:
@@ -134,9 +143,9 @@ def distribute_fpn_proposals(
     for level in range(max_level - min_level + 1):
         is_here = op.Equal(levels, level)
         rows.append(true_positions(is_here))
-        offsets = op.Gather(Segments.from_lengths(cast(is_here, INT64)).offsets, images.offsets)
-        counts.append(cast(Segments(offsets, rows[-1].shape[0]).lengths, INT32))
-        rois.append(op.Gather(fpn_rois, rows[-1]).with_lod([offsets]))
+        here = among(images, is_here)
+        counts.append(cast(here.lengths, INT32))
+        rois.append(op.Gather(fpn_rois, rows[-1]).with_lod([here.offsets]))
     restore = ascending(op.Concat(*rows, axis=0, shape=[fpn_rois.shape[0]]))
     return rois, counts, unsqueeze(cast(restore, INT32), 1)
 

@@ -18,7 +18,7 @@ from paddleops.converter.graph import (
     slice_axis,
     vector,
 )
-from paddleops.converter.ops.suppression import backwards, count_true, top, true_positions
+from paddleops.converter.ops.picking import backwards, count_true, top, true_positions
 
 
 def selected(scores: Value, count: int) -> Value:

@@ -1,6 +1,6 @@
-"""Ranking boxes and suppressing those that overlap, which every NMS and proposal op shares.
+"""Greedy suppression of overlapping boxes, which the NMS and proposal ops share.
 
-Candidates are held as [groups, ranks], best first and padded: a group is one class of one image.
+Boxes come in groups, each best first. A group is one image, or one class of one image.
 """
 
 from collections.abc import Sequence
@@ -9,72 +9,21 @@ from functools import reduce
 
 import numpy as np
 
-from paddleops.converter.dtypes import BOOL, FLOAT32, INT32, INT64
+from paddleops.converter.dtypes import BOOL, FLOAT32, INT32
 from paddleops.converter.graph import (
-    Dim,
+    Segments,
     Value,
     arange,
     branch,
     cast,
     constant,
-    emit,
     filled,
     loop,
-    minimum,
     op,
-    reshape,
-    squeeze,
     unsqueeze,
 )
-from paddleops.converter.ops.boxes import area_unless_flipped, shared_sides, split_last
-
-ABSENT = -np.inf  # the score of padding
-
-
-def top(x: Value, count: Dim, *, largest: bool = True) -> tuple[Value, ...]:
-    """The first values and their indices, along the last axis. Ties keep their order."""
-    shape = [*x.shape[:-1], count]
-    if count == 0:
-        return filled(shape, 0, x.dtype), filled(shape, 0, INT64)
-    return emit("TopK", [x, [count]], {"largest": int(largest)}, shapes=[shape, shape])
-
-
-def ascending(keys: Value) -> Value:
-    """The indices that sort a vector."""
-    return top(keys, keys.shape[0], largest=False)[1]
-
-
-def backwards(vector: Value) -> Value:
-    return op.Gather(vector, -1 - arange(vector.shape[0]))
-
-
-def flat(x: Value) -> Value:
-    return reshape(x, [-1])
-
-
-def true_positions(mask: Value) -> Value:
-    """Positions in the flattened mask."""
-    return squeeze(op.NonZero(flat(mask)), 0)
-
-
-def count_true(mask: Value) -> Value:
-    """Along the last axis."""
-    return cast(op.ReduceSum(cast(mask, INT32), [mask.rank - 1], keepdims=0), INT64)
-
-
-def most_true(mask: Value) -> Value:
-    return op.ReduceMax(op.Concat(flat(count_true(mask)), [0], axis=0), keepdims=0)
-
-
-def ranked(scores: Value, threshold: float, limit: int) -> tuple[Value, ...]:
-    """The best scores above the threshold, and their indices. A negative limit is none."""
-    passes = scores > threshold
-    count = most_true(passes)
-    return top(op.Where(passes, scores, ABSENT), minimum(count, limit) if limit >= 0 else count)
-
-
-def edges_of(boxes: Value) -> list[Value]:
-    return [squeeze(edge, boxes.rank - 1) for edge in split_last(boxes, 4, 1)]
+from paddleops.converter.ops.boxes import area_unless_flipped, edges_of, shared_sides
+from paddleops.converter.ops.picking import among, count_true, flat, pick, true_positions
 
 
 def overlap(first: Sequence[Value], second: Sequence[Value], extra: int) -> tuple[Value, Value]:
@@ -88,60 +37,69 @@ def overlap(first: Sequence[Value], second: Sequence[Value], extra: int) -> tupl
 
 @dataclass(frozen=True)
 class Suppression:
-    """Greedy NMS. It stops after `limit` survivors in a group, unless that is negative."""
+    """It stops after `limit` survivors in a group, unless that is negative."""
 
     threshold: float
     eta: float = 1.0
     extra: int = 0
     limit: int = -1
 
-    def survivors(self, boxes: Value, is_candidate: Value) -> Value:
-        """A mask over [groups, ranks]."""
+    def survivors(self, boxes: Value, groups: Segments) -> Value:
+        """A mask over the boxes."""
         is_adaptive = self.eta < 1 and self.threshold > 0.5
         if is_adaptive or boxes.dtype != FLOAT32 or not 0 < self.threshold <= 1:
-            return self._one_by_one(boxes, is_candidate)
-        kept = self._native(boxes, is_candidate)
-        is_unsafe = self._misleads_native(boxes, is_candidate)
+            return self._one_by_one(boxes, groups)
+        kept, is_unsafe = self._native(boxes, groups), self._misleads_native(boxes, groups)
 
         def corrected() -> list[Value]:
-            groups = true_positions(is_unsafe)
-            exact = self._one_by_one(op.Gather(boxes, groups), op.Gather(is_candidate, groups))
-            return [op.ScatterND(kept, unsqueeze(groups, 1), exact)]
+            rows = true_positions(groups.spread(is_unsafe))
+            unsafe = Segments.from_lengths(pick(groups.lengths, true_positions(is_unsafe)))
+            return [
+                op.ScatterElements(kept, rows, self._one_by_one(op.Gather(boxes, rows), unsafe))
+            ]
 
         return branch(count_true(is_unsafe) > 0, corrected, lambda: [kept])[0]
 
-    def _native(self, boxes: Value, is_candidate: Value) -> Value:
-        groups, ranks = is_candidate.shape
+    def _native(self, boxes: Value, groups: Segments) -> Value:
+        places = arange(groups.longest)
+        # What follows a group's last box is any box, with a priority too low to be looked at.
+        rows = op.Min(unsqueeze(groups.starts, 1) + places, boxes.shape[0] - 1)
         # Ranks stand in for scores, so that no runtime has a tie to break.
-        priority = cast(is_candidate, FLOAT32) * cast(ranks - arange(ranks), FLOAT32)
+        priority = cast(unsqueeze(groups.lengths, 1, 2), FLOAT32) - cast(places, FLOAT32)
         selected = op.NonMaxSuppression(
-            boxes + np.array([0, 0, self.extra, self.extra]),
-            unsqueeze(priority, 1),
-            [self.limit if self.limit >= 0 else ranks],
+            op.Gather(boxes + np.array([0, 0, self.extra, self.extra]), rows),
+            priority,
+            [self.limit if self.limit >= 0 else groups.longest],
             constant([self.threshold], FLOAT32),
             constant([0.5]),
             shape=[None, 3],
         )
-        marks = filled([selected.shape[0]], True, BOOL)
-        return squeeze(op.ScatterND(filled([groups, 1, ranks], False, BOOL), selected, marks), 1)
+        kept = pick(groups.starts, op.Gather(selected, 0, axis=1)) + op.Gather(selected, 2, axis=1)
+        nothing, marks = filled([boxes.shape[0]], False, BOOL), filled(kept.shape, True, BOOL)
+        return op.ScatterElements(nothing, kept, marks)
 
-    def _misleads_native(self, boxes: Value, is_candidate: Value) -> Value:
+    def _misleads_native(self, boxes: Value, groups: Segments) -> Value:
         """The groups in which ONNX's overlap might decide otherwise than Paddle's.
 
         ONNX rights a flipped box, and never suppresses by the 0 / 0 of two empty ones. It also
         lets pixel boxes overlap across a gap of under 1, which can decide only for two thin ones.
         """
-        left, top_edge, right, bottom = edges_of(boxes)
-        width, height = right - left, bottom - top_edge
+        left, top, right, bottom = edges_of(boxes)
+        width, height = right - left, bottom - top
         narrowest = op.Min(width, height)
         is_sound = (narrowest >= 0) & (width * height < np.inf)
-        is_thin = is_candidate & (narrowest <= self.extra * (1 / self.threshold - 1))
-        has_thin_pair = count_true(is_thin) > 1
-        return has_thin_pair | (count_true(is_candidate & ~is_sound) > 0)
+        is_thin = narrowest <= self.extra * (1 / self.threshold - 1)
+        has_thin_pair = among(groups, is_thin).lengths > 1
+        if self.extra and self.threshold >= 0.5:
+            # Clipping leaves many thin boxes. But across a gap, two that each
+            # reach a whole number overlap by under a half.
+            is_adrift = (op.Ceil(left) > right) | (op.Ceil(top) > bottom)
+            has_thin_pair &= among(groups, is_adrift).lengths > 0
+        return has_thin_pair | (among(groups, ~is_sound).lengths > 0)
 
-    def _one_by_one(self, boxes: Value, is_candidate: Value) -> Value:
+    def _one_by_one(self, boxes: Value, groups: Segments) -> Value:
         """Each step keeps the best remaining box of every group."""
-        edges, places = edges_of(boxes), arange(is_candidate.shape[1])
+        edges, places = edges_of(groups.pad(boxes, groups.longest)), arange(groups.longest)
 
         def step(_: Value, remains: Value, kept: Value, worst: Value, bound: Value) -> list[Value]:
             first = op.ArgMax(cast(remains, INT32), axis=1)
@@ -156,11 +114,15 @@ class Suppression:
                 remains &= worst <= bound
             return [remains & ~is_best & (iou <= bound), kept | is_best, worst, bound]
 
-        shape, dtype = is_candidate.shape, boxes.dtype
-        nothing, worst = filled(shape, False, BOOL), filled(shape, -np.inf, dtype)
-        return loop(
+        is_box = places < unsqueeze(groups.lengths, 1)
+        nothing, worst = (
+            filled(is_box.shape, False, BOOL),
+            filled(is_box.shape, -np.inf, boxes.dtype),
+        )
+        _, kept, _, _ = loop(
             step,
-            [is_candidate, nothing, worst, constant(self.threshold, dtype)],
-            trips=self.limit if self.limit >= 0 else shape[1],
+            [is_box, nothing, worst, constant(self.threshold, boxes.dtype)],
+            trips=self.limit if self.limit >= 0 else groups.longest,
             proceed=lambda remains, *_: count_true(flat(remains)) > 0,
-        )[1]
+        )
+        return groups.unpad(kept)

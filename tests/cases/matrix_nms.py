@@ -14,7 +14,8 @@ CASES = [
     matrix(dynamic="all"),
     matrix(use_gaussian=True, normalized=False, background_label=-1),
     matrix(nms_top_k=5, keep_top_k=7, release=(1, 8), fetch={"Out": 1, "Index": 1}),
-    matrix(score_threshold=2),
+    matrix(keep_top_k=3),
+    matrix(score_threshold=2, keep_top_k=3),
     matrix(BBoxes=floats(2, 50, 4), use_gaussian=True),
     matrix(BBoxes=boxes(2, 50, dtype="float64"), Scores=scores(2, 3, 50, dtype="float64")),
     # The copy's score falls to 0, and it lowers no other.

@@ -46,6 +46,8 @@ CASES = [
     multiclass(BBoxes=boxes(0, 5), Scores=scores(0, 2, 5)),
     multiclass(BBoxes=boxes(2, 0), Scores=scores(2, 2, 0), dynamic="all"),
     multiclass(keep_top_k=0),
+    multiclass(Scores=scores(3, 20, 20), background_label=13),
+    multiclass(Scores=np.where(scores(3, 4, 20, seed=1) < 0.3, np.nan, scores(3, 4, 20))),
     multiclass("", score_threshold=2, want=ragged([[-1.0]], [0, 1])),
     multiclass("2", score_threshold=2, want=ragged(np.zeros((0, 6), "float32"), [0, 0, 0, 0])),
     multiclass("2", **ROIS, keep_top_k=3, dynamic="all"),
