@@ -6,7 +6,8 @@ from paddleops.converter.dtypes import INT64
 from paddleops.converter.errors import Error, require
 from paddleops.converter.graph import Value
 from paddleops.converter.graph.guards import checked_offsets
-from paddleops.converter.graph.serialization import Model, reachable, serialize
+from paddleops.converter.graph.replay import Rule, replayed
+from paddleops.converter.graph.serialization import Model, Traced, reachable, serialize
 from paddleops.converter.graph.state import OPSET, Graph
 from paddleops.converter.metadata import LOD_LEVELS
 from paddleops.converter.ops import Lowering
@@ -14,6 +15,8 @@ from paddleops.converter.program import Feed, Program, Var, lod_name
 from paddleops.converter.support import require_support
 
 OPSETS = range(OPSET, OPSET + 1)
+# Each goes once over the lowered graph, whose nodes are those of opset 18.
+_REWRITES: tuple[Rule, ...] = ()
 
 
 class OpsetTooLow(Error):
@@ -52,7 +55,10 @@ def _build(program: Program, opset: int, portable: bool) -> Model:
         outputs = lowering.outputs(program)
     needed = set(reachable(outputs.values()))
     offsets = {name: value for name, value in inputs.offsets.items() if value.node in needed}
-    model = serialize(graph, inputs.tensors | offsets, outputs, inputs.dim_names)
+    traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names)
+    for rewrite in _REWRITES:
+        traced = replayed(traced, rewrite)
+    model = serialize(traced)
     if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
         model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))
     return model

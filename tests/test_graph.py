@@ -9,7 +9,7 @@ from harness import array, assert_close, floats, ints, run, session
 from paddleops.converter.dtypes import FLOAT32, FLOAT64, INT32, INT64
 from paddleops.converter.graph import branch, cast, constant, loop, numbers_of, op, reshape
 from paddleops.converter.graph.folding import FOLDS
-from paddleops.converter.graph.serialization import serialize
+from paddleops.converter.graph.serialization import Traced, serialize
 from paddleops.converter.graph.state import Graph
 from paddleops.converter.program import Weight
 
@@ -54,7 +54,7 @@ def built(function, *inputs):
     with Graph().building() as graph:
         values = {f"in{i}": graph.input(dtype, shape) for i, (dtype, shape) in enumerate(inputs)}
         result = function(*values.values())
-    model = serialize(graph, values, {"out": result}, {}).whole()
+    model = serialize(Traced(graph, values, {"out": result}, {})).whole()
     onnx.checker.check_model(model, full_check=True)
     return model
 

@@ -53,7 +53,7 @@ def custom_op(
 
 
 def _traced(body: FunctionBody, signature: Signature, dtype: DType, opset: int) -> Subgraph:
-    with Graph(opset).building() as graph:
+    with Graph(opset, origin=current().origin).building() as graph:
         ports = signature.inputs.values()
         inputs = tuple(graph.input(port.dtype_for(dtype), [None] * port.rank) for port in ports)
         return Subgraph(graph.main, inputs, (*_as_tuple(body(*inputs)), constant(0)))

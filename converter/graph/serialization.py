@@ -20,6 +20,16 @@ _FIRST_IR_WITH_FUNCTIONS = 8
 
 
 @dataclass(frozen=True)
+class Traced:
+    """A finished graph, with the names of its inputs, its outputs and its inputs' free sizes."""
+
+    graph: Graph
+    inputs: Mapping[str, Value]
+    outputs: Mapping[str, Value]
+    dim_names: Mapping[Value, str]
+
+
+@dataclass(frozen=True)
 class Model:
     """An ONNX model whose initializers are not yet read."""
 
@@ -54,18 +64,14 @@ def subgraphs(node: Node) -> list[Subgraph]:
     return [value for value in node.attributes.values() if isinstance(value, Subgraph)]
 
 
-def serialize(
-    graph: Graph,
-    inputs: Mapping[str, Value],
-    outputs: Mapping[str, Value],
-    dim_names: Mapping[Value, str],
-) -> Model:
+def serialize(traced: Traced) -> Model:
+    graph, inputs, outputs = traced.graph, traced.inputs, traced.outputs
     nodes = reachable(outputs.values())
     writer = _Writer(nodes, graph.opset, "", [*inputs, *outputs])
     writer.name_all(inputs)
     protos = writer.nodes_giving(outputs, graph.main)
     weights = {writer.name(node): node.attributes["value"] for node in _constants(nodes)}
-    names = dict(dim_names)
+    names = dict(traced.dim_names)
     main = helper.make_graph(
         protos,
         "main",

@@ -12,7 +12,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import INT64, Array, DType
 from paddleops.converter.graph.value import CONSTANT, INPUT, Dim, Node, Scope, Subgraph, Value
-from paddleops.converter.program import Weight
+from paddleops.converter.program import Origin, Weight
 
 OPSET = 18
 # Constants of up to this many elements are held in memory, shared, and shown to shape inference.
@@ -26,6 +26,7 @@ class Graph:
     opset: int = OPSET
     portable: bool = False
     functions: dict[str, Subgraph] = field(default_factory=dict)
+    origin: Origin | None = None  # of the nodes that are now being added
 
     def __post_init__(self) -> None:
         self.main = self.scope = Scope()
@@ -67,7 +68,8 @@ class Graph:
         is_visible = all(value is None or value.node.scope.is_open for value in inputs)
         assert is_visible, f"{op_type} reads a value from inside a finished Loop or If"
         scope = self.main if op_type == CONSTANT else self.scope
-        return Node(op_type, tuple(inputs), attributes, scope, next(self._serials), **more)
+        serial = next(self._serials)
+        return Node(op_type, tuple(inputs), attributes, scope, serial, origin=self.origin, **more)
 
     def value(
         self,

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from paddleops.converter.dtypes import Array, DType
 from paddleops.converter.errors import Error
-from paddleops.converter.program import Weight, describe_tensor
+from paddleops.converter.program import Origin, Weight, describe_tensor
 
 INPUT = "Input"
 CONSTANT = "Constant"
@@ -42,6 +42,7 @@ class Node:
     output_count: int = 1
     domain: str = ""
     name: str = ""
+    origin: Origin | None = None  # the Paddle op that it is part of
 
 
 def _operator(op_type: str, *, reflected: bool = False) -> Callable[[Value, Any], Value]:

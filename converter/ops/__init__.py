@@ -8,6 +8,7 @@ from paddleops.converter.binding import parameters_of
 from paddleops.converter.dtypes import INT64
 from paddleops.converter.errors import Error, require
 from paddleops.converter.graph import Complex, Value, cast, constant, numbers_of
+from paddleops.converter.graph.state import current
 from paddleops.converter.interpreter import Interpreter, Registry
 from paddleops.converter.ops.complex_overloads import OVERLOADS, has_complex
 from paddleops.converter.program import Op, Var
@@ -30,6 +31,14 @@ class Lowering(Interpreter):
                 "Save the model with real inputs, joined by paddle.as_complex."
             )
         return Complex(constant(data.real), constant(data.imag))
+
+    def run_op(self, op: Op) -> None:
+        graph = current()
+        outer, graph.origin = graph.origin, op.origin
+        try:
+            super().run_op(op)
+        finally:
+            graph.origin = outer
 
     def call(self, op: Op, function: Callable[..., Any], given: dict[str, Any]) -> Any:
         run, parameters = partial(super().call, op, function), parameters_of(function)

@@ -1,0 +1,160 @@
+"""A finished graph, copied node by node through a rule that may replace any of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from paddleops.converter.errors import located
+from paddleops.converter.graph.inference import Inferred
+from paddleops.converter.graph.serialization import Traced, reachable, subgraphs
+from paddleops.converter.graph.state import SMALL, Graph
+from paddleops.converter.graph.value import CONSTANT, INPUT, Dim, Node, Scope, Subgraph, Value
+
+
+@dataclass(frozen=True)
+class Step:
+    """A node whose operands, and all that leads to them, have been through the rule."""
+
+    node: Node
+    # The type of each result, with None for an unknown size. None for a result that nothing reads.
+    results: Sequence[Inferred | None]
+    # How many times the old graph read the tensor that an earlier Value stands for.
+    readers: Mapping[Value, int]
+
+
+# Emits other results for the node, of the same shapes, or gives None to keep it.
+Rule: TypeAlias = Callable[[Step], Sequence[Value | None] | None]
+
+
+def replayed(traced: Traced, rule: Rule) -> Traced:
+    """A new graph. The rule sees each node that the outputs need, in subgraphs and functions too.
+
+    It does not see inputs, constants, or the nodes that it emits itself.
+    """
+    old = traced.graph
+    whole = Subgraph(old.main, tuple(traced.inputs.values()), tuple(traced.outputs.values()))
+    with Graph(old.opset, old.portable).building() as graph:
+        replay = _Replay(graph, whole, rule)
+        new = replay.block(whole)
+    for name in old.functions.keys() & {node.op_type for node in reachable(new.outputs)}:
+        body = old.functions[name]
+        with Graph(old.opset).building() as inner:
+            graph.functions[name] = _Replay(inner, body, rule).block(body)
+    return Traced(
+        graph,
+        dict(zip(traced.inputs, new.inputs, strict=True)),
+        dict(zip(traced.outputs, new.outputs, strict=True)),
+        {replay.sizes[dim]: name for dim, name in traced.dim_names.items() if dim in replay.sizes},
+    )
+
+
+class _Replay:
+    def __init__(self, graph: Graph, whole: Subgraph, rule: Rule) -> None:
+        self._graph = graph
+        self._rule = rule
+        self._nodes: dict[Scope, list[Node]] = defaultdict(list)
+        reads = list(whole.outputs)
+        for node in reachable(whole.outputs):
+            self._nodes[node.scope].append(node)
+            reads += [value for value in node.inputs if value is not None]
+            reads += [value for subgraph in subgraphs(node) for value in subgraph.outputs]
+        self._old_readers = Counter(reads)
+        # A node does not know its results: the fullest account of each is among its readers.
+        self._old_values = {(v.node, v.index): v for v in sorted(reads, key=_known_sizes)}
+        self._readers: Counter[Value] = Counter()
+        self._values: dict[Value, Value] = {}
+        self.sizes: dict[Value, Value] = {}
+
+    def block(self, old: Subgraph) -> Subgraph:
+        for x in old.inputs:
+            self._bind(x, self._graph.input(x.dtype, None, is_sequence=x.is_sequence))
+        for node in self._nodes[old.scope]:
+            if node.op_type != INPUT:
+                self._visit(node)
+        return Subgraph(self._graph.scope, self._all(old.inputs), self._all(old.outputs))
+
+    def _visit(self, node: Node) -> None:
+        olds = [self._old_values.get((node, index)) for index in range(node.output_count)]
+        news = [self._constant(node)] if node.op_type == CONSTANT else self._results(node, olds)
+        for old, new in zip(olds, news, strict=False):
+            if old is not None:
+                assert new is not None, f"a result of {node.op_type} is needed and not given"
+                self._bind(old, new)
+
+    def _constant(self, node: Node) -> Value:
+        weight = node.attributes["value"]
+        is_shared = weight.size <= SMALL and not node.name
+        return (
+            self._graph.constant(weight.read())
+            if is_shared
+            else self._graph.weight(weight, node.name)
+        )
+
+    def _results(self, node: Node, olds: Sequence[Value | None]) -> Sequence[Value | None]:
+        attributes = {
+            key: self._nested(value) if isinstance(value, Subgraph) else value
+            for key, value in node.attributes.items()
+        }
+        self._graph.origin = node.origin
+        copy = self._graph.node(
+            node.op_type,
+            [None if x is None else self._read(x) for x in node.inputs],
+            attributes,
+            output_count=node.output_count,
+            domain=node.domain,
+            name=node.name,
+        )
+        types = [
+            None if x is None else Inferred(x.dtype, self._dims(x), x.is_sequence) for x in olds
+        ]
+        with located(node.origin) if node.origin else nullcontext():
+            others = self._rule(Step(copy, types, self._readers))
+        if others is not None:
+            return others
+        return [
+            None if x is None else Value(copy, x.index, x.dtype, None, is_sequence=x.is_sequence)
+            for x in olds
+        ]
+
+    def _nested(self, subgraph: Subgraph) -> Subgraph:
+        with self._graph.nested_scope():
+            return self.block(subgraph)
+
+    def _bind(self, old: Value, new: Value) -> None:
+        self._values[old] = self._sized(new, old)
+        self._readers[new] += self._old_readers[old]
+
+    def _all(self, olds: Iterable[Value]) -> tuple[Value, ...]:
+        return tuple(map(self._read, olds))
+
+    def _read(self, old: Value) -> Value:
+        return self._sized(self._values[old], old)
+
+    def _sized(self, new: Value, old: Value) -> Value:
+        """The new tensor with the old one's sizes. Those that were the same stay the same."""
+        dims = self._dims(old)
+        if dims is None or new.weight:
+            return new
+        if new.dims is not None:
+            pairs = zip(new.dims, dims, strict=True)
+            dims = [own if isinstance(own, int) else dim for own, dim in pairs]
+        sized = self._graph.value(new.node, new.index, new.dtype, dims)
+        for before, after in zip(old.shape, sized.shape, strict=True):
+            if isinstance(before, Value) and isinstance(after, Value):
+                self.sizes[before] = after
+        return sized
+
+    def _dims(self, old: Value) -> list[Dim | None] | None:
+        return None if old.dims is None else list(map(self._dim, old.dims))
+
+    def _dim(self, old: Dim) -> Dim | None:
+        if isinstance(old, int):
+            return old
+        known = (self.sizes.get(old), self._values.get(old))
+        return next((dim for dim in known if dim is not None and dim.node.scope.is_open), None)
+
+
+def _known_sizes(x: Value) -> int:
+    return -1 if x.dims is None else sum(isinstance(dim, int) for dim in x.dims)
