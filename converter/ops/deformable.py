@@ -16,6 +16,7 @@ from paddleops.converter.graph import (
     unsqueeze,
 )
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.grids import grid_sample
 from paddleops.converter.ops.windows import Window, windows
 
 
@@ -60,9 +61,7 @@ def deformable_conv(
     shape = [fields, taps, height * width]
     grid = op.Concat(reshape(across, [*shape, 1]), reshape(down, [*shape, 1]), axis=3)
     planes = reshape(x, [fields, channels // deformable_groups, *sizes])
-    samples = op.GridSample(
-        planes, grid, mode="bilinear", padding_mode="zeros", shape=[*planes.shape[:2], *shape[1:]]
-    )
+    samples = grid_sample(planes, grid, align_corners=False)
     if mask is not None:
         samples *= reshape(mask, [fields, 1, *shape[1:]])
     columns = reshape(samples, [batch, groups, depth * taps, height * width])

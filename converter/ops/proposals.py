@@ -158,7 +158,7 @@ def collect_fpn_proposals(
     *,
     post_nms_topn: int,
 ) -> tuple[Value, Value]:
-    counts = multi_level_rois_num or [None] * len(multi_level_scores)
+    counts: Sequence[Value | None] = multi_level_rois_num or [None] * len(multi_level_scores)
     is_even = len(multi_level_rois) == len(multi_level_scores) == len(counts)
     require(is_even, "the lists must have the same length")
     require(post_nms_topn >= 0, f"post_nms_topN cannot be negative, as {post_nms_topn} is")

@@ -128,5 +128,5 @@ def iou_similarity(x: Array, y: Array, *, box_normalized: bool = True) -> Array:
 @computes("polygon_box_transform")
 def polygon_box_transform(input: Array) -> Array:
     require(input.ndim == 4 and input.shape[1] % 2 == 0, "Input must be [N, 2 * points, H, W]")
-    _, channel, row, column = np.indices(input.shape, sparse=True)
+    channel, row, column = np.indices(input.shape[1:])
     return 4 * np.where(channel % 2, row, column).astype(input.dtype) - input

@@ -26,6 +26,10 @@ CASES = [
         groups=2,
         deformable_groups=2,
     ),
+    canonical(
+        "deformable_conv",
+        *(floats(*shape, dtype="float64") for shape in [(1, 2, 3, 3), (1, 8, 2, 2), (3, 2, 2, 2)]),
+    ),
     # The row's offset comes first, and all is 0 outside.
     case(
         "deformable_conv_v1",
