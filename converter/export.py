@@ -7,6 +7,7 @@ from paddleops.converter.errors import Error, require
 from paddleops.converter.graph import Value
 from paddleops.converter.graph.guards import checked_offsets
 from paddleops.converter.graph.replay import Rule, replayed
+from paddleops.converter.graph.rewrites import rewritten
 from paddleops.converter.graph.serialization import Model, Traced, reachable, serialize
 from paddleops.converter.graph.state import OPSET, Graph
 from paddleops.converter.metadata import LOD_LEVELS
@@ -56,6 +57,7 @@ def _build(program: Program, opset: int, portable: bool) -> Model:
     needed = set(reachable(outputs.values()))
     offsets = {name: value for name, value in inputs.offsets.items() if value.node in needed}
     traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names)
+    traced = rewritten(traced)
     for rewrite in _REWRITES:
         traced = replayed(traced, rewrite)
     model = serialize(traced)

@@ -96,7 +96,7 @@ def gelu(x: Value, *, approximate: bool = False) -> Value:
     if approximate:
         step = op.Tanh((x + op.Pow(x, 3) * 0.044715) * math.sqrt(2 / math.pi))
         return (x * 0.5) * (step + 1)
-    return x * (op.Erf(x / math.sqrt(2)) + 1) * 0.5
+    return (x * 0.5) * (op.Erf(x / math.sqrt(2)) + 1)
 
 
 @activation("silu", "swish")
