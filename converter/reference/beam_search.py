@@ -36,6 +36,11 @@ def beam_search(
     is_accumulated: bool = True,
 ) -> tuple[Ragged, Ragged, Array]:
     require(0 <= level < len(scores.lod), f"scores has no LoD level {level}")
+    require(
+        pre_ids.size == pre_scores.size == len(scores.data)
+        and (ids is None or ids.size == scores.data.size),
+        "pre_ids, pre_scores, ids and scores must each have a row for every prefix",
+    )
     sources = np.asarray(scores.lod[level])
     for inner in scores.lod[level + 1 :]:
         sources = inner[sources]
