@@ -10,6 +10,7 @@ from paddleops.converter.graph.replay import Rule, replayed
 from paddleops.converter.graph.rewrites import rewritten
 from paddleops.converter.graph.serialization import Model, Traced, reachable, serialize
 from paddleops.converter.graph.state import OPSET, Graph
+from paddleops.converter.labels import labels_of
 from paddleops.converter.metadata import LOD_LEVELS
 from paddleops.converter.ops import Lowering
 from paddleops.converter.program import Feed, Program, Var, lod_name
@@ -56,7 +57,8 @@ def _build(program: Program, opset: int, portable: bool) -> Model:
         outputs = lowering.outputs(program)
     needed = set(reachable(outputs.values()))
     offsets = {name: value for name, value in inputs.offsets.items() if value.node in needed}
-    traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names)
+    labels = {name: _tensor(lowering.values.get(var)) for var, name in labels_of(program).items()}
+    traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names, labels)
     traced = rewritten(traced)
     for rewrite in _REWRITES:
         traced = replayed(traced, rewrite)
@@ -64,6 +66,13 @@ def _build(program: Program, opset: int, portable: bool) -> Model:
     if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
         model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))
     return model
+
+
+def _tensor(value: object) -> Value | None:
+    """A label promises a tensor that ONNX Runtime can hand to NumPy."""
+    if isinstance(value, Value) and not value.is_sequence and value.dtype.name != "bfloat16":
+        return value
+    return None
 
 
 class Inputs:

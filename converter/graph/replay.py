@@ -47,6 +47,7 @@ def replayed(traced: Traced, rule: Rule) -> Traced:
         dict(zip(traced.inputs, new.inputs, strict=True)),
         dict(zip(traced.outputs, new.outputs, strict=True)),
         {replay.sizes[dim]: name for dim, name in traced.dim_names.items() if dim in replay.sizes},
+        {name: replay.successor(value) for name, value in traced.labels.items()},
     )
 
 
@@ -74,6 +75,9 @@ class _Replay:
             if node.op_type != INPUT:
                 self._visit(node)
         return Subgraph(self._graph.scope, self._all(old.inputs), self._all(old.outputs))
+
+    def successor(self, old: Value | None) -> Value | None:
+        return None if old is None else self._values.get(old)
 
     def _visit(self, node: Node) -> None:
         olds = [self._old_values.get((node, index)) for index in range(node.output_count)]

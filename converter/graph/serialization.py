@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import onnx
@@ -27,6 +27,8 @@ class Traced:
     inputs: Mapping[str, Value]
     outputs: Mapping[str, Value]
     dim_names: Mapping[Value, str]
+    # Names for tensors in between. One with no tensor is still not given to any other.
+    labels: Mapping[str, Value | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ def subgraphs(node: Node) -> list[Subgraph]:
 def serialize(traced: Traced) -> Model:
     graph, inputs, outputs = traced.graph, traced.inputs, traced.outputs
     nodes = reachable(outputs.values())
-    writer = _Writer(nodes, graph.opset, "", [*inputs, *outputs])
+    writer = _Writer(nodes, graph.opset, "", [*inputs, *outputs, *traced.labels])
+    writer.name_all(_labelled(traced))
     writer.name_all(inputs)
     protos = writer.nodes_giving(outputs, graph.main)
     weights = {writer.name(node): node.attributes["value"] for node in _constants(nodes)}
@@ -93,6 +96,19 @@ def serialize(traced: Traced) -> Model:
         producer_name="paddleops",
     )
     return Model(proto, weights)
+
+
+def _labelled(traced: Traced) -> dict[str, Value]:
+    """The first label of each tensor that has no other name."""
+    ends = {*traced.inputs, *traced.outputs}
+    named, labelled = set(traced.outputs.values()), {}
+    for name, value in traced.labels.items():
+        if value is None or value in named or name in ends:
+            continue
+        if value.node.op_type not in (INPUT, CONSTANT):
+            named.add(value)
+            labelled[name] = value
+    return labelled
 
 
 def _declaration(name: str, value: Value, dim_names: dict[Value, str]) -> onnx.ValueInfoProto:
