@@ -51,6 +51,10 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     return dict(inspect.signature(function, eval_str=True).parameters)
 
 
+def is_inert(attribute: str) -> bool:
+    return bool(_INERT.fullmatch(attribute))
+
+
 def match(
     function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any], origin: Origin
 ) -> dict[str, Any]:
@@ -63,7 +67,7 @@ def match(
     )
     given = {**kwargs, **{n: v for n, v in zip(positional, args, strict=False) if v is not None}}
     for name, value in given.items():
-        if name not in parameters and not _INERT.fullmatch(name):
+        if name not in parameters and not is_inert(name):
             raise Error(_unknown_argument(name, value, parameters, origin))
     arguments = {n: v for n, v in given.items() if n in parameters and v is not None}
     for name, parameter in parameters.items():
@@ -169,15 +173,15 @@ def _shown(given: Any) -> str:
     return repr(given) if _is_plain(given) else str(given)
 
 
-def _takes_tensor(annotation: Any) -> bool:
+def takes_tensor(annotation: Any) -> bool:
     wanted = _options(annotation)[0]
     if get_origin(wanted) is Sequence:
-        return _takes_tensor(get_args(wanted)[0])
+        return takes_tensor(get_args(wanted)[0])
     return wanted not in (*_NUMBERS, str) and get_origin(wanted) not in (Literal, np.dtype)
 
 
 def _title(parameter: inspect.Parameter, origin: Origin) -> str:
-    is_tensor = _takes_tensor(parameter.annotation)
+    is_tensor = takes_tensor(parameter.annotation)
     return (
         f"the {'input' if is_tensor else 'attribute'} {origin.spell(parameter.name, is_tensor)!r}"
     )
@@ -192,7 +196,7 @@ def _unknown_argument(
     known = [
         origin.spell(parameter.name, is_tensor)
         for parameter in parameters.values()
-        if _takes_tensor(parameter.annotation) == is_tensor
+        if takes_tensor(parameter.annotation) == is_tensor
     ]
     what = f"input {written!r}" if is_tensor else f"attribute {written!r} = {value!r:.60}"
     advice = suggestion(written, known) or f" It takes: {', '.join(known) or 'none'}."

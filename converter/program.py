@@ -72,6 +72,7 @@ class Origin:
     place: str
     type: str
     spell: Callable[[str, bool], str] = lambda parameter, is_tensor: parameter
+    saved: Any = field(default=None, compare=False, repr=False)  # the SavedOp, where there is one
 
     def __str__(self) -> str:
         return f"{self.place} ({self.type})"

@@ -72,7 +72,7 @@ def _translate(saved: SavedOp, release: Release, arrays: frozenset[str]) -> list
     spelling = spellings().get(saved.type)
     if spelling is None:
         return [_unknown(saved, blocks)]
-    origin = Origin(saved.place, saved.type, spelling.written)
+    origin = Origin(saved.place, saved.type, spelling.written, saved)
     with located(origin):
         kwargs, results = _arguments(saved, spelling), _results(saved, spelling)
         draft = Draft(spelling.canonical, kwargs, results, origin, release, blocks)

@@ -14,7 +14,7 @@ from paddleops.converter.program import Feed, Weight
 from paddleops.converter.tensors import read_npz
 
 # The last release that saves ops in this form.
-_RELEASE = (2, 6)
+RELEASE = (2, 6)
 _PROGRAM_KEYS = ("vars", "params", "ops", "feed", "fetch")
 _VAR_KEYS = ("name", "dtype", "shape", "lod_level", "persistable", "value")
 _OP_KEYS = ("type", "inputs", "outputs", "attrs")
@@ -47,7 +47,7 @@ def read(document: Any, path: Path | None, params: Path | Entry | None) -> Saved
         return _feeds([name], variables)[0] if name in variables else None
 
     return SavedProgram(
-        source, "program.json", _RELEASE, feeds, weights, block, fetch, files, declared_type
+        source, "program.json", RELEASE, feeds, weights, block, fetch, files, declared_type
     )
 
 
