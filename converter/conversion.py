@@ -13,6 +13,7 @@ from paddleops.converter import export, metadata, paddlex, writing
 from paddleops.converter.atomic import require_not_an_input
 from paddleops.converter.editing import Edits, edited
 from paddleops.converter.errors import note, require
+from paddleops.converter.files import File
 from paddleops.converter.graph.serialization import Model
 from paddleops.converter.loading import Source, load
 from paddleops.converter.options import Options
@@ -61,20 +62,21 @@ def model_path(output: str | PathLike[str]) -> Path:
 def _write(
     model: Model, program: Program, output: str | PathLike[str], external_data: bool
 ) -> None:
-    path = model_path(output)
+    path, folder = model_path(output), _folder_of(program)
+    companions = paddlex.companions_in(folder) if folder else {}
     for file in (path, writing.data_file_of(path)):
-        require_not_an_input(file, program.files)
+        require_not_an_input(file, [*program.files, *companions.values()])
     writing.save(model, path, external_data=external_data)
-    if path != Path(output) and (folder := _folder_of(program)):
+    if path != Path(output) and folder:
         paddlex.copy_companions(folder, path.parent)
 
 
-def _folder_of(program: Program) -> Path | None:
+def _folder_of(program: Program) -> File | None:
     return program.files[0].parent if program.files else None
 
 
 def _label(
-    proto: onnx.ModelProto, edits: Edits, given: Mapping[str, str], folder: Path | None
+    proto: onnx.ModelProto, edits: Edits, given: Mapping[str, str], folder: File | None
 ) -> None:
     for key, value in given.items():
         is_text = isinstance(key, str) and isinstance(value, str)

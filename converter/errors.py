@@ -1,7 +1,7 @@
 """The one exception that users see, and the wording that refusals share."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -33,9 +33,29 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except Error as error:
-        raise type(error)(f"{place}: {error}") from error.__cause__
+        raise type(error)(f"{printable(str(place))}: {error}") from error.__cause__
     except OSError as error:
-        raise Error(f"{place}: {error.strerror or error}") from error
+        raise Error(f"{printable(str(place))}: {error.strerror or error}") from error
+
+
+@contextmanager
+def refusing(problem: str) -> Iterator[None]:
+    """Make a refusal of whatever a parser raises on content that it did not expect."""
+    try:
+        yield
+    except Error:
+        raise
+    except MemoryError as error:
+        raise Error("there is not enough memory for it") from error
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:  # the file system's fault, not the content's
+            raise
+        raise Error(f"{problem} ({printable(str(error)):.200})") from error
+
+
+def listed(items: Sequence[str], most: int = 5) -> str:
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return printable(", ".join(items[:most])) + more
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

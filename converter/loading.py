@@ -1,12 +1,16 @@
 """From what the user names to a Program."""
 
-from collections.abc import Mapping
+import math
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeAlias
 
-from paddleops.converter import fluid, formats
-from paddleops.converter.program import Program
+from paddleops.converter import fluid, formats, limits
+from paddleops.converter.errors import Error, located, printable, refusing
+from paddleops.converter.limits import require_at_most
+from paddleops.converter.program import Op, Program, walk
 from paddleops.converter.ranks import with_free_ranks
 from paddleops.converter.releases import as_saved_by
 from paddleops.converter.ssa import to_ssa
@@ -16,8 +20,31 @@ Params: TypeAlias = str | PathLike[str] | Mapping[str, Any] | None
 
 
 def load(source: Source, params: Params = None) -> Program:
-    saved = formats.read(source, params)
-    return normalised(saved if isinstance(saved, Program) else fluid.translate(saved))
+    name = printable(os.fspath(source)) if isinstance(source, str | PathLike) else "the program"
+    try:
+        with refusing(f"{name}: it is not a well-formed model"):
+            saved = formats.read(source, params)
+            program = saved if isinstance(saved, Program) else fluid.translate(saved)
+            with located(program.source):
+                _require_within_limits(program)
+            return normalised(program)
+    except OSError as error:
+        raise Error(f"{name}: {error}") from error
+
+
+def _require_within_limits(program: Program) -> None:
+    require_at_most(sum(1 for _ in walk(program.ops)), limits.OPS, "ops")
+    require_at_most(_depth(program.ops), limits.NESTING, "levels of nested blocks")
+    for feed in program.feeds:
+        with located(f"the feed {feed.name!r}"):
+            require_at_most(len(feed.shape), limits.RANK, "dimensions")
+            require_at_most(feed.lod_level, limits.LOD_LEVELS, "LoD levels")
+            sizes = [dim for dim in feed.shape if isinstance(dim, int) and dim]
+            require_at_most(math.prod(sizes), limits.ELEMENTS, "elements")
+
+
+def _depth(ops: Sequence[Op]) -> int:
+    return max((1 + _depth(block.ops) for op in ops for block in op.blocks), default=0)
 
 
 def normalised(program: Program) -> Program:

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from paddleops.converter.dtypes import Array, DType
+from paddleops.converter.files import File
 
 Release: TypeAlias = tuple[int, int]
 
@@ -50,7 +50,7 @@ class Weight:
     dtype: DType
     shape: tuple[int, ...]
     read: Callable[[], Array]
-    stored: tuple[Path, int] | None = None  # the file and offset of its bytes, if it is as saved
+    stored: tuple[File, int] | None = None  # the file and offset of its bytes, if it is as saved
 
     @classmethod
     def of(cls, array: Array) -> "Weight":
@@ -130,7 +130,7 @@ class Program:
     weights: Mapping[str, Weight]
     ops: tuple[Op, ...]
     fetches: tuple[tuple[str, Var], ...]  # each output's name, and its variable
-    files: tuple[Path, ...] = field(default=())  # all that it was read from
+    files: tuple[File, ...] = field(default=())  # all that it was read from
     declared_type: "DeclaredType" = lambda name: None
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 import numpy as np
 
+from paddleops.converter.archives import require_modest
 from paddleops.converter.atomic import replacing
 from paddleops.converter.dtypes import INT64, Array, as_dtype
-from paddleops.converter.errors import Error, located, require, suggestion
+from paddleops.converter.errors import located, refusing, require, suggestion
+from paddleops.converter.files import File, size_of
 from paddleops.converter.program import Feed, describe_tensor, lod_name
 
 
@@ -57,13 +59,15 @@ def fed_offsets(given: Mapping[str, Any], feed: Feed, rows: int) -> Iterator[Arr
         total = len(offsets) - 1
 
 
-def read_npz(path: Path) -> dict[str, Array]:
-    with located(path), path.open("rb") as file:
-        try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                return {name: np.asarray(archive[name]) for name in archive.files}
-        except (BadZipFile, EOFError, ValueError) as error:
-            raise Error(f"it is not a whole .npz file of plain arrays ({error})") from error
+def read_npz(path: File) -> dict[str, Array]:
+    with (
+        located(path),
+        path.open("rb") as file,
+        refusing("it is not a whole .npz file of plain arrays"),
+        np.lib.npyio.NpzFile(file, allow_pickle=False) as archive,
+    ):
+        require_modest(archive.zip, size_of(path))  # type: ignore[arg-type]
+        return {name: np.asarray(archive[name]) for name in archive.files}
 
 
 def write_npz(path: Path, arrays: Mapping[str, Array]) -> None:

@@ -5,6 +5,7 @@ import shutil
 import sys
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +15,7 @@ from onnx import helper, numpy_helper
 
 from paddleops.converter.atomic import replacing
 from paddleops.converter.errors import located, require
+from paddleops.converter.files import File
 from paddleops.converter.graph.serialization import Model
 from paddleops.converter.program import Weight
 
@@ -26,7 +28,7 @@ _CHUNK = 1 << 24
 
 
 def data_file_of(path: Path) -> Path:
-    return path.with_name(f"{path.name}.data")
+    return Path(f"{os.path.realpath(path)}.data")
 
 
 def save(model: Model, path: Path, *, external_data: bool = False) -> None:
@@ -34,28 +36,37 @@ def save(model: Model, path: Path, *, external_data: bool = False) -> None:
     if not external_data and size <= _MOST_INLINE_BYTES:
         _write_model(model, path, {}, "")
         return
-    with located(f"cannot write {path}"):
-        _save_with_data(model, path.resolve())
+    _save_with_data(model, Path(os.path.realpath(path)))
 
 
 def _save_with_data(model: Model, path: Path) -> None:
     """Two files cannot change at once. So the new model first points at data under a new name."""
     data = data_file_of(path)
     staged = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.data")
-    with replacing(staged) as file:
-        offsets = _write_data(model.weights, file)
+    old = _identity(path)
     try:
+        with replacing(staged, shown_as=data) as file:
+            offsets = _write_data(model.weights, file)
         _write_model(model, path, offsets, staged.name)
     except BaseException:
-        staged.unlink()
+        if _identity(path) == old:  # Ctrl-C can come just after the new model is in place
+            with suppress(OSError):
+                staged.unlink()
         raise
-    data.unlink(missing_ok=True)
-    try:
-        os.link(staged, data)
-    except OSError:  # not every file system has links
-        shutil.copyfile(staged, data)
-    _write_model(model, path, offsets, data.name)
-    staged.unlink()
+    with located(f"cannot write {data}"):
+        data.unlink(missing_ok=True)
+        try:
+            os.link(staged, data)
+        except OSError:  # not every file system has links
+            shutil.copyfile(staged, data)
+        _write_model(model, path, offsets, data.name)
+        staged.unlink()
+
+
+def _identity(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_ino
+    return None
 
 
 def _write_model(model: Model, path: Path, offsets: Mapping[str, int], location: str) -> None:
@@ -105,7 +116,7 @@ def _chunks(weight: Weight) -> Iterable[bytes | memoryview]:
     return [np.ascontiguousarray(weight.read()).reshape(-1).view(np.uint8).data]
 
 
-def _stored_chunks(path: Path, offset: int, count: int) -> Iterator[bytes]:
+def _stored_chunks(path: File, offset: int, count: int) -> Iterator[bytes]:
     """One embedding table can be most of a model, so it is copied without being held."""
     with located(path), path.open("rb") as file:
         file.seek(offset)

@@ -120,7 +120,7 @@ def test_offsets_follow_the_tensors_and_only_needed_ones_are_inputs():
         ("feed", ["xx"], "feed: 'xx' is not in vars. Did you mean 'x'"),
         ("fetch", ["yy"], "fetch: the variable 'yy'.*Did you mean 'y'"),
         ("fetch", [], "no outputs"),
-        ("params", "nowhere.npz", "nowhere.npz: No such file"),
+        ("params", "nowhere.npz", "nowhere.npz: there is no such file"),
         ("vars/0/lodlevel", 1, "variable 'x': .*Did you mean 'lod_level'"),
         ("vars/0/lod_level", -1, "variable 'x': lod_level cannot be -1"),
         ("vars/0/dtype", "flaot32", "variable 'x': .*Did you mean 'float32'"),

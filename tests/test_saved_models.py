@@ -53,8 +53,9 @@ def test_a_folder_with_several_models_or_none(copy_of, tmp_path):
     shutil.copy(folder / "model.pdmodel", folder / "other.pdmodel")
     with pytest.raises(paddleops.Error, match=r"model\.pdmodel, other\.pdmodel\. Name one"):
         paddleops.convert(folder)
+    (tmp_path / "empty").mkdir()
     with pytest.raises(paddleops.Error, match="no Paddle program"):
-        paddleops.convert(tmp_path)
+        paddleops.convert(tmp_path / "empty")
 
 
 def test_a_missing_weight_is_named(copy_of):

@@ -5,10 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from paddleops.converter import limits
+from paddleops.converter.archives import reached
 from paddleops.converter.errors import located, require
+from paddleops.converter.files import read_whole
 from paddleops.converter.formats import pir, program_desc, program_json
-from paddleops.converter.formats.discovery import find_program, is_json
+from paddleops.converter.formats.discovery import find_program
 from paddleops.converter.formats.json_text import parse_json
+from paddleops.converter.formats.kinds import Kind, kind_of
 from paddleops.converter.formats.saved import SavedProgram
 from paddleops.converter.program import Program
 
@@ -26,11 +30,12 @@ def read(source: object, params: object = None) -> SavedProgram | Program:
         isinstance(source, str | PathLike),
         f"a source is a path, or program.json's content as a dict, not {type(source).__name__}",
     )
-    path = find_program(Path(source))  # type: ignore[arg-type]
+    path = find_program(reached(Path(source)))  # type: ignore[arg-type]
     with located(path):
-        content = path.read_bytes()
-        document = parse_json(content) if is_json(content) else None
-    if document is None:
+        is_json = kind_of(path) is not Kind.PROGRAM_DESC
+        content = read_whole(path, limits.JSON_BYTES if is_json else limits.PROGRAM_DESC_BYTES)
+        document = parse_json(content) if is_json else None
+    if not is_json:
         return program_desc.read(content, path, weights)
     if pir.is_pir(document):
         return pir.read(document, path, weights)

@@ -1,57 +1,122 @@
 """Find the program that a path means, by content."""
 
+import os
 import re
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
-from paddleops.converter.errors import Error, located, require
+from paddleops.converter.errors import Error, listed, located, printable, require
+from paddleops.converter.files import File, entries, require_in, stays_in
+from paddleops.converter.formats.kinds import ADVICE, EXPORT_ADVICE, PROGRAMS, Kind, kind_of
 
-_HEAD_BYTES = 4096
-# A ProgramDesc opens with its first block: that block's length, index 0 and parent -1.
-_PROGRAM_DESC = re.compile(rb"\x0a[\x80-\xff]{0,4}[\x00-\x7f]\x08\x00\x10\xff")
-_JSON = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*[{\[]")
-_PROGRAM_KEY = re.compile(rb'"(base_code|vars)"\s*:|"ops"\s*:\s*\[\s*{')
+Kinds = dict[File, Kind]
 
-
-def is_program_desc(content: bytes) -> bool:
-    return _PROGRAM_DESC.match(content) is not None
-
-
-def is_json(content: bytes) -> bool:
-    return _JSON.match(content) is not None and not is_program_desc(content)
+_WHAT_A_MODEL_HAS = "A model has a __model__, a .pdmodel, Paddle 3's .json, or a program.json."
+_PROGRAM_NAME = re.compile(r"(.*[._])?(pd)?model_*|(inference|model|program)\.json")
+_DEEPEST_FOLDER = 4
+_MOST_FOLDERS = 1000
 
 
-def find_program(path: Path) -> Path:
+def find_program(path: File) -> File:
     """The program of a folder, of a weights file or of a common prefix; else the file itself."""
     with located(path):
         if path.is_dir():
-            return _only(_programs_among(sorted(path.iterdir())), "the folder")
-        if path.is_file() and path.suffix != ".pdiparams":
+            return _program_under(path)
+        kind = kind_of(path) if path.is_file() else None
+        if kind in (*PROGRAMS, Kind.JSON):
             return path
-        prefix = path.stem if path.is_file() else path.name
-        siblings = [path.with_name(prefix + suffix) for suffix in (".pdmodel", ".json")]
-        programs = _programs_among(siblings)
-        require(programs or path.exists(), "there is no such file or folder")
-        return _only(programs, "that name")
+        if programs := _programs_named_by(path):
+            return _only(programs, path.parent)
+        if kind is None:
+            raise Error("there is no such file or folder")
+        raise Error(ADVICE.get(kind, f"it is not a Paddle program. {_WHAT_A_MODEL_HAS}"))
 
 
-def _programs_among(paths: list[Path]) -> list[Path]:
-    return [path for path in paths if path.is_file() and _is_program(path)]
+def kinds_in(folder: File) -> Kinds:
+    return _kinds_of(entries(folder))
 
 
-def _is_program(path: Path) -> bool:
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-    if not is_json(head):
-        return is_program_desc(head)
-    return path.name == "program.json" or bool(_PROGRAM_KEY.search(head.replace(b"\0", b"")))
+def subfolders(folder: File) -> list[File]:
+    inside = [entry for entry in entries(folder) if entry.is_dir() and stays_in(folder, entry)]
+    return inside[:_MOST_FOLDERS]
 
 
-def _only(programs: list[Path], where: str) -> Path:
-    if not programs:
-        raise Error(
-            f"no Paddle program goes with {where}. "
-            "A model has a __model__, a .pdmodel, Paddle 3's .json, or a program.json."
-        )
-    names = ", ".join(program.name for program in programs)
-    require(len(programs) == 1, f"several programs go with {where}: {names}. Name one of them.")
+def paired_names(program: File) -> list[str]:
+    """What Paddle's own tools call a program's combined weights."""
+    names = [f"{program.stem}.pdiparams", "params".join(program.name.rsplit("model", 1))]
+    return [name for name in names if name != program.name and not name.endswith(".pdparams")]
+
+
+def _kinds_of(paths: Iterable[File]) -> Kinds:
+    kinds = {}
+    for path in paths:
+        with suppress(OSError):  # a stray that cannot be read is no reason to stop
+            if path.is_file():
+                kinds[path] = kind_of(path)
+    return kinds
+
+
+def _programs_named_by(path: File) -> list[File]:
+    if not path.parent.is_dir():
+        return []
+    return [
+        file
+        for file, kind in kinds_in(path.parent).items()
+        if kind in PROGRAMS
+        and (path.name == file.stem or (path.is_file() and path.name in paired_names(file)))
+    ]
+
+
+def _program_under(folder: File) -> File:
+    """The program nearest to the top."""
+    seen: Kinds = {}
+    for kinds in _levels(folder):
+        if programs := [file for file, kind in kinds.items() if kind in PROGRAMS]:
+            return _only(programs, folder)
+        seen |= kinds
+        # A program that failed to download is not replaced by one from a subfolder.
+        for file, kind in kinds.items():
+            is_lost = kind in (Kind.LFS_POINTER, Kind.WEB_PAGE, Kind.EMPTY)
+            if is_lost and _PROGRAM_NAME.fullmatch(file.name):
+                raise Error(f"{_name_in(folder, file)}: {ADVICE[kind]}")
+    raise Error(f"there is no Paddle program in it. {_explanation(seen, folder)}")
+
+
+def _levels(top: File) -> Iterator[Kinds]:
+    yield kinds_in(top)
+    folders = subfolders(top)
+    for _ in range(_DEEPEST_FOLDER):
+        kinds: Kinds = {}
+        deeper = []
+        for folder in folders[:_MOST_FOLDERS]:
+            with suppress(OSError):
+                kinds |= kinds_in(folder)
+                deeper += subfolders(folder)
+        yield kinds
+        folders = deeper
+
+
+def _explanation(seen: Kinds, folder: File) -> str:
+    if Kind.TENSORS in seen.values():
+        return f"It has weights alone, as a training checkpoint does. {EXPORT_ADVICE}"
+    telling = [file for file, kind in seen.items() if kind in ADVICE and kind is not Kind.EMPTY]
+    if not telling:
+        return _WHAT_A_MODEL_HAS
+    file = min(telling, key=lambda file: seen[file].value)
+    return f"{_WHAT_A_MODEL_HAS}\n{_name_in(folder, file)}: {ADVICE[seen[file]]}"
+
+
+def _only(programs: Sequence[File], folder: File) -> File:
+    names = listed([_name_in(folder, program) for program in programs])
+    require(
+        len(programs) == 1,
+        f"it could mean several programs: {names}. "
+        f"Name one of them, such as {printable(str(programs[0]))}",
+    )
+    with located(names):
+        require_in(folder, programs[0], "Name the file that it leads to.")
     return programs[0]
+
+
+def _name_in(folder: File, file: File) -> str:
+    return printable(os.path.relpath(str(file), str(folder)))

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from paddleops.converter.dtypes import DType, parse_dtype
-from paddleops.converter.errors import Error, located, require
-from paddleops.converter.formats.weights import Declared, find_weights
+from paddleops.converter.errors import Error, located, printable, require
+from paddleops.converter.files import File
+from paddleops.converter.formats.weight_search import find_weights
+from paddleops.converter.formats.weights import Declared
 from paddleops.converter.program import Block, Feed, Op, Origin, Program, Var, walk
 
 _RELEASES = {1: (3, 0), 2: (3, 1), 3: (3, 2), 4: (3, 3)}
@@ -35,6 +37,7 @@ _OVERWRITTEN_OPERAND = {
     "share_data_": None,
     "sync_batch_norm_": None,
 }
+_MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 Json = Mapping[str, Any]
 
@@ -43,7 +46,7 @@ def is_pir(document: Any) -> bool:
     return isinstance(document, dict) and "base_code" in document
 
 
-def read(document: Json, path: Path, params: Path | Json | None) -> Program:
+def read(document: Json, path: File, params: Path | Json | None) -> Program:
     version = None
     with located(path):
         try:
@@ -51,8 +54,8 @@ def read(document: Json, path: Path, params: Path | Json | None) -> Program:
             source = f"{path}{_newer_note(version)}"
             reader = _Reader(source)
             main = reader.block(document["program"]["regions"][0], "")
-        except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-            problem = f"it is not a well-formed PIR program ({error!r})"
+        except _MALFORMED as error:
+            problem = f"it is not a well-formed PIR program ({error!r:.200})"
             raise Error(f"{problem}{_newer_note(version)}") from error
         require(reader.fetches, "it is not an inference model: it has no outputs")
     fetches = tuple((name, var) for _, name, var in sorted(reader.fetches, key=lambda f: f[0]))
@@ -81,7 +84,7 @@ class _Reader:
         self.fetches: list[tuple[int, str, Var]] = []
 
     def declared_type(self, name: str) -> Feed | None:
-        with suppress(AttributeError, LookupError, TypeError, ValueError):
+        with suppress(*_MALFORMED):
             if self._types[name]["#"] == "0.t_dtensor":
                 return Feed.declared(name, *_tensor_type(self._types[name]))
         return None
@@ -135,7 +138,7 @@ class _Reader:
             self.declared[name] = Declared(_tensor_type(result["TT"])[1])
 
     def _op(self, entry: Json, number: str) -> Op:
-        name = entry["#"].rpartition(".")[2]
+        name = printable(entry["#"].rpartition(".")[2])
         operands = self._operands(entry)
         regions = enumerate(entry.get("regions", []))
         blocks = tuple(self.block(region, f"{number}.{index}.") for index, region in regions)

@@ -6,12 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from paddleops.converter import limits
 from paddleops.converter.dtypes import parse_dtype
-from paddleops.converter.errors import Error, located, require
+from paddleops.converter.errors import Error, located, printable, require
+from paddleops.converter.files import File
 from paddleops.converter.formats import schema
-from paddleops.converter.formats.discovery import is_program_desc
+from paddleops.converter.formats.kinds import EXPORT_ADVICE
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
-from paddleops.converter.formats.weights import Declared, find_weights
+from paddleops.converter.formats.weight_search import find_weights
+from paddleops.converter.formats.weights import Declared
+from paddleops.converter.limits import require_at_most
 from paddleops.converter.program import Feed, Release, Var
 
 _DENSE_TENSOR = 7
@@ -28,18 +32,15 @@ _OPTIMISERS = frozenset(
 )
 
 
-def read(content: bytes, path: Path, params: Path | Mapping[str, Any] | None) -> SavedProgram:
+def read(content: bytes, path: File, params: Path | Mapping[str, Any] | None) -> SavedProgram:
     with located(path):
-        require(
-            is_program_desc(content),
-            "it is not a Paddle program. "
-            "Name a __model__, a .pdmodel, Paddle 3's .json, a program.json, or their folder.",
-        )
         message = schema.parse("Program", content)
+        _require_readable(message)
         main = _Blocks(message, path).read(0)
         _require_inference(main)
         variables = {_text(v.name): v for block in message.blocks[::-1] for v in block.vars}
-        fed = _by_column(op for op in main.ops if op.type == "feed")
+        # A program that was loaded and saved again may feed a variable twice.
+        fed = dict.fromkeys(_by_column(op for op in main.ops if op.type == "feed"))
         feeds = tuple(_feed(name, variables) for name in fed)
         declared = {
             name: Declared(tuple(variable.type.dense.tensor.dims))
@@ -57,7 +58,7 @@ def read(content: bytes, path: Path, params: Path | Mapping[str, Any] | None) ->
 
 
 class _Blocks:
-    def __init__(self, message: Any, path: Path) -> None:
+    def __init__(self, message: Any, path: File) -> None:
         self._blocks = message.blocks
         self._path = path
         self._seen: set[int] = set()
@@ -77,7 +78,9 @@ class _Blocks:
     def _op(self, op: Any, place: str) -> SavedOp:
         # A call stack is most of a program's bytes, and names its author's folders.
         attrs = {_text(a.name): self._attribute(a) for a in op.attrs if a.name != b"op_callstack"}
-        return SavedOp(_text(op.type), _slots(op.inputs), _slots(op.outputs), attrs, place)
+        return SavedOp(
+            printable(_text(op.type)), _slots(op.inputs), _slots(op.outputs), attrs, place
+        )
 
     def _attribute(self, attribute: Any) -> Any:
         require(
@@ -120,14 +123,25 @@ def _names_read(message: Any) -> set[str]:
     return set(map(_text, names))
 
 
+def _require_readable(message: Any) -> None:
+    require_at_most(len(message.blocks), limits.OPS, "blocks")
+    require_at_most(sum(len(block.ops) for block in message.blocks), limits.OPS, "ops")
+    require_at_most(sum(len(block.vars) for block in message.blocks), limits.VARIABLES, "variables")
+    variables = message.blocks[0].vars
+    require(
+        not variables or any(variable.HasField("type") for variable in variables),
+        "its variables have no types: it is damaged, or has a layout from before Paddle 1.0",
+    )
+
+
 def _require_inference(main: SavedBlock) -> None:
     types = {op.type for op in main.ops}
-    advice = "Export it with save_inference_model or paddle.jit.save, and convert that."
     optimisers = ", ".join(sorted(types & _OPTIMISERS))
     require(
-        not optimisers, f"it is a training program: it has the optimiser {optimisers}. {advice}"
+        not optimisers,
+        f"it is a training program: it has the optimiser {optimisers}. {EXPORT_ADVICE}",
     )
-    require("fetch" in types, f"it is not an inference model: it has no outputs. {advice}")
+    require("fetch" in types, f"it is not an inference model: it has no outputs. {EXPORT_ADVICE}")
 
 
 def _by_column(ops: Iterable[SavedOp]) -> list[str]:
@@ -159,7 +173,7 @@ def _declared_type(variables: Mapping[str, Any], name: str) -> Feed | None:
     return Feed.declared(name, parse_dtype(dense.tensor.dtype), dense.tensor.dims, dense.lod_level)
 
 
-def _release(message: Any, path: Path) -> Release:
+def _release(message: Any, path: File) -> Release:
     number = message.version.number
     if number >= 1_000_000:
         return number // 1_000_000, number // 1000 % 1000

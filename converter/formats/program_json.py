@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from paddleops.converter.dtypes import Array, as_dtype, parse_dtype
 from paddleops.converter.errors import Error, located, require, suggestion
+from paddleops.converter.files import File, relative_path, require_in
+from paddleops.converter.formats.kinds import ADVICE, Kind, kind_of
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.program import Feed, Weight
 from paddleops.converter.tensors import read_npz
@@ -22,14 +24,14 @@ _OP_KEYS = ("type", "inputs", "outputs", "attrs")
 Entry = Mapping[str, Any]
 
 
-def read(document: Any, path: Path | None, params: Path | Entry | None) -> SavedProgram:
+def read(document: Any, path: File | None, params: File | Entry | None) -> SavedProgram:
     source = str(path or "the program")
     with located(source):
         document = _entry(document, _PROGRAM_KEYS, required=("ops",))
         variables = _variables(document.get("vars", []))
         if params is None and "params" in document:
             params = _params_file(document["params"], path)
-        arrays = read_npz(params) if isinstance(params, Path) else params or {}
+        arrays = _arrays_in(params) if isinstance(params, File) else params or {}
         fed = _names(document["feed"], "feed") if "feed" in document else None
         weights = _weights(variables, arrays, fed or [])
         if fed is None:
@@ -40,7 +42,7 @@ def read(document: Any, path: Path | None, params: Path | Entry | None) -> Saved
     ops = [_op(entry, f"{source}, op {number}") for number, entry in enumerate(entries)]
     if "feed" not in document:
         feeds = _without_results(feeds, ops)
-    files = tuple(file for file in (path, params) if isinstance(file, Path))
+    files = tuple(file for file in (path, params) if isinstance(file, File))
     block = SavedBlock(ops)
 
     def declared_type(name: str) -> Feed | None:
@@ -93,16 +95,23 @@ def _variables(given: Any) -> dict[str, Entry]:
     return variables
 
 
-def _params_file(given: Any, program: Path | None) -> Path:
+def _params_file(given: Any, program: File | None) -> File:
     name = _name(given, "params")
-    if program is None:
+    if program is None:  # the caller's own dict
         return Path(name)
-    relative = PureWindowsPath(name)  # which splits at both kinds of slash
-    require(
-        not relative.anchor and ".." not in relative.parts,
-        f"params: {name!r} lies outside the program's folder. Name such a file with --params.",
-    )
-    return program.parent.joinpath(*relative.parts)
+    with located("params"):
+        file = program.parent / str(relative_path(name))
+        require_in(program.parent, file, "Name it with --params.")
+    return file
+
+
+def _arrays_in(file: File) -> dict[str, Array]:
+    with located(file):
+        require(file.is_file(), "there is no such file")
+        if (kind := kind_of(file)) is not Kind.ARCHIVE:
+            advice = None if kind is Kind.TENSORS else ADVICE.get(kind)
+            raise Error(advice or "it is not an .npz file, as np.savez writes them")
+    return read_npz(file)
 
 
 def _weights(variables: dict[str, Entry], arrays: Entry, fed: list[str]) -> dict[str, Weight]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+from paddleops.converter.files import File
 from paddleops.converter.program import DeclaredType, Feed, Release, Weight
 
 
@@ -33,5 +33,5 @@ class SavedProgram:
     weights: Mapping[str, Weight]
     block: SavedBlock
     fetch: Sequence[str] | None  # None for the results that nothing reads
-    files: tuple[Path, ...]
+    files: tuple[File, ...]
     declared_type: DeclaredType = lambda name: None

@@ -3,30 +3,36 @@
 import math
 import struct
 from functools import partial
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from paddleops.converter import limits
 from paddleops.converter.dtypes import Array, DType, parse_dtype
-from paddleops.converter.errors import located, require
+from paddleops.converter.errors import Error, located, require
+from paddleops.converter.files import File, size_of
 from paddleops.converter.formats import schema
+from paddleops.converter.formats.kinds import ADVICE, Kind, kind_of
+from paddleops.converter.limits import require_at_most
 from paddleops.converter.program import Weight
 
 _NOT_WEIGHTS = "it is not a Paddle weights file"
+_LONGEST_DESCRIPTION = 1024
 
 
-def scan(path: Path) -> list[Weight]:
-    """The file's tensors. Only their headers are read now."""
-    with located(path), path.open("rb") as file:
-        end = path.stat().st_size
-        weights: list[Weight] = []
-        while file.tell() < end or not weights:
+def scan(path: File, expected: int) -> list[Weight]:
+    """The file's tensors, up to one more than expected. Only their headers are read now."""
+    if (kind := kind_of(path)) is not Kind.TENSORS:
+        raise Error(ADVICE.get(kind, _NOT_WEIGHTS))
+    end = size_of(path)
+    weights: list[Weight] = []
+    with path.open("rb") as file:
+        while file.tell() < end and len(weights) <= expected:
             dtype, shape = _header(file, end)
             stored = (path, file.tell())
             weights.append(Weight(dtype, shape, partial(_read, *stored, dtype, shape), stored))
             _skip(file, weights[-1].nbytes, end)
-        return weights
+    return weights
 
 
 def _header(file: BinaryIO, end: int) -> tuple[DType, tuple[int, ...]]:
@@ -34,9 +40,11 @@ def _header(file: BinaryIO, end: int) -> tuple[DType, tuple[int, ...]]:
     require(version == 0, _NOT_WEIGHTS)
     require(lod_levels == 0, "it holds a weight with LoD, which is not supported")
     version, length = struct.unpack("<II", _take(file, 8, end))
-    require(version == 0 and length > 0, _NOT_WEIGHTS)
+    require(version == 0 and 0 < length <= _LONGEST_DESCRIPTION, _NOT_WEIGHTS)
     tensor = schema.parse("Tensor", _take(file, length, end))
     require(all(size >= 0 for size in tensor.dims), _NOT_WEIGHTS)
+    require_at_most(len(tensor.dims), limits.RANK, "dimensions in one weight")
+    require_at_most(math.prod(filter(None, tensor.dims)), limits.ELEMENTS, "elements in one weight")
     return parse_dtype(tensor.dtype), tuple(tensor.dims)
 
 
@@ -58,8 +66,9 @@ def _require_bytes(needed: int, present: int) -> None:
     )
 
 
-def _read(path: Path, offset: int, dtype: DType, shape: tuple[int, ...]) -> Array:
-    with located(path):
-        data = np.fromfile(path, np.uint8, math.prod(shape) * dtype.itemsize, offset=offset)
-        require(data.size == math.prod(shape) * dtype.itemsize, "it changed while it was read")
+def _read(path: File, offset: int, dtype: DType, shape: tuple[int, ...]) -> Array:
+    data = np.empty(math.prod(shape) * dtype.itemsize, np.uint8)
+    with located(path), path.open("rb") as file:
+        file.seek(offset)
+        require(file.readinto(data.data) == data.size, "it changed while it was read")
     return data.view(dtype).reshape(shape)

@@ -1,17 +1,13 @@
-"""Find a saved model's weights: one file per variable, or one combined file."""
+"""Read a saved model's weights: one file per variable, or one combined file."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-
-from paddleops.converter.errors import Error, located, require
+from paddleops.converter.errors import Error, listed, located, require
+from paddleops.converter.files import File, relative_path, require_in
 from paddleops.converter.formats.tensor_file import scan
 from paddleops.converter.program import Weight
-
-Found = tuple[dict[str, Weight], list[Path]]
 
 
 @dataclass(frozen=True)
@@ -31,90 +27,62 @@ def _squeezed(shape: tuple[int, ...]) -> list[int]:
     return [size for size in shape if size != 1]
 
 
-def find_weights(
-    declared: Mapping[str, Declared],
-    read: set[str],
-    program: Path,
-    params: Path | Mapping[str, Any] | None,
-) -> Found:
-    """The weights that ops read, and their files. A combined file holds all that are declared."""
-    needed = {name: declared[name] for name in sorted(read & declared.keys())}
-    if isinstance(params, Mapping):
-        raise Error("a saved model's params must be a file or a folder, not a dict")
-    if not needed:
-        return {}, []
-    place = params or _beside(program, needed, declared)
-    if place.is_dir():
-        return _separate(place, needed)
-    weights = _combined(place, declared)
-    return {name: weights[name] for name in needed}, [place]
+class Found(NamedTuple):
+    weights: dict[str, Weight]
+    files: list[File]
 
 
-def _beside(
-    program: Path, needed: Mapping[str, Declared], declared: Mapping[str, Declared]
-) -> Path:
-    folder = program.parent
-    names = [f"{program.stem}.pdiparams", program.name.replace("model", "params")]
-    paired = [folder / name for name in names if name != program.name]
-    usual = [folder / name for name in ("__params__", "params", "__params__.pdiparams")]
-    present = [name for name in needed if _file_of(name, folder).is_file()]
-    candidates = paired if len(present) == len(needed) else paired + usual
-    combined = next((path for path in candidates if path.is_file()), None)
-    if combined is None:
-        expected = paired[0].name if program.suffix else "__params__"
-        require(
-            present,
-            f"{program}: its weights are missing. Beside it there is neither {expected} nor a file "
-            f"for each weight, such as {next(iter(needed))!r}. Name them with --params.",
-        )
-        return folder
-    if program.name == "__model__" and len(present) == len(needed):
-        _require_same(_separate(folder, needed)[0], _combined(combined, declared), combined)
-    return combined
+class Misfit(Error):
+    """Whole weights, but not this program's."""
 
 
-def _require_same(separate: dict[str, Weight], combined: dict[str, Weight], path: Path) -> None:
-    for name, weight in separate.items():
-        require(
-            np.array_equal(weight.read(), combined[name].read()),
-            f"{path} and the file {name!r} beside it give that weight different values. "
-            "Choose with --params: the combined file, or the folder.",
-        )
+@dataclass(frozen=True)
+class Wanted:
+    declared: Mapping[str, Declared]  # a combined file holds all of these
+    needed: list[str]  # those that ops read
+
+    def read(self, place: File) -> Found:
+        return self._separate(place) if place.is_dir() else self._combined(place)
+
+    def files_in(self, folder: File) -> dict[str, File]:
+        """The needed weights that have a file of their own."""
+        with located(folder):
+            files: dict[str, File] = {n: folder / str(relative_path(n)) for n in self.needed}
+            return {name: file for name, file in files.items() if file.is_file()}
+
+    def _separate(self, folder: File) -> Found:
+        files = self.files_in(folder)
+        missing = [repr(name) for name in self.needed if name not in files]
+        require(not missing, f"{folder}: weights files are missing: {listed(missing)}")
+        weights = {}
+        for name, file in files.items():
+            with located(file):
+                require_in(folder, file, "Copy the file that it leads to.")
+                weights |= _named(scan(file, 1), {name: self.declared[name]})
+        return Found(weights, list(files.values()))
+
+    def _combined(self, file: File) -> Found:
+        with located(file):
+            weights = _named(scan(file, len(self.declared)), self.declared)
+        return Found({name: weights[name] for name in self.needed}, [file])
 
 
-def _file_of(name: str, folder: Path) -> Path:
-    path = PureWindowsPath(name)  # which splits at both kinds of slash
-    is_inside = not path.anchor and ".." not in path.parts and "\0" not in name
-    require(is_inside, f"{folder}: the weight's name {name!r} leads outside the model's folder")
-    return folder / name
-
-
-def _separate(folder: Path, needed: Mapping[str, Declared]) -> Found:
-    files = {name: _file_of(name, folder) for name in needed}
-    missing = [repr(name) for name, file in files.items() if not file.is_file()]
-    more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
-    require(not missing, f"{folder}: weights files are missing: {', '.join(missing[:5])}{more}")
-    weights = {name: _combined(files[name], {name: needed[name]})[name] for name in needed}
-    return weights, list(files.values())
-
-
-def _combined(path: Path, declared: Mapping[str, Declared]) -> dict[str, Weight]:
-    tensors, names = scan(path), sorted(declared)
-    with located(path):
-        for name, tensor in zip(names, tensors, strict=False):
-            require(
-                declared[name].fits(tensor.shape),
+def _named(tensors: list[Weight], declared: Mapping[str, Declared]) -> dict[str, Weight]:
+    names = sorted(declared)
+    for name, tensor in zip(names, tensors, strict=False):
+        if not declared[name].fits(tensor.shape):
+            raise Misfit(
                 f"it has the shape {list(tensor.shape)} for the weight {name!r}, where the program "
-                f"has {list(declared[name].shape)}. Do these weights belong to another model?",
+                f"has {list(declared[name].shape)}. Do these weights belong to another model?"
             )
-        if len(tensors) < len(names):
-            raise Error(
-                f"it ends before the weight {names[len(tensors)]!r}, with {len(tensors)} of "
-                f"{len(names)}. It is cut short, or belongs to another model."
-            )
-        require(
-            len(tensors) == len(names),
-            f"it holds {len(tensors)} weights, and the program has {len(names)}. "
-            "Do they belong to another model?",
+    if len(tensors) < len(names):
+        raise Error(
+            f"it ends before the weight {names[len(tensors)]!r}, with {len(tensors)} of "
+            f"{len(names)}. It is cut short, or belongs to another model."
+        )
+    if len(tensors) > len(names):
+        raise Misfit(
+            f"it holds more weights than the program's {len(names)}. "
+            "Do they belong to another model?"
         )
     return dict(zip(names, tensors, strict=True))

@@ -1,0 +1,25 @@
+"""Bounds far above real use, past which a file is refused before it can exhaust the machine."""
+
+from paddleops.converter.errors import require
+
+MB = 2**20
+
+JSON_BYTES = 64 * MB
+PROGRAM_DESC_BYTES = 256 * MB
+CONFIG_BYTES = 4 * MB
+OPS = 200_000
+VARIABLES = 1_000_000
+NESTING = 32
+RANK = 32
+LOD_LEVELS = 8
+ELEMENTS = 2**48
+ARCHIVE_MEMBERS = 100_000
+
+
+def unpacked_bytes(packed: int) -> int:
+    """Trained weights shrink to about a half, and pruned ones to a tenth."""
+    return 256 * MB + 100 * packed
+
+
+def require_at_most(count: int, limit: int, what: str) -> None:
+    require(count <= limit, f"it has more than {limit:,} {what}, which is the limit")
