@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import onnx
 
     from paddleops.converter.dtypes import Array
-    from paddleops.converter.loading import Params, Source
+    from paddleops.converter.loading import Params, Plugins, Source
     from paddleops.converter.runtime import OnnxModel
     from paddleops.converter.session import Session
     from paddleops.converter.validation.report import Report
@@ -55,6 +55,8 @@ def convert(
     outputs: Sequence[str] | None = None,
     drop_nms: bool = False,
     rename: Mapping[str, str] | None = None,
+    plugins: Plugins = None,
+    keep_ops: Sequence[str] | None = None,
     external_data: bool = False,
     metadata: Mapping[str, str] | None = None,
 ) -> onnx.ModelProto | None:
@@ -68,6 +70,8 @@ def convert(
     inputs, outputs: cut the program at these variables.
     drop_nms: end a detector at its boxes and scores.
     rename: new names for inputs and outputs, by their old ones.
+    plugins: Python files that define ops of your own, with `paddleops.plugin`.
+    keep_ops: op types to write as they are, for a runtime's plugin; `TYPE=NAME` renames one.
     external_data: put the weights in a second file, as happens anyway past 2 GB.
     metadata: text to store in the model, by key.
     """
@@ -80,6 +84,8 @@ def convert(
         opset=opset,
         portable=portable,
         edits=Edits.of(input_shapes, inputs, outputs, drop_nms, rename),
+        plugins=plugins,
+        keep_ops=keep_ops,
         external_data=external_data,
         metadata=metadata or {},
     )
@@ -112,6 +118,7 @@ def validate(
     feeds: Mapping[str, Any] | None = None,
     *,
     params: Params = None,
+    plugins: Plugins = None,
     provider: str = "cpu",
 ) -> Report:
     """Compare an ONNX model with the NumPy reference of its source. A mismatch does not raise.
@@ -122,26 +129,28 @@ def validate(
     from paddleops.converter.loading import load
     from paddleops.converter.validation import validator
 
-    return validator.validate(load(source, params), model, feeds, provider)
+    return validator.validate(load(source, params, plugins), model, feeds, provider)
 
 
-def inspect(source: Source, *, params: Params = None, variables: bool = False) -> dict[str, Any]:
+def inspect(
+    source: Source, *, params: Params = None, plugins: Plugins = None, variables: bool = False
+) -> dict[str, Any]:
     """A Paddle model's format, inputs, outputs and ops, as `paddleops inspect --json` prints."""
     from paddleops.converter.inspection import summarise
     from paddleops.converter.loading import load
 
-    return summarise(load(source, params), variables)
+    return summarise(load(source, params, plugins), variables)
 
 
 def run_reference(
-    source: Source, feeds: Mapping[str, Any], *, params: Params = None
+    source: Source, feeds: Mapping[str, Any], *, params: Params = None, plugins: Plugins = None
 ) -> dict[str, Array]:
     """Run a Paddle model in NumPy alone. Feeds and results are named as in the ONNX model."""
     from paddleops.converter.loading import load
     from paddleops.converter.reference import Evaluation, evaluate
     from paddleops.converter.support import require_support
 
-    program = load(source, params)
+    program = load(source, params, plugins)
     require_support(program, Evaluation.registry)
     return evaluate(program, feeds)
 

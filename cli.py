@@ -19,6 +19,9 @@ _params = click.option(
 _provider = click.option(
     "--provider", default="cpu", show_default=True, help="Where to run: cpu, cuda, ..."
 )
+_plugins = click.option(
+    "--plugin", "plugins", type=_PATH, multiple=True, help="A Python file of your own ops."
+)
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
 
@@ -62,6 +65,10 @@ main.command_class = _Command
 @flags.names("--outputs", help="End at these variables.")
 @click.option("--drop-nms", is_flag=True, help="End a detector at its boxes and scores.")
 @flags.pairs("--rename", metavar="OLD=NEW", help="Rename an input or an output.")
+@_plugins
+@click.option(
+    "--keep-op", "keep_ops", multiple=True, metavar="TYPE", help="Write this op as it is."
+)
 @click.option("--external-data", is_flag=True, help="Put the weights in OUTPUT.data.")
 @flags.texts("--metadata", help="Store text in the model; @FILE reads it from a file.")
 @flags.paddle2onnx
@@ -78,7 +85,10 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
     path = conversion.model_path(output)
     click.echo(f"Wrote {click.format_filename(path)}")
     if then_validate:
-        _conclude(paddleops.validate(source, path, params=options.params), as_json=False)
+        _conclude(
+            paddleops.validate(source, path, params=options.params, plugins=options.plugins),
+            as_json=False,
+        )
 
 
 @main.command()
@@ -86,6 +96,7 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
 @click.argument("model", type=_PATH, required=False)
 @click.option("--feed", type=_PATH, help="An .npz file of inputs, in place of made-up ones.")
 @_params
+@_plugins
 @_provider
 @_json
 def validate(
@@ -114,6 +125,7 @@ def _conclude(report: "paddleops.Report", as_json: bool) -> None:
 @main.command()
 @_source
 @_params
+@_plugins
 @click.option("--vars", "variables", is_flag=True, help="List the variables, for cuts.")
 @_json
 def inspect(source: Path, as_json: bool, **options: Any) -> None:
@@ -127,19 +139,27 @@ def inspect(source: Path, as_json: bool, **options: Any) -> None:
 @click.argument("model", type=_PATH)
 @click.argument("inputs", type=_PATH)
 @click.argument("outputs", type=_PATH, required=False)
+@_plugins
 @_provider
 @click.option("--custom-ops", is_flag=True, help="Run `paddleops` nodes as Python custom ops.")
-def run(model: Path, inputs: Path, outputs: Path | None, provider: str, custom_ops: bool) -> None:
+def run(
+    model: Path,
+    inputs: Path,
+    outputs: Path | None,
+    plugins: tuple[Path, ...],
+    provider: str,
+    custom_ops: bool,
+) -> None:
     """Run the ONNX file MODEL on the .npz file INPUTS, and write the .npz file OUTPUTS.
 
     Offsets are arrays named x.lod0 and so on, in both files.
     """
     from paddleops.converter.atomic import require_not_an_input
     from paddleops.converter.display import show_arrays
-    from paddleops.converter.runtime import Runner
+    from paddleops.converter.runtime import Runner, python_ops_of
     from paddleops.converter.tensors import read_npz, write_npz
 
-    results = Runner(model, provider, custom_ops).run(read_npz(inputs))
+    results = Runner(model, provider, custom_ops, python_ops_of(plugins)).run(read_npz(inputs))
     if outputs:
         require_not_an_input(outputs, [model, inputs])
         write_npz(outputs, results)

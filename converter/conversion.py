@@ -23,7 +23,7 @@ from paddleops.converter.program import Program
 def convert(
     source: Source, output: str | PathLike[str] | None, options: Options
 ) -> onnx.ModelProto | None:
-    saved = load(source, options.params)
+    saved = load(source, options.params, options.plugins, options.keep_ops)
     program = edited(saved, options.edits)
     model = _built(program, options)
     if options.edits.input_shapes:

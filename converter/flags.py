@@ -92,6 +92,8 @@ def conversion_of(
         opset=given["opset"],
         portable=given["portable"],
         edits=Edits.of(*(given[name] for name in edits)),
+        plugins=given["plugins"],
+        keep_ops=given["keep_ops"],
         external_data=given["external_data"],
         metadata={key: _text(value) for key, value in given["metadata"].items()},
     )

@@ -60,8 +60,12 @@ class Registry:
         import_families(self._package)
         return self._registered
 
+    def definition_of(self, op: Op) -> Definition:
+        return op.definitions.get(self) or self.definitions[op.type]
+
     def unsupported(self, program: Program) -> list[Origin]:
-        return [op.origin for op in walk(program.ops) if op.type not in self.definitions]
+        lacking = (op for op in walk(program.ops) if op.type not in self.definitions)
+        return [op.origin for op in lacking if self not in op.definitions]
 
 
 @dataclass(frozen=True)
@@ -142,7 +146,7 @@ class Interpreter(ABC):
         return self.values[var]
 
     def run_op(self, op: Op) -> None:
-        definition = self.registry.definitions[op.type]
+        definition = self.registry.definition_of(op)
         kwargs = {name: map_vars(value, self.read) for name, value in op.kwargs.items()}
         if op.blocks:
             kwargs["blocks"] = [Body(block, self, op.origin) for block in op.blocks]

@@ -17,13 +17,23 @@ from paddleops.converter.ssa import to_ssa
 
 Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 Params: TypeAlias = str | PathLike[str] | Mapping[str, Any] | None
+Plugins: TypeAlias = Sequence[str | PathLike[str]] | None
 
 
-def load(source: Source, params: Params = None) -> Program:
+def load(
+    source: Source,
+    params: Params = None,
+    plugins: Plugins = None,
+    keep_ops: Sequence[str] | None = None,
+) -> Program:
     name = printable(os.fspath(source)) if isinstance(source, str | PathLike) else "the program"
     try:
         with refusing(f"{name}: it is not a well-formed model"):
             saved = formats.read(source, params)
+            if plugins or keep_ops:
+                from paddleops.converter.plugins import with_own_ops
+
+                saved = with_own_ops(saved, plugins or (), keep_ops or ())
             program = saved if isinstance(saved, Program) else fluid.translate(saved)
             with located(program.source):
                 _require_within_limits(program)

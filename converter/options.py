@@ -1,11 +1,11 @@
 """All that a conversion can be asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from paddleops.converter.editing import Edits
 from paddleops.converter.graph.state import OPSET
-from paddleops.converter.loading import Params
+from paddleops.converter.loading import Params, Plugins
 
 
 @dataclass(frozen=True)
@@ -15,5 +15,7 @@ class Options:
     opset_is_floor: bool = False
     portable: bool = False
     edits: Edits = field(default_factory=Edits.of)
+    plugins: Plugins = None
+    keep_ops: Sequence[str] | None = None
     external_data: bool = False
     metadata: Mapping[str, str] = field(default_factory=dict)

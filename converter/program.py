@@ -104,6 +104,7 @@ class Op:
     results: tuple[tuple[Var, ...], ...]  # a variadic result has many Vars, an unwanted one none
     origin: Origin
     blocks: tuple[Block, ...] = ()
+    definitions: Mapping[object, Any] = field(default_factory=dict)  # a user's own, by registry
 
     @property
     def reads(self) -> list[Var]:
@@ -132,6 +133,7 @@ class Program:
     fetches: tuple[tuple[str, Var], ...]  # each output's name, and its variable
     files: tuple[File, ...] = field(default=())  # all that it was read from
     declared_type: "DeclaredType" = lambda name: None
+    python_ops: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # of its plugins
 
 
 # What the file declares of a variable, if anything. It is often wrong, and so a last resort.

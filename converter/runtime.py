@@ -13,10 +13,12 @@ import onnxruntime
 
 from paddleops.converter.dtypes import Array, parse_dtype
 from paddleops.converter.errors import Error, located, require
+from paddleops.converter.loading import Plugins
 from paddleops.converter.metadata import LOD_LEVELS
 from paddleops.converter.program import Feed, lod_name
 from paddleops.converter.providers import failed_to_start, provider_named
 from paddleops.converter.tensors import fed_array, fed_offsets, require_known_names
+from paddleops.custom_ops.plugin_ops import DOMAIN_PREFIX, Functions, PluginNode, running
 from paddleops.custom_ops.registration import session_options
 
 if TYPE_CHECKING:
@@ -28,9 +30,18 @@ _FATAL_ONLY = 4
 
 
 class Runner:
-    def __init__(self, model: OnnxModel, provider: str = "cpu", custom_ops: bool = False) -> None:
-        self._session = _open(model, provider, custom_ops)
-        self._running = _interrupts_deferred if custom_ops else nullcontext
+    """`python_ops` are plugins' NumPy functions. The model's own word never brings one in."""
+
+    def __init__(
+        self,
+        model: OnnxModel,
+        provider: str = "cpu",
+        custom_ops: bool = False,
+        python_ops: Functions | None = None,
+    ) -> None:
+        self._python_ops = python_ops or {}
+        self._session = _open(model, provider, custom_ops, self._python_ops)
+        self._running = _interrupts_deferred if custom_ops or python_ops else nullcontext
         self.input_names = [value.name for value in self._session.get_inputs()]
         self.output_names = [value.name for value in self._session.get_outputs()]
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
@@ -52,17 +63,36 @@ class Runner:
             if needed:
                 inputs.update(zip(needed, fed_offsets(given, feed, len(data)), strict=False))
         try:
-            with self._running():
+            with self._running(), running(self._python_ops):
                 results = self._session.run(None, inputs)
         except Exception as error:
             raise Error(f"the model failed on these inputs: {error}") from error
         return dict(zip(self.output_names, results, strict=True))
 
 
-def _open(model: OnnxModel, provider: str, custom_ops: bool) -> Any:
+def python_ops_of(plugins: Plugins) -> Functions:
+    if not plugins:
+        return {}
+    from paddleops.converter.plugins.files import load_plugins, numpy_functions
+
+    return numpy_functions(load_plugins(plugins))
+
+
+def without_weights(model: OnnxModel) -> "onnx.ModelProto":
+    """The model, less any external data."""
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    if not isinstance(model, str | PathLike):
+        return model
+    try:
+        return onnx.load(model, format="protobuf", load_external_data=False)
+    except DecodeError as error:
+        raise Error(f"it is not an ONNX file ({error})") from error
+
+
+def _open(model: OnnxModel, provider: str, custom_ops: bool, python_ops: Functions) -> Any:
     name, provider_options = provider_named(provider)
-    options = session_options() if custom_ops else onnxruntime.SessionOptions()
-    options.log_severity_level = _FATAL_ONLY  # the exceptions say the same
     is_path = isinstance(model, str | PathLike)
     with located(model if is_path else "the model"):
         if isinstance(model, str | PathLike):
@@ -71,14 +101,33 @@ def _open(model: OnnxModel, provider: str, custom_ops: bool) -> Any:
         else:
             require(hasattr(model, "graph"), "it must be a path or an onnx.ModelProto")
             content = model.SerializeToString()
+        nodes = _plugin_nodes(model, python_ops) if python_ops else []
+        options = session_options(nodes) if custom_ops or nodes else onnxruntime.SessionOptions()
+        options.log_severity_level = _FATAL_ONLY  # the exceptions say the same
+        # Without this, kernels for signed int8 weights overflow on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         try:
             session = onnxruntime.InferenceSession(
                 content, options, providers=[(name, provider_options)], enable_fallback=False
             )
         except Exception as error:
+            if DOMAIN_PREFIX in str(error):
+                _plugin_nodes(model, python_ops)
             raise Error(f"ONNX Runtime cannot load it: {error}") from error
     require(name in session.get_providers(), failed_to_start(name))
     return session
+
+
+def _plugin_nodes(model: OnnxModel, python_ops: Functions) -> list[PluginNode]:
+    domains = [opset.domain for opset in without_weights(model).opset_import]
+    nodes = [node for node in map(PluginNode.of_domain, domains) if node]
+    for node in nodes:
+        require(
+            node.op_type in python_ops,
+            f"its op {node.op_type!r} is a NumPy function of a plugin, {node.plugin!r}. "
+            "Name that plugin's file with --plugin.",
+        )
+    return nodes
 
 
 def _feed(value: Any, lod_level: int) -> Feed:

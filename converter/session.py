@@ -8,8 +8,9 @@ import numpy as np
 
 from paddleops.converter.dtypes import Array, as_dtype
 from paddleops.converter.errors import Error, located, require
+from paddleops.converter.loading import Plugins
 from paddleops.converter.program import Feed, describe_tensor, lod_name
-from paddleops.converter.runtime import OnnxModel, Runner
+from paddleops.converter.runtime import OnnxModel, Runner, python_ops_of
 
 
 class Session:
@@ -18,12 +19,18 @@ class Session:
     model: a path, or an `onnx.ModelProto`.
     provider: `cpu`, `cuda` or another of ONNX Runtime's. One that is missing is an error.
     custom_ops: run `paddleops` nodes as Python custom ops, not as their standard bodies.
+    plugins: the files whose NumPy functions the model's nodes call.
     """
 
     def __init__(
-        self, model: OnnxModel, provider: str = "cpu", *, custom_ops: bool = False
+        self,
+        model: OnnxModel,
+        provider: str = "cpu",
+        *,
+        custom_ops: bool = False,
+        plugins: Plugins = None,
     ) -> None:
-        self._runner = Runner(model, provider, custom_ops)
+        self._runner = Runner(model, provider, custom_ops, python_ops_of(plugins))
 
     def run(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
         """The outputs by name. One with LoD is a list of arrays, nested by level.

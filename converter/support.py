@@ -21,7 +21,8 @@ def require_support(program: Program, registry: Registry) -> None:
         for op_type, count in sorted(counts.items())
     ]
     heading = f"{program.source} has unsupported ops (`paddleops ops` lists the supported ones):"
-    raise Error("\n".join([heading, *lines]))
+    advice = "With --plugin, a lowering converts such an op, and a NumPy function also checks it."
+    raise Error("\n".join([heading, *lines, advice]))
 
 
 def supported_ops(registry: Registry) -> dict[str, list[str]]:

@@ -1,8 +1,8 @@
 """The general rules that take a saved op to canonical ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from paddleops.converter.errors import located, require, suggestion
 from paddleops.converter.fluid.draft import Draft
@@ -11,6 +11,10 @@ from paddleops.converter.fluid.variables import array_creations, array_names, sp
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.names import Namespace
 from paddleops.converter.program import Block, Op, Origin, Program, Release, Var
+
+# How an op of a user's own is translated, given its blocks.
+OwnTranslation: TypeAlias = Callable[[SavedOp, tuple[Block, ...]], list[Op]]
+OwnOps: TypeAlias = Mapping[str, OwnTranslation]
 
 # Fusions and int8 scales of Paddle's own inference passes, which most ops carry switched off.
 _SWITCHED_OFF: dict[str, Any] = {
@@ -34,7 +38,7 @@ _SWITCHED_OFF: dict[str, Any] = {
 }
 
 
-def translate(saved: SavedProgram) -> Program:
+def translate(saved: SavedProgram, own: OwnOps | None = None) -> Program:
     taken = {*(feed.name for feed in saved.feeds), *saved.weights}
     saved_ops = list(_with_outputs(saved.block.ops, taken))
     fetch = _unread_results(saved_ops) if saved.fetch is None else saved.fetch
@@ -46,7 +50,7 @@ def translate(saved: SavedProgram) -> Program:
         release=saved.release,
         feeds=saved.feeds,
         weights=saved.weights,
-        ops=_translate_block(main, saved.release, arrays, saved.source).ops,
+        ops=_translate_block(main, saved.release, arrays, saved.source, own or {}).ops,
         fetches=tuple((name, Var(name)) for name in fetch),
         files=saved.files,
         declared_type=saved.declared_type,
@@ -54,24 +58,30 @@ def translate(saved: SavedProgram) -> Program:
 
 
 def _translate_block(
-    block: SavedBlock, release: Release, arrays: frozenset[str], place: str
+    block: SavedBlock, release: Release, arrays: frozenset[str], place: str, own: OwnOps
 ) -> Block:
     ops = array_creations(block, arrays, place)
-    ops += [op for saved in block.ops for op in _translate(saved, release, arrays)]
+    ops += [op for saved in block.ops for op in _translate(saved, release, arrays, own)]
     return Block((), tuple(ops), (), block.local_names)
 
 
-def _translate(saved: SavedOp, release: Release, arrays: frozenset[str]) -> list[Op]:
+def _translate(saved: SavedOp, release: Release, arrays: frozenset[str], own: OwnOps) -> list[Op]:
     if special := special_form(saved, arrays):
         return [special]
     blocks = tuple(
-        _translate_block(value, release, arrays, saved.place)
+        _translate_block(value, release, arrays, saved.place, own)
         for value in saved.attrs.values()
         if isinstance(value, SavedBlock)
     )
+    if saved.type in own:
+        return own[saved.type](saved, blocks)
     spelling = spellings().get(saved.type)
-    if spelling is None:
-        return [_unknown(saved, blocks)]
+    return spelt(spelling, release, saved, blocks) if spelling else verbatim(saved, blocks)
+
+
+def spelt(
+    spelling: Spelling, release: Release, saved: SavedOp, blocks: tuple[Block, ...]
+) -> list[Op]:
     origin = Origin(saved.place, saved.type, spelling.written, saved)
     with located(origin):
         kwargs, results = _arguments(saved, spelling), _results(saved, spelling)
@@ -81,11 +91,13 @@ def _translate(saved: SavedOp, release: Release, arrays: frozenset[str]) -> list
     return draft.ops()
 
 
-def _unknown(saved: SavedOp, blocks: tuple[Block, ...]) -> Op:
-    """Kept for the list of unsupported ops, under a type that no canonical op has."""
-    kwargs = {slot: list(map(Var, names)) for slot, names in saved.inputs.items() if names}
+def verbatim(saved: SavedOp, blocks: tuple[Block, ...]) -> list[Op]:
+    """The op as it was saved, under a type that no canonical op has."""
+    args = tuple(list(map(Var, names)) for names in saved.inputs.values())
+    attrs = {name: v for name, v in saved.attrs.items() if not isinstance(v, SavedBlock)}
     results = tuple(tuple(map(Var, names)) for names in (saved.outputs or {}).values())
-    return Op(f"fluid.{saved.type}", (), kwargs, results, Origin(saved.place, saved.type), blocks)
+    origin = Origin(saved.place, saved.type)
+    return [Op(f"fluid.{saved.type}", args, attrs, results, origin, blocks)]
 
 
 def _arguments(saved: SavedOp, spelling: Spelling) -> dict[str, Any]:

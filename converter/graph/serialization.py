@@ -88,6 +88,8 @@ def serialize(traced: Traced) -> Model:
     if functions:
         opsets.append(helper.make_opsetid(DOMAIN, DOMAIN_VERSION))
         ir_version = max(ir_version, _FIRST_IR_WITH_FUNCTIONS)
+    foreign = {node.domain for node in nodes} - {"", DOMAIN}
+    opsets += [helper.make_opsetid(domain, 1) for domain in sorted(foreign)]
     proto = helper.make_model(
         main,
         functions=functions,
@@ -195,6 +197,7 @@ class _Writer:
         )
         if node.domain:
             proto.domain = node.domain
+            proto.attribute.extend(attributes.values())
         else:
             proto.attribute.extend(
                 attribute_protos(schema_of(node.op_type, self._opset), attributes)

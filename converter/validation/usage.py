@@ -72,5 +72,5 @@ class Usage:
 
 
 def _arguments(op: Op) -> dict[str, object]:
-    names = binding.parameters_of(Evaluation.registry.definitions[op.type].function)
+    names = binding.parameters_of(Evaluation.registry.definition_of(op).function)
     return {**dict(zip(names, op.args, strict=False)), **op.kwargs}

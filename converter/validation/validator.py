@@ -42,12 +42,12 @@ def validate(
         with TemporaryDirectory() as folder:
             writing.save(export.build(program), Path(folder, "model.onnx"))
             return validate(program, Path(folder, "model.onnx"), feeds, provider)
-    runners, notes = {_STANDARD: Runner(model, provider)}, []
+    runners, notes = {_STANDARD: Runner(model, provider, python_ops=program.python_ops)}, []
     program = edited(program, Edits.from_json(runners[_STANDARD].metadata.get(EDITS, "{}")))
     require_support(program, Evaluation.registry)
     if _has_custom_ops(model):
         if is_available():
-            runners[_CUSTOM] = Runner(model, provider, custom_ops=True)
+            runners[_CUSTOM] = Runner(model, provider, True, program.python_ops)
         else:
             notes.append("the Python custom ops were not run: onnxruntime-extensions is missing")
     usage = Usage(program)
