@@ -6,11 +6,14 @@ from pathlib import Path
 import onnxruntime
 import pytest
 
-from harness import check
+import paddleops
+from harness import array, canonical, check
 from paddleops.converter.fluid import spellings
 from paddleops.converter.ops import Lowering
+from paddleops.converter.ops.complex_overloads import OVERLOADS
 from paddleops.converter.program import walk
-from paddleops.converter.reference import Evaluation
+from paddleops.converter.reference import Evaluation, evaluate
+from paddleops.converter.reference.complex_support import TAKE_COMPLEX
 
 CASES = {
     f"{table.stem}-{number}-{case.name}": case
@@ -42,3 +45,10 @@ def test_every_case_on_cuda(subtests):
     for name, case in CASES.items():
         with subtests.test(name):
             check(case, "cuda")
+
+
+def test_the_reference_takes_complex_numbers_where_the_lowering_does():
+    assert set(OVERLOADS) <= TAKE_COMPLEX
+    power = canonical("elementwise_pow", *[array([1j], "complex64")] * 2)
+    with pytest.raises(paddleops.Error, match="not supported for complex numbers"):
+        evaluate(power.program(False), power.feeds)

@@ -1,6 +1,6 @@
 """The reference: each canonical op in NumPy, written apart from its lowering as a check on it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import require
 from paddleops.converter.interpreter import Interpreter, Registry
-from paddleops.converter.program import Program, Var, Weight
+from paddleops.converter.program import Op, Program, Var, Weight
+from paddleops.converter.reference.complex_support import TAKE_COMPLEX
 from paddleops.converter.reference.ragged import Ragged, fed_tensor
 from paddleops.converter.tensors import require_known_names
 
@@ -37,6 +38,14 @@ class Evaluation(Interpreter):
         if isinstance(weight := self.values.get(var), Weight):
             self.values[var] = Ragged(weight.read())
         return super().read(var)
+
+    def call(self, op: Op, function: Callable[..., Any], given: dict[str, Any]) -> Any:
+        if not op.blocks and op.type not in TAKE_COMPLEX:
+            tensors = [x.data for x in map(self.read, op.reads) if isinstance(x, Ragged)]
+            require(
+                not any(map(np.iscomplexobj, tensors)), "it is not supported for complex numbers"
+            )
+        return super().call(op, function, given)
 
     def numbers(self, tensor: Any, kind: type) -> list[Any]:
         require(isinstance(tensor, Ragged), f"it must be numbers, not {tensor}")
