@@ -7,6 +7,12 @@ from paddleops.converter.fluid import spellings
 from paddleops.converter.interpreter import Registry
 from paddleops.converter.program import Program
 
+# Steps that translation adds, which no Paddle has.
+_OWN_OPS = frozenset(
+    """align_axis assign_array at_least_1d lengths_from_offsets mark_no_detections mask_selects
+    none_is_empty one_hot_column rows_as_sequences running_totals tile_as unassigned""".split()
+)
+
 
 def require_support(program: Program, registry: Registry) -> None:
     """Refuse, before any work, with every op that the registry lacks."""
@@ -26,8 +32,9 @@ def require_support(program: Program, registry: Registry) -> None:
 
 
 def supported_ops(registry: Registry) -> dict[str, list[str]]:
-    """Each canonical op, with the 1.x and 2.x types that become it."""
-    table: dict[str, list[str]] = {op_type: [] for op_type in registry.definitions}
+    """Each op by its latest name, with the 1.x and 2.x types that become it."""
+    table: dict[str, list[str]] = {name: [] for name in registry.definitions.keys() - _OWN_OPS}
     for old_type, spelling in sorted(spellings().items()):
-        table.setdefault(spelling.canonical, []).append(old_type)
+        name = old_type if spelling.canonical in _OWN_OPS else spelling.canonical
+        table.setdefault(name, []).append(old_type)
     return dict(sorted(table.items()))
