@@ -14,6 +14,7 @@ from paddleops.converter.atomic import require_not_an_input
 from paddleops.converter.editing import Edits, edited
 from paddleops.converter.errors import note, require
 from paddleops.converter.files import File
+from paddleops.converter.graph.opsets import OPSETS
 from paddleops.converter.graph.serialization import Model
 from paddleops.converter.loading import Source, load
 from paddleops.converter.options import Options
@@ -42,7 +43,7 @@ def _built(program: Program, options: Options) -> Model:
     build = partial(export.build, program, portable=options.portable)
     if not options.opset_is_floor:
         return build(opset=options.opset)
-    opset = max(options.opset, export.OPSETS[0])
+    opset = max(options.opset, OPSETS[0])
     try:
         model = build(opset=opset)
     except export.OpsetTooLow as error:

@@ -6,6 +6,7 @@ from paddleops.converter.dtypes import INT64
 from paddleops.converter.errors import Error, require
 from paddleops.converter.graph import Value
 from paddleops.converter.graph.guards import checked_offsets
+from paddleops.converter.graph.opsets import OPSETS, adapted
 from paddleops.converter.graph.replay import Rule, replayed
 from paddleops.converter.graph.rewrites import rewritten
 from paddleops.converter.graph.serialization import Model, Traced, reachable, serialize
@@ -16,7 +17,6 @@ from paddleops.converter.ops import Lowering
 from paddleops.converter.program import Feed, Program, Var, lod_name
 from paddleops.converter.support import require_support
 
-OPSETS = range(OPSET, OPSET + 1)
 # Each goes once over the lowered graph, whose nodes are those of opset 18.
 _REWRITES: tuple[Rule, ...] = ()
 
@@ -62,7 +62,7 @@ def _build(program: Program, opset: int, portable: bool) -> Model:
     traced = rewritten(traced)
     for rewrite in _REWRITES:
         traced = replayed(traced, rewrite)
-    model = serialize(traced)
+    model = serialize(adapted(traced))
     if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
         model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))
     return model

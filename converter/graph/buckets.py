@@ -8,10 +8,12 @@ from paddleops.converter.graph.control import branch, loop
 from paddleops.converter.graph.emit import constant, emit, op, restated
 from paddleops.converter.graph.segments import Segments
 from paddleops.converter.graph.shapes import arange, filled, reshape, slice_axis, unsqueeze
+from paddleops.converter.graph.state import current
 from paddleops.converter.graph.value import Dim, Value
 
 # The share of a bucket's steps that are not padding is at least this many quarters.
 _FILLED_QUARTERS = 3
+_SEQUENCES_IN_LOOPS = 13
 
 
 @dataclass(frozen=True)
@@ -79,27 +81,40 @@ def in_buckets(
         steps = op.Gather(lengths, done)
         end = op.ReduceSum(constant(lengths * 4 >= steps * _FILLED_QUARTERS, INT64), keepdims=0)
         bucket = Bucket.of(segments, slice_axis(order, done, end), steps, reverse)
-        return [
-            end,
-            op.SequenceInsert(results, flat(bucket)),
-            op.SequenceInsert(rows, op.Reshape(bucket.rows, [-1])),
-        ]
+        return [end, _added(results, flat(bucket)), _added(rows, op.Reshape(bucket.rows, [-1]))]
 
     def in_turn() -> list[Value]:
         empty = filled([0, *row_shape], 0, dtype), constant([], INT64)
         _, results, rows = loop(
             next_bucket,
-            [constant(0), *map(op.SequenceConstruct, empty)],
+            [constant(0), *map(_collection, empty)],
             proceed=lambda done, *_: op.Gather(lengths, done) > 0,
         )
-        rows = op.ConcatFromSequence(rows, axis=0, shape=[None])
+        rows = _joined(rows, [])
         # The padding's results all land on one spare place at the end.
         spaces = filled([segments.rows + 1], 0, INT64)
         origins = op.ScatterElements(spaces, rows, arange(rows.shape[0]))
-        results = op.ConcatFromSequence(results, axis=0, shape=[None, *row_shape])
+        results = _joined(results, row_shape)
         return [op.Gather(results, slice_axis(origins, 0, segments.rows))]
 
     return restated(branch(is_even, at_once, in_turn)[0], shape)
+
+
+def _collection(first: Value) -> Value:
+    """A sequence where a Loop can carry one. A plain tensor is copied each time that it grows."""
+    return op.SequenceConstruct(first) if current().opset >= _SEQUENCES_IN_LOOPS else first
+
+
+def _added(collection: Value, rows: Value) -> Value:
+    if collection.is_sequence:
+        return op.SequenceInsert(collection, rows)
+    return op.Concat(collection, rows, axis=0)
+
+
+def _joined(collection: Value, row_shape: Sequence[Dim]) -> Value:
+    if collection.is_sequence:
+        return op.ConcatFromSequence(collection, axis=0, shape=[None, *row_shape])
+    return collection
 
 
 def _longest_first(segments: Segments) -> tuple[Value, ...]:

@@ -7,6 +7,8 @@ from paddleops.converter.graph.value import Value
 
 def ascending_order(keys: Value) -> Value:
     """The indices that sort a vector. Equal keys keep their order."""
+    if keys.shape == (0,):  # TopK refuses a constant count of 0
+        return arange(0)
     _, order = emit("TopK", [keys, keys.shape], {"largest": 0}, shapes=[keys.shape] * 2)
     return order
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
@@ -17,6 +18,7 @@ from paddleops.converter.program import Weight, dim_name
 from paddleops.custom_ops.signatures import DOMAIN, DOMAIN_VERSION
 
 _FIRST_IR_WITH_FUNCTIONS = 8
+_IDENTITY_OF_SEQUENCES = 14
 
 
 @dataclass(frozen=True)
@@ -181,8 +183,19 @@ class _Writer:
         protos = [self._node(node) for node in self._nodes[scope]]
         for name, value in outputs.items():
             if (given := self.name(value.node, value.index)) != name:
-                protos.append(helper.make_node("Identity", [given], [name]))
+                protos += self._copy(value, given, name)
         return protos
+
+    def _copy(self, value: Value, source: str, target: str) -> list[onnx.NodeProto]:
+        if not value.is_sequence or self._opset >= _IDENTITY_OF_SEQUENCES:
+            return [helper.make_node("Identity", [source], [target])]
+        spare, longer = (self._value_names.fresh(f"{target}.{n}") for n in ("spare", "longer"))
+        empty = numpy_helper.from_array(np.zeros(0, value.dtype))
+        return [
+            helper.make_node(CONSTANT, [], [spare], value=empty),
+            helper.make_node("SequenceInsert", [source, spare], [longer]),
+            helper.make_node("SequenceErase", [longer], [target]),
+        ]
 
     def _node(self, node: Node) -> onnx.NodeProto:
         attributes: dict[str, Any] = {
