@@ -3,11 +3,11 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from paddleops.converter.errors import Error, suggestion
 
-Array: TypeAlias = NDArray[Any]
+# Not NDArray: from NumPy 2.5 that is an alias object, which hides the class from binding.
+Array: TypeAlias = np.ndarray[tuple[Any, ...], np.dtype[Any]]
 DType: TypeAlias = np.dtype[Any]
 
 BOOL = np.dtype("bool")
