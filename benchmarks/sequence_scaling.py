@@ -11,7 +11,6 @@ is over the limit.
 import multiprocessing
 import resource
 import sys
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
@@ -20,12 +19,9 @@ from typing import Any, NamedTuple
 
 import click
 import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
 
 import paddleops
-
-Array = NDArray[Any]
+from measuring import RSS_UNIT, Array, Cost, seconds, session
 
 SIZES = (20_000, 200_000)
 LIMIT = 15
@@ -36,7 +32,6 @@ VOCABULARY = 50
 OTHER_TEXT = 4  # the length of the second text, where an op's cost is the product of two
 REPEATS = 5
 CACHE_BYTES = 64 << 20  # written before each run, or only the smaller size would start in the cache
-RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def even(rows: int) -> Array:
@@ -213,17 +208,12 @@ def converted(workload: Workload, lengths: Array, way: str) -> bytes:
     return model.SerializeToString()
 
 
-def arrays(feeds: dict[str, Any], session: Any) -> dict[str, Array]:
+def arrays(feeds: dict[str, Any], runner: Any) -> dict[str, Array]:
     flat = dict(feeds)
     for name, x in feeds.items():
         if isinstance(x, Packed):
             flat |= {name: x.data, f"{name}.lod0": np.append(0, np.cumsum(x.lengths))}
-    return {value.name: flat[value.name] for value in session.get_inputs()}
-
-
-class Cost(NamedTuple):
-    seconds: float
-    memory: int
+    return {value.name: flat[value.name] for value in runner.get_inputs()}
 
 
 def peak_memory() -> int:
@@ -232,24 +222,20 @@ def peak_memory() -> int:
 
 def measure(position: int, way: str, shape: Callable[[int], Array], rows: int) -> Cost:
     workload = WORKLOADS[position]
-    options = paddleops.session_options() if way == "custom" else onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
     warm_up = shape(1000)
-    session = onnxruntime.InferenceSession(converted(workload, warm_up, way), options)
-    session.run(None, arrays(workload.feeds(warm_up), session))
-    feeds = arrays(workload.feeds(shape(rows)), session)
+    runner = session(converted(workload, warm_up, way), custom_ops=way == "custom")
+    runner.run(None, arrays(workload.feeds(warm_up), runner))
+    feeds = arrays(workload.feeds(shape(rows)), runner)
     before = peak_memory()
-    session.run(None, feeds)
+    runner.run(None, feeds)
     memory = peak_memory() - before + sum(x.nbytes for x in feeds.values())
     ballast = np.zeros(CACHE_BYTES, np.uint8)
-    return Cost(min(timed(session, feeds, ballast) for _ in range(REPEATS)), memory)
+    return Cost(min(timed(runner, feeds, ballast) for _ in range(REPEATS)), memory)
 
 
-def timed(session: Any, feeds: dict[str, Array], ballast: Array) -> float:
+def timed(runner: Any, feeds: dict[str, Array], ballast: Array) -> float:
     ballast += 1
-    start = time.process_time()
-    session.run(None, feeds)
-    return time.process_time() - start
+    return seconds(lambda: runner.run(None, feeds))
 
 
 def in_fresh_process(*arguments: Any) -> Cost:
