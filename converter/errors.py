@@ -36,6 +36,8 @@ def located(place: object) -> Iterator[None]:
         raise type(error)(f"{printable(str(place))}: {error}") from error.__cause__
     except OSError as error:
         raise Error(f"{printable(str(place))}: {error.strerror or error}") from error
+    except MemoryError as error:
+        raise Error(f"{printable(str(place))}: there is not enough memory for it") from error
 
 
 @contextmanager
@@ -43,10 +45,8 @@ def refusing(problem: str) -> Iterator[None]:
     """Make a refusal of whatever a parser raises on content that it did not expect."""
     try:
         yield
-    except Error:
+    except (Error, MemoryError):
         raise
-    except MemoryError as error:
-        raise Error("there is not enough memory for it") from error
     except Exception as error:
         if isinstance(error, OSError) and error.errno:  # the file system's fault, not the content's
             raise

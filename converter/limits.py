@@ -1,5 +1,7 @@
 """Bounds far above real use, past which a file is refused before it can exhaust the machine."""
 
+import math
+
 from paddleops.converter.errors import require
 
 MB = 2**20
@@ -15,6 +17,11 @@ LOD_LEVELS = 8
 ELEMENTS = 2**48
 ARCHIVE_MEMBERS = 100_000
 
+# What a few bytes of attributes or declared sizes may make a conversion do.
+NODES_PER_OP = 20_000
+LIST_ITEMS = 10_000
+TABLE_ELEMENTS = 2**22
+
 
 def unpacked_bytes(packed: int) -> int:
     """Trained weights shrink to about a half, and pruned ones to a tenth."""
@@ -23,3 +30,8 @@ def unpacked_bytes(packed: int) -> int:
 
 def require_at_most(count: int, limit: int, what: str) -> None:
     require(count <= limit, f"it has more than {limit:,} {what}, which is the limit")
+
+
+def require_small_table(*sizes: int) -> None:
+    """Call this before computing a constant whose size the file's length does not bound."""
+    require_at_most(math.prod(sizes), TABLE_ELEMENTS, "constants to compute")

@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 from paddleops.converter import fluid, formats, limits
-from paddleops.converter.errors import Error, located, printable, refusing
+from paddleops.converter.errors import located, printable, refusing
 from paddleops.converter.limits import require_at_most
 from paddleops.converter.program import Op, Program, walk
 from paddleops.converter.ranks import with_free_ranks
@@ -38,8 +38,9 @@ def load(
             with located(program.source):
                 _require_within_limits(program)
             return normalised(program)
-    except OSError as error:
-        raise Error(f"{name}: {error}") from error
+    except (MemoryError, OSError):
+        with located(name):
+            raise
 
 
 def _require_within_limits(program: Program) -> None:

@@ -51,6 +51,7 @@ class Weight:
     shape: tuple[int, ...]
     read: Callable[[], Array]
     stored: tuple[File, int] | None = None  # the file and offset of its bytes, if it is as saved
+    steps: int = 0  # the folded ops that each read computes
 
     @classmethod
     def of(cls, array: Array) -> "Weight":

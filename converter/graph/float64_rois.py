@@ -10,6 +10,7 @@ from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.float64 import in_float64
 from paddleops.converter.graph.shapes import arange, cast, reshape, unsqueeze
 from paddleops.converter.graph.value import Dim, Value
+from paddleops.converter.limits import require_small_table
 
 
 @in_float64("MaxRoiPool")
@@ -34,6 +35,7 @@ def _max_roi_pool(
 
 def _members(first: Value, last: Value, bins: int, size: Dim) -> Value:
     """[bins, size]: the pixels in each bin."""
+    require_small_table(bins)
     step, number = op.Max(last - first + 1, 1) / bins, np.arange(bins)[:, None]
     pixels = arange(size, first.dtype) - first
     return (pixels >= op.Floor(step * number)) & (pixels < op.Ceil(step * (number + 1)))

@@ -9,6 +9,7 @@ from paddleops.converter.errors import require
 from paddleops.converter.graph.emit import as_dim, constant, op
 from paddleops.converter.graph.simplify import elements_of
 from paddleops.converter.graph.value import Dim, Value
+from paddleops.converter.limits import LIST_ITEMS, require_at_most
 
 
 def cast(x: Any, dtype: DType) -> Value:
@@ -47,6 +48,7 @@ def numbers_of(x: Value) -> list[Any]:
         return list(elements)
     require(x.static_shape is not None, "its length is known only at run time")
     count = math.prod(x.static_shape or ())
+    require_at_most(count, LIST_ITEMS, "numbers")
     if count == 1:
         return [reshape(x, [])]
     return [op.Gather(reshape(x, [count]), position) for position in range(count)]

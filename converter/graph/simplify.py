@@ -16,6 +16,8 @@ from paddleops.converter.program import Weight
 # The most elements that folding may make of smaller inputs. Compilers want more of it folded.
 _GROWTH = 1 << 14
 _PORTABLE_GROWTH = 1 << 22
+# A large constant is computed anew at each read, so `x + x` over and over doubles the work.
+_MOST_STEPS = 200
 _NEUTRAL_RIGHT = {"Add": 0, "Sub": 0, "Mul": 1, "Div": 1}
 _NEUTRAL_LEFT = {"Add": 0, "Mul": 1}
 _ARITHMETIC = {"Add": lambda a, b: a + b, "Sub": lambda a, b: a - b, "Mul": lambda a, b: a * b}
@@ -32,8 +34,12 @@ def folded(
     shape = _static(result)
     if op_type not in FOLDS or not is_constant or shape is None:
         return None
-    graph, given = current(), sum(weight.size for weight in weights if weight)
+    graph, given = current(), sum(weight.size for weight in set(weights) if weight)
     if math.prod(shape) > max(given, _PORTABLE_GROWTH if graph.portable else _GROWTH):
+        return None
+
+    steps = 1 + sum(weight.steps for weight in weights if weight)
+    if steps > _MOST_STEPS and math.prod(shape) > SMALL:
         return None
 
     def compute() -> Array:
@@ -43,7 +49,7 @@ def folded(
 
     if math.prod(shape) <= SMALL:
         return graph.constant(compute())
-    return graph.weight(Weight(result.dtype, shape, compute))
+    return graph.weight(Weight(result.dtype, shape, compute, steps=steps))
 
 
 def unchanged(

@@ -1,6 +1,7 @@
 """The graph that is being built. It is ambient, so that a lowering reads as mathematics."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,6 +13,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import INT64, Array, DType
 from paddleops.converter.graph.value import CONSTANT, INPUT, Dim, Node, Scope, Subgraph, Value
+from paddleops.converter.limits import NODES_PER_OP, require_at_most
 from paddleops.converter.program import Origin, Weight
 
 OPSET = 18
@@ -31,6 +33,7 @@ class Graph:
     def __post_init__(self) -> None:
         self.main = self.scope = Scope()
         self._serials = itertools.count()
+        self._node_counts: Counter[Origin] = Counter()
         self._small_constants: dict[Any, Value] = {}
 
     @contextmanager
@@ -69,6 +72,9 @@ class Graph:
         assert is_visible, f"{op_type} reads a value from inside a finished Loop or If"
         scope = self.main if op_type == CONSTANT else self.scope
         serial = next(self._serials)
+        if self.origin:
+            self._node_counts[self.origin] += 1
+            require_at_most(self._node_counts[self.origin], NODES_PER_OP, "ONNX nodes")
         return Node(op_type, tuple(inputs), attributes, scope, serial, origin=self.origin, **more)
 
     def value(

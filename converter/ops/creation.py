@@ -21,6 +21,7 @@ from paddleops.converter.graph import (
     reshape,
     unsqueeze,
 )
+from paddleops.converter.limits import require_small_table
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.operands import widened
 
@@ -144,10 +145,12 @@ def eye(num_rows: Dim, num_columns: Dim = -1, *, dtype: DType = FLOAT32) -> Valu
 @lowers("tril_indices")
 def tril_indices(*, rows: int = 0, cols: int = 0, offset: int = 0, dtype: DType = INT64) -> Value:
     require_sizes([rows, cols])
+    require_small_table(rows + 1, cols + 1)
     return constant(np.stack(np.tril_indices(rows, offset, cols)), dtype)
 
 
 @lowers("triu_indices")
 def triu_indices(*, row: int = 0, col: int = 0, offset: int = 0, dtype: DType = INT64) -> Value:
     require_sizes([row, col])
+    require_small_table(row + 1, col + 1)
     return constant(np.stack(np.triu_indices(row, offset, col)), dtype)

@@ -15,6 +15,7 @@ from paddleops.converter.graph import (
     slice_axis,
     unsqueeze,
 )
+from paddleops.converter.limits import require_small_table
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.grids import grid_sample
 from paddleops.converter.ops.windows import Window, windows
@@ -55,6 +56,7 @@ def deformable_conv(
     height, width = offset.shape[2:]
     fields = batch * deformable_groups
     offset = reshape(offset, [fields, taps, 2, height, width])
+    require_small_table(taps)
     tap_rows, tap_columns = np.indices(kernel).reshape(2, taps, 1, 1, 1)
     down = _coordinates(slice_axis(offset, 0, 1, 2), axes[0], tap_rows, 3)
     across = _coordinates(slice_axis(offset, 1, 2, 2), axes[1], tap_columns, 4)

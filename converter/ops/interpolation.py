@@ -23,6 +23,7 @@ from paddleops.converter.graph import (
     unsqueeze,
 )
 from paddleops.converter.graph.emit import as_dim
+from paddleops.converter.limits import TABLE_ELEMENTS
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.windows import Layout, channels_first, in_layout
 
@@ -194,7 +195,7 @@ def _picks_alike(axis: _Axis, alignment: Alignment) -> bool:
     size, count, scale = axis.size, axis.count, axis.step_scale
     if alignment != "align_corners" and axis.has_whole_scale:
         scale = axis.scale
-    if isinstance(scale, Value):
+    if isinstance(scale, Value) or (isinstance(count, int) and count > TABLE_ELEMENTS):
         return False
     if alignment != "align_corners" and scale is not None:
         outputs = np.arange(count if isinstance(count, int) else _LONGEST_AXIS, dtype=np.float32)

@@ -21,6 +21,7 @@ from paddleops.converter.graph import (
     squeeze,
     unsqueeze,
 )
+from paddleops.converter.limits import LIST_ITEMS, require_at_most
 from paddleops.converter.ops import lowers
 
 # The longest vector that may be a shape.
@@ -95,6 +96,7 @@ def _or_rest(section: Dim, rest: Dim) -> Dim:
 def split_with_num(x: Value, axis: int = 0, *, num: int) -> list[Value]:
     require(num >= 1, f"num must be at least 1, not {num}")
     axis = axis_of(axis, x.rank)
+    require_at_most(num, LIST_ITEMS, "results")
     return _parts(x, [x.shape[axis] // num] * num, axis)
 
 
@@ -118,6 +120,7 @@ def unstack(x: Value, *, axis: int = 0, num: int = 0) -> list[Value]:
     count = num if num > 0 else x.shape[axis]
     if not isinstance(count, int):
         raise Error(f"the size of the axis {axis} is known only at run time")
+    require_at_most(count, LIST_ITEMS, "results")
     return [squeeze(part, axis) for part in _parts(x, [1] * count, axis)]
 
 

@@ -16,6 +16,7 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.limits import LIST_ITEMS, require_at_most
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import cell_positions
 
@@ -78,6 +79,8 @@ def density_prior_box(
     require(fixed_sizes and fixed_ratios, "fixed_sizes and fixed_ratios cannot be empty")
     require(len(densities) == len(fixed_sizes), "densities must be as many as fixed_sizes")
     require(min(*densities, *fixed_sizes, *fixed_ratios) > 0, "all must be above 0")
+    count = len(fixed_ratios) * sum(density**2 for density in densities)
+    require_at_most(count, LIST_ITEMS, "boxes in a cell")
     table = np.array(
         [
             (size * root, size / root, column + 0.5, row + 0.5, density)

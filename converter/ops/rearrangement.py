@@ -20,6 +20,7 @@ from paddleops.converter.graph import (
     transpose,
 )
 from paddleops.converter.graph.emit import as_dim
+from paddleops.converter.limits import require_small_table
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.transposed_convolution import spread
 from paddleops.converter.ops.windows import (
@@ -132,6 +133,7 @@ def fold(
     x = require_equal(x, x.shape[2], product(counts), "X must have one column for each window")
     batch, channels = x.shape[0], _share(x.shape[1], taps, "X's second axis")
     planes = reshape(x, [batch * channels, taps, *counts])
+    require_small_table(taps, taps)
     filters = constant(np.eye(taps).reshape(taps, 1, *kernel_sizes), x.dtype)
     unreached = [axis.slack % axis.stride for axis in axes]
     y = spread(planes, filters, 1, axes, unreached, output_sizes)

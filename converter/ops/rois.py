@@ -15,6 +15,7 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.limits import require_small_table
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import (
     centres_and_sides,
@@ -118,6 +119,7 @@ def psroi_pool(
     planes = reshape(x, [batch, output_channels, bins, height, width])
     planes = op.Pad(transpose(planes, [0, 2, 3, 4, 1]), [0, 0, 1, 1, 0, 0, 0, 0, 0, 0])
     table = reshape(op.CumSum(op.CumSum(cast(planes, FLOAT64), 2), 3), [-1, output_channels])
+    require_small_table(bins)
     plane = unsqueeze(owners * bins, 1, 2) + np.arange(bins).reshape(pooled_height, pooled_width)
 
     def summed(row: Value, column: Value) -> Value:

@@ -24,6 +24,7 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.limits import require_small_table
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.reductions import sum_
 
@@ -86,6 +87,7 @@ def _transformed(
     ]
     size = parts[0].shape[-1]
     if isinstance(length, int) and isinstance(size, int) and length <= _LONGEST_MATRIX:
+        require_small_table(size, length)
         turns = np.outer(np.arange(size), np.arange(length)[:bins]) % length / length
         matrix = np.exp((-2j if forward else 2j) * np.pi * turns) / length**power
         real, imag = parts[0] @ matrix.real, parts[0] @ matrix.imag

@@ -26,6 +26,7 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.limits import require_small_table
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.sequence_operands import as_vector, only_level, with_count
 
@@ -87,6 +88,7 @@ def var_conv_2d(
     def per_pixel(per_image: Value) -> Value:
         return unsqueeze(pixels.spread(per_image), 1)
 
+    require_small_table(depth)
     channel, down, across = np.indices([input_channel, kernel_h, kernel_w]).reshape(3, depth)
     out_row, out_column = _divided(unsqueeze(pixels.positions, 1), per_pixel(out_widths))
     tap_row = out_row * stride_h + (down - kernel_h // 2)

@@ -10,6 +10,7 @@ from paddleops.converter.graph.opsets.table import below
 from paddleops.converter.graph.ordering import ascending_order
 from paddleops.converter.graph.shapes import arange, broadcast_to, reshape, transpose, unsqueeze
 from paddleops.converter.graph.value import Value
+from paddleops.converter.limits import require_small_table
 
 Span = tuple[Value, Value]  # where each box starts and ends on one axis
 
@@ -63,6 +64,7 @@ def _roi_align(
 def _samples(span: Span, bins: int) -> Span:
     """[boxes, bins] of empty spans, which the op widens so that a sample is at the centre."""
     start, end = (unsqueeze(edge, 1) for edge in span)
+    require_small_table(bins)
     edges = start + (end - start) * ((np.arange(bins) + 0.5) / bins) - 0.5
     return edges, edges
 

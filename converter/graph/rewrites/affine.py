@@ -7,6 +7,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import FLOAT32, FLOAT64, Array
 from paddleops.converter.graph.value import Node, Value
+from paddleops.converter.limits import TABLE_ELEMENTS
 
 OP_TYPES = ("Add", "BatchNormalization", "Div", "Mul", "Sub")
 # Rules look this far back, so that a long chain of steps costs linear time.
@@ -34,7 +35,7 @@ class Affine:
         for term in (self.scale, self.shift):
             if term.size > 1 and (term.ndim < -from_end or term.shape[from_end] != term.size):
                 return None
-        if not isinstance(size, int):
+        if not isinstance(size, int) or size > TABLE_ELEMENTS:
             return None
         return np.full(size, self.scale.ravel()), np.full(size, self.shift.ravel())
 
