@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from paddleops.converter.errors import located, require, suggestion
+from paddleops.converter.errors import Error, located, require, suggestion
 from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.spelling import Spelling, spellings
 from paddleops.converter.fluid.variables import array_creations, array_names, special_form
@@ -122,9 +122,10 @@ def _is_unset(name: str, value: Any) -> bool:
 def _results(saved: SavedOp, spelling: Spelling) -> list[tuple[Var, ...]]:
     outputs = saved.outputs or {}
     for slot, names in outputs.items():
-        advice = suggestion(slot, spelling.outputs) or f" It has: {', '.join(spelling.outputs)}."
-        is_known = slot in spelling.outputs + spelling.training_outputs
-        require(is_known or not names, f"it has no output {slot!r}.{advice}")
+        if names and slot not in spelling.outputs + spelling.training_outputs:
+            known = spelling.outputs
+            advice = suggestion(slot, known) or f" It has: {', '.join(known)}."
+            raise Error(f"it has no output {slot!r}.{advice}")
     # At inference an op leaves alone the inputs that training would update, such as a running mean.
     inputs = {name for names in saved.inputs.values() for name in names}
     results = [outputs.get(slot, ()) for slot in spelling.outputs]

@@ -57,8 +57,9 @@ def _entry(given: Any, keys: Sequence[str], required: Sequence[str]) -> Entry:
     """An object without its null values, which mean the same as keys left out."""
     require(isinstance(given, Mapping), f"it must be an object with the keys {', '.join(keys)}")
     for key in given:
-        advice = suggestion(str(key), keys) or f" The keys are: {', '.join(keys)}."
-        require(key in keys, f"the key {key!r} is unknown.{advice}")
+        if key not in keys:
+            advice = suggestion(str(key), keys) or f" The keys are: {', '.join(keys)}."
+            raise Error(f"the key {key!r} is unknown.{advice}")
     entry = {key: value for key, value in given.items() if value is not None}
     _require_keys(entry, required)
     return entry
@@ -128,11 +129,11 @@ def _weights(variables: dict[str, Entry], arrays: Entry, fed: list[str]) -> dict
 
 def _weight(entry: Entry, arrays: Entry) -> Array:
     name = entry["name"]
-    require(
-        name in arrays or "value" in entry,
-        'this weight has no "value", and no params file holds an array of its name.'
-        + suggestion(name, arrays),
-    )
+    if name not in arrays and "value" not in entry:
+        raise Error(
+            'this weight has no "value", and no params file holds an array of its name.'
+            + suggestion(name, arrays)
+        )
     require(name not in arrays or "value" not in entry, 'it has a "value", and is in params too')
     require(not entry.get("lod_level"), "a weight with LoD is not supported")
     given = entry["value"] if "value" in entry else arrays[name]
@@ -183,7 +184,8 @@ def _is_whole(given: Any) -> bool:
 def _feeds(names: list[str], variables: dict[str, Entry]) -> tuple[Feed, ...]:
     feeds: dict[str, Feed] = {}
     for name in names:
-        require(name in variables, f"feed: {name!r} is not in vars.{suggestion(name, variables)}")
+        if name not in variables:
+            raise Error(f"feed: {name!r} is not in vars.{suggestion(name, variables)}")
         require(name not in feeds, f"feed: {name!r} is listed twice")
         with located(f"variable {name!r}"):
             entry = variables[name]

@@ -30,8 +30,10 @@ def _items(argument: Any) -> Iterator[Any]:
 
 def _part_dtype(given: Arguments) -> DType | None:
     """The dtype of the parts, if the op is asked for a complex one."""
+    if given.get("dtype") is None:
+        return None
     try:
-        dtype = parse_dtype(given.get("dtype"))
+        dtype = parse_dtype(given["dtype"])
     except Error:
         return None
     return np.finfo(dtype).dtype if dtype.kind == "c" else None
