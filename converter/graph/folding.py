@@ -123,4 +123,5 @@ FOLDS: dict[str, Callable[..., Any]] = {
     "Sqrt": np.sqrt,
     "Sub": np.subtract,
     "Where": np.where,
+    "Xor": np.logical_xor,
 }
