@@ -18,6 +18,7 @@ from paddleops.converter.graph import (  # noqa: F401  (their stand-ins come fir
     float64_rois,
     float64_transposed,
     special,
+    thin_inputs,
 )
 from paddleops.converter.graph.emit import emit, stands_in_for
 from paddleops.converter.graph.inference import schema_of

@@ -137,7 +137,7 @@ def _extreme(op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool, keep_na
     if keep_nan and is_float(x.dtype):
         # ONNX Runtime skips most NaNs. A sum of magnitudes is NaN only if one of them is.
         magnitude = reduced("ReduceL1", x, axis, keepdim)
-        extreme = op.Where(op.IsNaN(magnitude), magnitude, extreme)
+        extreme = op.Where(magnitude > -1, extreme, magnitude)  # OpenCV 4 has no IsNaN
     return _with_rows_of(x, axis, cast(extreme, x.dtype))
 
 
