@@ -21,6 +21,7 @@ from paddleops.converter.graph import (
     reshape,
     unsqueeze,
 )
+from paddleops.converter.graph.emit import as_dim
 from paddleops.converter.limits import require_small_table
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.operands import widened
@@ -99,7 +100,10 @@ def numbers_between(start: Value, end: Value, step: Value, *, dtype: DType | Non
     start, end, step = (widened(_one_number(x, dtype)) for x in (start, end, step))
     require(step.constant is None or step.constant != 0, "the step must not be 0")
     if not is_float(dtype):
-        return cast(op.Range(*(cast(x, INT64) for x in (start, end, step))), dtype)
+        # ONNX Runtime reads a Range that feeds a Gather as a slice, where negative bounds wrap.
+        start, end, step = (cast(x, INT64) for x in (start, end, step))
+        count = maximum(as_dim((end - start + (step - op.Sign(step))) // step), 0)
+        return cast(start + arange(count) * step, dtype)
     # ONNX Runtime's Range would count in float64, and so at times find one more than Paddle.
     count = maximum(cast(op.Ceil((end - start) / step), INT64), 0)
     return cast(start + arange(count, start.dtype) * step, dtype)
