@@ -31,11 +31,14 @@ _COMPRESSIONS: dict[bytes, Callable[[Path], Any]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ\0": lzma.open,
 }
-_TAR_MAGIC = slice(257, 262)
 
 
 def is_archive(head: bytes) -> bool:
-    return head.startswith((*_ZIP, *_COMPRESSIONS)) or head[_TAR_MAGIC] == b"ustar"
+    return head.startswith((*_ZIP, *_COMPRESSIONS)) or _is_tar(head)
+
+
+def _is_tar(head: bytes) -> bool:
+    return head.startswith((b"ustar\0", b"ustar  \0"), 257)
 
 
 def reached(path: Path) -> File:
@@ -69,7 +72,7 @@ def _require_unpackable(count: int, packed_bytes: int) -> None:
 
 def _opened(path: Path, head: bytes) -> Archive:
     is_zip = head.startswith(_ZIP)
-    is_plain_tar = head[_TAR_MAGIC] == b"ustar" and not is_zip
+    is_plain_tar = _is_tar(head) and not is_zip
     with ExitStack() as on_failure:
         content: IO[bytes] = on_failure.enter_context(
             path.open("rb") if is_plain_tar else tempfile.TemporaryFile()  # noqa: SIM115
@@ -97,7 +100,7 @@ def _decompress(path: Path, head: bytes, content: IO[bytes]) -> None:
     opener = next(opener for magic, opener in _COMPRESSIONS.items() if head.startswith(magic))
     with opener(path) as reader:
         while chunk := reader.read(MB):
-            is_tar = content.tell() or chunk[_TAR_MAGIC] == b"ustar"
+            is_tar = content.tell() or _is_tar(chunk)
             require(is_tar, "it is compressed, but is not a tar archive. Unpack it first.")
             content.write(chunk)
             _require_unpackable(content.tell(), path.stat().st_size)

@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import re
 import weakref
 from collections import defaultdict
 from collections.abc import Mapping
@@ -12,6 +13,8 @@ from typing import IO, Any, Literal, NamedTuple, TypeAlias
 
 from paddleops.converter.errors import require
 from paddleops.converter.limits import require_at_most
+
+_STRAY = re.compile(r"\._.*|__MACOSX|.*(~|\.bak|\.orig)")
 
 
 class Span(NamedTuple):
@@ -116,9 +119,9 @@ def read_whole(file: File, most_bytes: int) -> bytes:
 
 
 def entries(folder: File) -> list[File]:
-    """What a folder holds, but for hidden files and macOS's `._` shadows of the others."""
-    visible: list[File] = [x for x in folder.iterdir() if not x.name.startswith((".", "__MACOSX"))]
-    return sorted(visible, key=lambda entry: entry.name)
+    """What a folder holds, but for macOS's shadows of the files, and editors' backups."""
+    found: list[File] = [entry for entry in folder.iterdir() if not _STRAY.fullmatch(entry.name)]
+    return sorted(found, key=lambda entry: entry.name)
 
 
 def relative_path(name: str) -> PurePosixPath:

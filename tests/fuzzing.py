@@ -2,7 +2,7 @@
 
     python tests/fuzzing.py COUNT [--seed N] [FOLDER ...]
 
-Each FOLDER holds one more small model to start from. The run has 1 GB of memory, and an input has
+Each FOLDER holds a small model, to be used in place of ours. The run has 1 GB of memory, an input
 5 s of CPU time; faults are printed with the number that `--first N` repeats.
 """
 
@@ -220,7 +220,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--first", type=int, default=0)
     args = parser.parse_intermixed_args()
-    models = own_models() + list(map(load_model, args.folders))
+    models = list(map(load_model, args.folders)) or own_models()
     logging.disable()
     resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
     signal.signal(signal.SIGPROF, _stop)

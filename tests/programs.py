@@ -1,13 +1,28 @@
 """Small `program.json` documents that several test files share."""
 
 import json
+import shutil
 from pathlib import Path
 
+import paddleops
 from harness import floats
 
 ROOT = Path(__file__).parent.parent
 MODELS = ROOT / "models"
 CORPUS = ROOT / "tests" / "corpus"
+# A saved model of each kind.
+SEPARATE = "core-chain-saved-attention"
+COMBINED = "core-conv2d-saved-depthwise"
+PDMODEL = "ops-2x-linear-3d"
+PIR = "ops-3x-linear-3d"
+
+
+def copy_of(name, parent):
+    return shutil.copytree(CORPUS / name, parent / "模型 copy")
+
+
+def as_bytes(source, **options):
+    return paddleops.convert(source, **options).SerializeToString()
 
 
 def var(name, shape, dtype="float32", **more):

@@ -7,7 +7,7 @@ import pytest
 
 import paddleops
 from harness import floats
-from programs import convolution, pooling, saved, step, var
+from programs import as_bytes, convolution, pooling, saved, step, var
 
 
 def edited(path, value):
@@ -21,10 +21,6 @@ def edited(path, value):
     else:
         parent[last] = value
     return program
-
-
-def as_bytes(source, **options):
-    return paddleops.convert(source, **options).SerializeToString()
 
 
 @pytest.mark.parametrize(
@@ -162,14 +158,23 @@ def test_mistakes_are_named_with_their_place(path, value, message):
     [
         ('{"vars": [],\n "ops": [,]}', "malformed JSON at line 2, column 10"),
         ('{"vars": [], "ops": [', "malformed JSON at line 1"),
-        ('{"ops": [], "ops": []}', "the key 'ops' stands twice"),
-        ("[" * 100_000, "malformed JSON"),
+        ('{"ops": [],\r\n "ops": []}', "line 2, column 2: the key 'ops' stands twice"),
+        ('// mine\n{"ops": []}', "line 1, column 1: .*no comments"),
+        ('{"ops": [] # none\n}', "line 1, column 12: .*no comments"),
+        ('{"ops": [],}', "line 1, column 1[12]: .*no comma may follow"),
+        ("{'ops': []}", "line 1, column 2: .*straight double quotes"),
+        ('{"ops": True}', "line 1, column 9: .*write true"),
+        ('{"ops"\uff1a[]}', "line 1, column 7: .*full-width"),
+        ('{"vars": "NaN",\n"ops": [NaN]}', "line 2, column 9: NaN is not a number that JSON"),
+        ('{"vars": [],\n"feed": "\udcb4\udcca"}', "line 2, column 10: .*Save the file as UTF-8"),
+        ("[" * 100_000, "line 1, column 401: it is nested too deeply"),
+        ("null", "it must be an object"),
         ("[1]", "it must be an object"),
     ],
     ids=lambda text: text[:24],
 )
 def test_malformed_json(tmp_path, text, message):
-    (tmp_path / "program.json").write_text(text)
+    (tmp_path / "program.json").write_bytes(text.encode(errors="surrogateescape"))
     with pytest.raises(paddleops.Error, match=rf"program\.json: .*{message}"):
         paddleops.convert(tmp_path)
 

@@ -1,6 +1,9 @@
 """External data, metadata, PaddleX's folders, and writes that fail."""
 
+import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,7 +13,7 @@ import pytest
 import paddleops
 from harness import floats
 from paddleops.converter import writing
-from programs import CORPUS, convolution, pooling, saved, step, var
+from programs import CORPUS, PIR, SEPARATE, convolution, copy_of, pooling, saved, step, var
 
 
 def linear(seed=0, width=6):
@@ -65,6 +68,94 @@ def test_a_failure_at_any_step_leaves_a_whole_model(tmp_path, monkeypatch, exter
                 paddleops.convert(linear(2), path, external_data=external_data)
         assert paddleops.validate(linear(2 if steps == 2 else 1), path).ok
         assert not list(tmp_path.glob("*.partial"))
+
+
+def test_ctrl_c_just_after_the_new_model_is_in_place(tmp_path, monkeypatch):
+    path, real_replace = tmp_path / "model.onnx", Path.replace
+
+    def interrupted(partial, target):
+        real_replace(partial, target)
+        if target.name == path.name:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        paddleops.convert(linear(), path, external_data=True)
+    assert paddleops.validate(linear(), path).ok
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("external_data", [False, True])
+def test_a_full_disk_changes_nothing(tmp_path, external_data):
+    resource = pytest.importorskip("resource")
+    paddleops.convert(linear(1), tmp_path / "model.onnx", external_data=external_data)
+    before, limits = contents(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(paddleops.Error, match=r"cannot write .*model\.onnx.*File too large"):
+            paddleops.convert(linear(2), tmp_path / "model.onnx", external_data=external_data)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents(tmp_path) == before
+
+
+# Kills a conversion before each call that changes the disk, in turn, and keeps what each one left.
+KILLED_AT_EACH_STEP = """
+import itertools, os, shutil, signal, sys, paddleops
+source, old, external_data = sys.argv[1:]
+paddleops.convert(source)
+for last in itertools.count():
+    folder = shutil.copytree(old, f"{old}-{last:02}")
+    if os.fork() == 0:
+        steps = itertools.count()
+        def kill(frame, event, function):
+            names = ("write", "fsync", "replace", "link", "unlink")
+            if event == "c_call" and function.__name__ in names and next(steps) == last:
+                os.kill(os.getpid(), signal.SIGKILL)
+        sys.setprofile(kill)
+        paddleops.convert(source, f"{folder}/model.onnx", external_data=external_data == "True")
+        os._exit(0)
+    if (status := os.waitstatus_to_exitcode(os.wait()[1])) != -signal.SIGKILL:
+        sys.exit(status)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize("external_data", [False, True])
+def test_a_kill_at_any_step_leaves_the_old_model_or_the_new(tmp_path, external_data):
+    def result(model):
+        return paddleops.Session(model).run({"x": floats(1, 100)})["y"].tobytes()
+
+    paddleops.convert(linear(1), tmp_path / "out" / "model.onnx", external_data=external_data)
+    arguments = [saved(linear(2), tmp_path), tmp_path / "out", str(external_data)]
+    subprocess.run([sys.executable, "-c", KILLED_AT_EACH_STEP, *arguments], check=True)
+    ages = {result(paddleops.convert(linear(seed))): seed for seed in (1, 2)}
+    left = [ages[result(path)] for path in sorted(tmp_path.glob("out-*/model.onnx"))]
+    assert left == sorted(left)
+    assert left.count(1) >= 3
+    assert left.count(2) >= 2
+
+
+@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [(PIR, "model.json"), (PIR, "model.pdiparams"), (PIR, "inference.yml"), (SEPARATE, "fc_0.b_0")],
+)
+def test_an_output_that_is_an_input_is_refused(tmp_path, name, file, link):
+    folder = copy_of(name, tmp_path)
+    (folder / "inference.yml").write_text("Global: {}")
+    before, outputs = contents(folder), [folder / ".." / folder.name / file]
+    if link:
+        link(folder / file, tmp_path / "a.onnx")
+        link(folder / file, tmp_path / "b.onnx.data")
+        outputs = [tmp_path / "a.onnx", tmp_path / "b.onnx"]
+    for output in outputs:
+        with pytest.raises(paddleops.Error, match="one of the input files"):
+            paddleops.convert(folder, output, external_data=True)
+    assert contents(folder) == before
 
 
 def test_conversions_in_threads_give_the_same_bytes():

@@ -37,8 +37,8 @@ def kinds_in(folder: File) -> Kinds:
 
 
 def subfolders(folder: File) -> list[File]:
-    inside = [entry for entry in entries(folder) if entry.is_dir() and stays_in(folder, entry)]
-    return inside[:_MOST_FOLDERS]
+    visible = [entry for entry in entries(folder) if not entry.name.startswith(".")]
+    return [entry for entry in visible if entry.is_dir() and stays_in(folder, entry)]
 
 
 def paired_names(program: File) -> list[str]:
@@ -88,7 +88,8 @@ def _levels(top: File) -> Iterator[Kinds]:
     for _ in range(_DEEPEST_FOLDER):
         kinds: Kinds = {}
         deeper = []
-        for folder in folders[:_MOST_FOLDERS]:
+        require(len(folders) <= _MOST_FOLDERS, "it has too many folders to search. Name one.")
+        for folder in folders:
             with suppress(OSError):
                 kinds |= kinds_in(folder)
                 deeper += subfolders(folder)
