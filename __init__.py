@@ -117,6 +117,8 @@ def validate(
     model: OnnxModel | None = None,
     feeds: Mapping[str, Any] | None = None,
     *,
+    expect: Mapping[str, Any] | None = None,
+    save_culprit: str | PathLike[str] | None = None,
     params: Params = None,
     plugins: Plugins = None,
     provider: str = "cpu",
@@ -125,11 +127,20 @@ def validate(
 
     model: a path or an `onnx.ModelProto`. Without one, the source is converted now.
     feeds: arrays by name, offsets included. Without them, inputs are made up at several sizes.
+    expect: what Paddle computed from `feeds`, by output name, to use in place of the reference's.
+    save_culprit: a folder for the first op that differs, as a `program.json` with its inputs.
     """
     from paddleops.converter.loading import load
     from paddleops.converter.validation import validator
 
-    return validator.validate(load(source, params, plugins), model, feeds, provider)
+    return validator.validate(
+        load(source, params, plugins),
+        model,
+        feeds,
+        expect=expect,
+        provider=provider,
+        folder=save_culprit,
+    )
 
 
 def inspect(

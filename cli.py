@@ -95,12 +95,21 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
 @_source
 @click.argument("model", type=_PATH, required=False)
 @click.option("--feed", type=_PATH, help="An .npz file of inputs, in place of made-up ones.")
+@click.option("--expect", type=_PATH, help="An .npz file of what Paddle computed from --feed.")
+@click.option(
+    "--save-culprit", type=_PATH, help="A folder for the first op that differs, with its inputs."
+)
 @_params
 @_plugins
 @_provider
 @_json
 def validate(
-    source: Path, model: Path | None, feed: Path | None, as_json: bool, **options: Any
+    source: Path,
+    model: Path | None,
+    feed: Path | None,
+    expect: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Compare the ONNX file MODEL with a NumPy reference of SOURCE.
 
@@ -108,8 +117,8 @@ def validate(
     """
     from paddleops.converter.tensors import read_npz
 
-    feeds = read_npz(feed) if feed else None
-    _conclude(paddleops.validate(source, model, feeds, **options), as_json)
+    feeds, expected = (read_npz(path) if path else None for path in (feed, expect))
+    _conclude(paddleops.validate(source, model, feeds, expect=expected, **options), as_json)
 
 
 def _conclude(report: "paddleops.Report", as_json: bool) -> None:

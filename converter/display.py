@@ -11,7 +11,7 @@ from paddleops.converter.errors import printable
 from paddleops.converter.program import describe_tensor
 
 if TYPE_CHECKING:
-    from paddleops.converter.validation.report import Report
+    from paddleops.converter.validation.report import Culprit, Report
 
 _VERDICT_STYLES = {"ok": "green", "not judged": "yellow", "mismatch": "bold red"}
 _UNLIMITED_WIDTH = 1000
@@ -34,14 +34,33 @@ def show_report(report: "Report") -> None:
         ),
     )
     _say(*(f"{row.name}: {row.detail}" for row in report.rows if row.detail))
+    if report.culprit:
+        _show_culprit(report.culprit)
     _say(*(f"Note: {note}" for note in report.notes))
     runs = f"{report.runs} runs with {' and as many with '.join(report.ways)}"
     if not report.ok:
         _say(f"MISMATCH: the model differs from the reference ({runs}).")
-    elif all(row.verdict == "ok" for row in report.rows):
+    elif all(row.verdict == "ok" and not row.unjudged for row in report.rows):
         _say(f"OK: the model matches the reference ({runs}).")
     else:
         _say(f"OK as far as judged: no mismatch was found ({runs}).")
+
+
+def _show_culprit(culprit: "Culprit") -> None:
+    attributes = ", ".join(f"{name} = {value!r:.80}" for name, value in culprit.attributes.items())
+    margin = f" (error {culprit.error:.2g}, tolerance {culprit.tolerance:.2g})"
+    _say(
+        "",
+        f"The first op that differs is {culprit.place} ({culprit.type}).",
+        *(f"  reads {name}: {described}" for name, described in culprit.operands.items()),
+        f"  attributes: {attributes or 'none'}",
+        f"  writes {culprit.variable}: {culprit.detail}{margin if culprit.error else ''}",
+        *(f"  or else {other}, whose results the model lacks" for other in culprit.merged_with),
+    )
+    if culprit.saved:
+        outcome = "shows the fault" if culprit.reproduces else "converts rightly by itself"
+        _say(f"It is saved as {culprit.saved}, with inputs.npz, and {outcome}.")
+    _say("")
 
 
 def show_summary(summary: Mapping[str, Any]) -> None:

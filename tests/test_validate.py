@@ -1,12 +1,13 @@
 """`validate` finds inputs by itself, catches wrong models, and passes right ones."""
 
 import numpy as np
+import onnx
 import pytest
 
 import paddleops
 from harness import array, floats
 from paddleops.converter.loading import load
-from paddleops.converter.validation.comparison import compare
+from paddleops.converter.validation.comparison import Spread, compare
 from paddleops.converter.validation.search import find_samples
 from paddleops.converter.validation.usage import Usage
 from programs import convolution, pooling, step, var
@@ -91,7 +92,7 @@ def test_sizes_that_must_agree_between_feeds_are_found():
 
 def test_where_no_input_suits_it_asks_for_some():
     program = convolution()
-    program["vars"][0]["shape"] = [-1, 2, 1, -1]
+    program["vars"][0]["shape"] = [-1, 2, 1, 5]
     program["ops"][0]["attrs"] = {}
     with pytest.raises(paddleops.Error, match=r"(?s)--feed.*op 0 \(conv2d\)"):
         made_up_inputs(program)
@@ -102,26 +103,175 @@ def test_an_empty_check_says_so():
     assert report.ok
     assert "y is nearly constant" in report.notes[0]
     report = paddleops.validate(convolution(), feeds={"x": np.zeros((0, 2, 4, 4))})
-    assert "nothing was detected" in report.notes[0]
+    assert "y is empty in every run" in report.notes[0]
+
+
+def test_a_detector_that_finds_nothing_says_so():
+    program = {
+        "vars": [var("boxes", [-1, 5, 4]), var("scores", [-1, 2, 5])],
+        "ops": [step("multiclass_nms", {"BBoxes": "boxes", "Scores": "scores"}, {"Out": "y"})],
+    }
+    program["ops"][0]["attrs"] = {"score_threshold": 99, "nms_top_k": 5, "keep_top_k": 5}
+    assert "y has no detections in any run" in paddleops.validate(program).notes[0]
+
+
+def test_a_picture_size_that_only_a_dense_layer_fixes_is_found():
+    program = {
+        "vars": [var("img", [-1, 1, -1, -1]), var("w", [784, 2], value=floats(784, 2))],
+        "ops": [step("mul", {"X": "img", "Y": "w"}, {"Out": "y"})],
+    }
+    assert {feeds["img"].shape[2:] for feeds in made_up_inputs(program)} == {(28, 28)}
+
+
+def test_a_pair_beside_a_picture_is_its_size_whatever_its_name():
+    program = convolution()
+    program["vars"].append(var("input_1", [-1, 2]))
+    program |= {"feed": ["x", "input_1"]}
+    feeds = made_up_inputs(program)[0]
+    assert tuple(feeds["input_1"][0]) == feeds["x"].shape[2:]
 
 
 @pytest.mark.parametrize(
-    ("got", "want", "shaken", "verdict"),
+    ("got", "want", "shaken", "verdict", "unjudged"),
     [
-        ([1.00001, np.nan, np.inf], [1.0, np.nan, np.inf], [], "ok"),
-        ([1.001], [1.0], [], "mismatch"),
-        ([1.001], [1.0], [[1.0005]], "ok"),
-        ([1.1], [1.0], [[1.0005]], "mismatch"),
-        ([np.nan], [1.0], [[1.0]], "mismatch"),
-        ([-np.inf], [np.inf], [[np.inf]], "mismatch"),
-        ([0.51, 900.0], [0.5, 900.0], [], "mismatch"),
-        ([2**60 + 1], [2**60], [], "mismatch"),
-        ([1], [1.0], [], "mismatch"),
-        ([2, 1, 3], [1, 2, 3], [[2, 1, 3]], "not judged"),
-        ([0] * 9, [1] * 9, [[2] + [1] * 8], "mismatch"),
-        ([1, 2], [1], [[1, 2]], "not judged"),
-        ([1, 2], [1], [[1]], "mismatch"),
+        ([1.00001, np.nan, np.inf], [1.0, np.nan, np.inf], [], "ok", 0),
+        ([1.001], [1.0], [], "mismatch", 0),
+        ([1.001], [1.0], [[1.005]], "ok", 0),
+        ([1.1], [1.0], [[1.005]], "mismatch", 0),
+        ([np.nan], [1.0], [[1.0]], "mismatch", 0),
+        ([-np.inf], [np.inf], [[np.inf]], "mismatch", 0),
+        ([0.51, 900.0], [0.5, 900.0], [], "mismatch", 0),
+        ([0.51, 900.0], [0.5, 900.0], [[0.5, 900.1]], "mismatch", 0),
+        ([2**60 + 1], [2**60], [], "mismatch", 0),
+        ([1], [1.0], [], "mismatch", 0),
+        ([2, 1], [1, 2], [[2, 1]], "not judged", 2),
+        ([2, 1, 3, 4], [1, 2, 3, 4], [[2, 1, 3, 4]], "ok", 2),
+        ([2, 1, 3, 5], [1, 2, 3, 4], [[2, 1, 3, 4]], "mismatch", 0),
+        ([121.0, 5, 7], [120.0, 5, 7], [[121.0, 5, 7]], "ok", 1),
+        ([1, 2], [1], [[1, 2]], "not judged", 0),
+        ([1, 2, 3], [1], [[1, 2]], "mismatch", 0),
+        ([1, 2], [1], [[1]], "mismatch", 0),
     ],
 )
-def test_verdicts(got, want, shaken, verdict):
-    assert compare(array(got), array(want), lambda: list(map(array, shaken))).verdict == verdict
+def test_verdicts(got, want, shaken, verdict, unjudged):
+    spread = Spread(array(want), list(map(array, shaken)), margin=0.25)
+    result = compare(array(got), array(want), [spread])
+    assert (result.verdict, result.unjudged) == (verdict, unjudged)
+
+
+def near_ties():
+    """softplus(x) is softplus(-x) + x, and so only rounding tells the two columns apart."""
+    return {
+        "vars": [var("x", [200, 1])],
+        "ops": [
+            step("softplus", {"X": "x"}, {"Out": "up"}),
+            step("scale", {"X": "x"}, {"Out": "minus"}, scale=-1),
+            step("softplus", {"X": "minus"}, {"Out": "down"}),
+            step("elementwise_add", {"X": "down", "Y": "x"}, {"Out": "same"}),
+            step("concat", {"X": ["up", "same"]}, {"Out": "pair"}, axis=1),
+            step("arg_max", {"X": "pair"}, {"Out": "y"}, axis=1),
+        ],
+    }
+
+
+def test_near_ties_are_settled_op_by_op():
+    (row,) = paddleops.validate(near_ties()).rows
+    assert (row.verdict, row.unjudged) == ("ok", 0)
+    assert "op by op" in row.detail
+
+
+def test_near_ties_are_set_aside_where_the_ops_cannot_be_followed():
+    (row,) = paddleops.validate(near_ties(), as_foreign(paddleops.convert(near_ties()))).rows
+    assert row.ok
+    assert row.unjudged > 0
+
+
+def test_near_ties_do_not_excuse_a_fault():
+    changed = near_ties()
+    changed["ops"][-1]["type"] = "arg_min"
+    report = paddleops.validate(near_ties(), paddleops.convert(changed))
+    assert not report.ok
+    assert report.culprit.type == "arg_max"
+
+
+def noisy(scale):
+    return {
+        "vars": [var("x", [4, 8])],
+        "ops": [
+            step("gaussian_random", {}, {"Out": "noise"}, shape=[4, 8]),
+            step("elementwise_add", {"X": "x", "Y": "noise"}, {"Out": "sum"}),
+            step("scale", {"X": "sum"}, {"Out": "y"}, scale=scale),
+        ],
+    }
+
+
+def test_what_follows_a_random_op_is_judged_on_the_models_own_draws():
+    (row,) = paddleops.validate(noisy(2)).rows
+    assert row.verdict == "not judged"
+    assert "all 2 tensors agree" in row.detail
+    report = paddleops.validate(noisy(2), paddleops.convert(noisy(3)))
+    assert (report.ok, report.culprit.type) == (False, "scale")
+
+
+def test_a_fault_is_caught_behind_a_constant_output():
+    def program(scale):
+        ops = [
+            step("scale", {"X": "x"}, {"Out": "h"}, scale=scale, bias=-100),
+            step("relu", {"X": "h"}, {"Out": "y"}),
+        ]
+        return {"vars": [var("x", [-1, 8])], "ops": ops}
+
+    assert paddleops.validate(program(1)).ok
+    assert not paddleops.validate(program(1), paddleops.convert(program(2))).ok
+
+
+def as_foreign(model):
+    """The model with another producer, and other names for all its tensors."""
+    model = onnx.compose.add_prefix(model, "their_")
+    model.producer_name = "another converter"
+    del model.metadata_props[:]
+    return model
+
+
+def test_another_converters_names_and_integers_are_taken():
+    def program(dtype, axis=1):
+        ops = [step("arg_max", {"X": "x"}, {"Out": "y"}, axis=axis, dtype=dtype)]
+        return {"vars": [var("x", [-1, 5, 5])], "ops": ops}
+
+    report = paddleops.validate(program("int64"), as_foreign(paddleops.convert(program("int32"))))
+    assert report.ok
+    assert "output their_y was taken for y" in report.notes[1]
+    assert "y is int32 in the model, and int64 in Paddle" in report.notes[2]
+    assert not paddleops.validate(program("int64"), paddleops.convert(program("int32"))).ok
+    wrong = as_foreign(paddleops.convert(program("int32", axis=2)))
+    assert not paddleops.validate(program("int64"), wrong).ok
+
+
+def test_another_converters_file_may_lack_offsets_and_fix_sizes():
+    def program(rows, **lod):
+        return {
+            "vars": [var("x", [rows, 3], **lod)],
+            "ops": [step("sin", {"X": "x"}, {"Out": "y"})],
+        }
+
+    model = as_foreign(paddleops.convert(program(7)))
+    report = paddleops.validate(program(-1, lod_level=1), model)
+    assert [row.verdict for row in report.rows] == ["ok", "not judged"]
+    assert "the model fixes the shape of x, to [7, 3]" in report.notes
+
+
+def test_expected_outputs_outrank_the_reference():
+    feeds = {"x": floats(1, 2, 4, 4)}
+    (y,) = paddleops.run_reference(convolution(), feeds).values()
+    assert paddleops.validate(convolution(), feeds=feeds, expect={"y": y}).ok
+    report = paddleops.validate(convolution(), feeds=feeds, expect={"arr_0": y * 1.01})
+    assert not report.ok
+    assert "the reference differs from the expected y too" in report.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("feeds", "message"), [(None, "give --feed"), ({"x": floats(1, 2, 4, 4)}, "no output 'z'")]
+)
+def test_expected_outputs_that_cannot_be_used_are_refused(feeds, message):
+    with pytest.raises(paddleops.Error, match=message):
+        paddleops.validate(convolution(), feeds=feeds, expect={"z": floats(1)})

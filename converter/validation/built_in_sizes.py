@@ -10,7 +10,8 @@ from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import Error, located, note, require
 from paddleops.converter.program import Feed, Program
 from paddleops.converter.reference import Evaluation, evaluate
-from paddleops.converter.validation.search import Sample, find_samples
+from paddleops.converter.validation.sample import Sample
+from paddleops.converter.validation.search import find_samples
 from paddleops.converter.validation.usage import Usage
 
 

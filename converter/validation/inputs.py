@@ -13,6 +13,7 @@ from paddleops.converter.validation.plan import Plan, channel_axis
 from paddleops.converter.validation.usage import Usage
 
 STYLES = 6
+CAUTIOUS_STYLES, PICTURE_STYLES = (1, 2), (3, 4, 5)
 # By style, what the length of every sequence is a multiple of.
 _LENGTH_UNITS = (1, 1, 1, 2, 3, 4)
 
@@ -58,14 +59,14 @@ class Inputs:
         shape, style = self._plan.shape(feed), self._plan.styles.get(feed.name, 0)
         if feed.dtype == bool:
             return random.random(shape) < 0.5
-        if style in (1, 2):
+        if style in CAUTIOUS_STYLES:
             return _cautious(feed, shape, style, random)
         if rows := self._usage.table_rows(feed):
             return random.integers(0, rows, shape)
         if any(use.op.type == "maxout_grad" for use in self._usage.uses(feed)):
             return random.integers(0, 3, shape)  # a gradient flows only where X equals Out
         if (axis := channel_axis(feed)) is not None:
-            return _pictures(feed, shape, axis, random)
+            return _pictures(feed, shape, axis, style, random)
         if maker := self._maker(feed, shape):
             return maker(shape, random)
         if is_float(feed.dtype):
@@ -75,13 +76,16 @@ class Inputs:
     def _maker(self, feed: Feed, shape: Shape) -> Callable[[Shape, Generator], Array] | None:
         names = " ".join([feed.name.lower(), *(u.parameter for u in self._usage.uses(feed))])
         width, is_whole = shape[-1] if shape else 0, not is_float(feed.dtype)
+        has_picture = any(channel_axis(other) is not None for other in self._feeds)
         roles = [
-            (r"scale_factor", True, lambda shape, random: random.uniform(0.8, 1.25, shape)),
+            (r"scale_?factor|im_?scale|\bratio", not is_whole, _scale_factors),
             (r"(im|img|image)_?(info|shape|size)", width in (2, 3), self._image_info),
             (r"(rois?|box|boxes)_?num", is_whole and len(shape) == 1, self._box_counts),
             (r"roi|box|anchor|prior", width == 4 and "delta" not in feed.name, self._boxes),
             (r"len", is_whole, self._lengths),
             (r"mask", True, lambda shape, random: random.random(shape) < 0.8),
+            # Whatever its name, a pair or a triple beside a picture is likely to be its size.
+            (r"", has_picture and len(shape) == 2 and width in (2, 3), self._image_info),
         ]
         return next((make for role, fits, make in roles if fits and re.search(role, names)), None)
 
@@ -113,6 +117,10 @@ class Inputs:
         return lengths
 
 
+def _scale_factors(shape: Shape, random: Generator) -> Array:
+    return random.uniform(0.8, 1.25, shape)
+
+
 def _cautious(feed: Feed, shape: Shape, style: int, random: Generator) -> Array:
     """Numbers that a logarithm, a divisor or the smallest index will take."""
     if is_float(feed.dtype):
@@ -120,8 +128,11 @@ def _cautious(feed: Feed, shape: Shape, style: int, random: Generator) -> Array:
     return random.integers(0, 2, shape) if style == 1 else np.ones(shape)
 
 
-def _pictures(feed: Feed, shape: Shape, axis: int, random: Generator) -> Array:
+def _pictures(feed: Feed, shape: Shape, axis: int, style: int, random: Generator) -> Array:
+    """In about ±1; or, by style, as ImageNet's statistics scale them, as bytes, or as noise."""
     batch = np.empty(shape)
     for image in np.moveaxis(batch, axis, 1):
         image[...] = picture(image.shape, random)
-    return np.clip(batch * 127 + 128, 0, 255) if feed.dtype == "uint8" else batch
+    if feed.dtype == "uint8" or style == 4:
+        return np.clip(batch * 127 + 128, 0, 255)
+    return batch * 2.5 if style == 3 else random.normal(0, 1, shape) if style == 5 else batch

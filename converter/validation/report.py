@@ -1,6 +1,8 @@
 """What `validate` found."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from paddleops.converter.validation.comparison import Verdict
 
@@ -18,10 +20,29 @@ class Row:
     tolerance: float
     verdict: Verdict
     detail: str
+    unjudged: int  # the most elements that near ties decided in one run
 
     @property
     def ok(self) -> bool:
         return self.verdict != "mismatch"
+
+
+@dataclass(frozen=True)
+class Culprit:
+    """The first Paddle op whose results differ, given the model's own operands."""
+
+    place: str
+    type: str
+    attributes: Mapping[str, Any]
+    operands: Mapping[str, str]  # the type of each, by variable
+    variable: str  # the result that differs
+    error: float
+    tolerance: float
+    detail: str
+    # Earlier ops that may be at fault instead, because the model keeps none of their results.
+    merged_with: tuple[str, ...]
+    saved: str | None = None  # the path of the program.json that holds it
+    reproduces: bool | None = None  # whether that program, converted now, differs too
 
 
 @dataclass(frozen=True)
@@ -30,6 +51,7 @@ class Report:
     ways: tuple[str, ...]  # how the model was run
     runs: int  # in each of those ways
     notes: tuple[str, ...]  # what the check could not show
+    culprit: Culprit | None = None
 
     @property
     def ok(self) -> bool:

@@ -1,38 +1,46 @@
 """Find inputs that a program accepts, by trying them on the reference."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
-from typing import Any
 
 import numpy as np
 
-from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import Error
-from paddleops.converter.program import Feed, Op, Program, Var
-from paddleops.converter.reference import Evaluation
+from paddleops.converter.program import Feed, Program, Var
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.validation.inputs import STYLES, Inputs
-from paddleops.converter.validation.plan import SIZES, Choice, Plan, choices_of, likely_plans
+from paddleops.converter.validation.inputs import CAUTIOUS_STYLES, PICTURE_STYLES, STYLES, Inputs
+from paddleops.converter.validation.plan import (
+    SIZES,
+    Choice,
+    Plan,
+    channel_axis,
+    choices_of,
+    likely_plans,
+)
+from paddleops.converter.validation.sample import Sample, Sampling
 from paddleops.converter.validation.usage import Usage
+from paddleops.converter.validation.weakness import weak_outputs
 
 _MOST_TRIES = 300
 # A try costs as much as the ops that it gets through. This bounds the sum, in whole runs.
-_MOST_RUNS = 25
+_MOST_RUNS = 40
 _MOST_ELEMENTS = 1 << 23
 _USUAL_SIZES = (1, 2, 3, 4, 8, 32, 224, 256, 320, 384, 512, 640)
-
-
-@dataclass(frozen=True)
-class Sample:
-    feeds: Mapping[str, Any]
-    expected: dict[str, Array]
+# A dense layer or a position table may suit one size only, though the file declares none.
+_SQUARES = (224, 32, 28, 48, 64, 96, 112, 128, 256, 299, 320, 384, 416, 512, 608, 640)
 
 
 def find_samples(program: Program, usage: Usage, count: int = len(SIZES)) -> list[Sample]:
     """One for each row of SIZES, as far as the program allows."""
-    attempts = [_Search(program, usage, 0).solve(likely_plans(program.feeds))]
+    likely = likely_plans(program.feeds)
+    if not {"height", "width"}.isdisjoint(likely[0].choices.values()):
+        squares = [{**SIZES[0], "height": side, "width": side} for side in _SQUARES]
+        # Exported detectors often take one picture at a time.
+        others = [SIZES[2], *({**sizes, "batch": 1} for sizes in squares)]
+        likely += [replace(likely[0], sizes=sizes) for sizes in others]
+    attempts = [_Search(program, usage, 0).solve(likely)]
     if attempts[0].sample is None:
         raise Error(
             "no made-up input suits this model. Give it real ones with --feed inputs.npz.\n"
@@ -41,7 +49,14 @@ def find_samples(program: Program, usage: Usage, count: int = len(SIZES)) -> lis
     working = attempts[0].plan
     for seed, sizes in enumerate(SIZES[1:count], 1):
         # Each fallback gives up one more of the new sizes.
-        fallbacks = [sizes, {**sizes, "height": 192, "width": 256}, working.sizes]
+        picture = {side: working.sizes[side] for side in ("height", "width")}
+        fallbacks = [
+            sizes,
+            {**sizes, "batch": working.sizes["batch"]},
+            {**sizes, "height": 192, "width": 256},
+            {**sizes, **picture},
+            working.sizes,
+        ]
         plans = [replace(working, sizes=each) for each in fallbacks]
         attempts.append(_Search(program, usage, seed).solve(plans))
     return [attempt.sample for attempt in attempts if attempt.sample]
@@ -57,16 +72,6 @@ class _Attempt:
     sizes: frozenset[int] = frozenset()  # and their sizes
 
 
-class _Watched(Evaluation):
-    progress = 0
-    latest: Op | None = None
-
-    def run_op(self, op: Op) -> None:
-        self.latest = op
-        super().run_op(op)
-        self.progress += 1
-
-
 class _Search:
     """Climb: change what leads to the op that fails, and keep a change that gets further."""
 
@@ -77,30 +82,31 @@ class _Search:
         self._random = Random(seed)
 
     def solve(self, plans: list[Plan]) -> _Attempt:
-        best = self._try(plans[0])
+        best, tried = self._try(plans[0]), [plans[0]]
         allowance = _MOST_RUNS * len(self._program.ops) + 4 * _MOST_TRIES
         for tries in range(1, _MOST_TRIES):
             if best.sample or allowance < 0:
                 break
             plan = plans[tries] if tries < len(plans) else self._changed(best)
-            if sum(math.prod(plan.shape(feed)) for feed in self._program.feeds) <= _MOST_ELEMENTS:
+            elements = sum(math.prod(plan.shape(feed)) for feed in self._program.feeds)
+            if elements <= _MOST_ELEMENTS and plan not in tried:
+                tried.append(plan)
                 attempt = self._try(plan)
                 allowance -= attempt.progress
                 if attempt.sample or attempt.progress > best.progress:
                     best = attempt
-        return self._without_nan(best)
+        return self._enlivened(best)
 
     def _try(self, plan: Plan) -> _Attempt:
         feeds = Inputs(self._program, self._usage, plan, self._seed).arrays()
-        evaluation = _Watched(self._program, feeds)
+        evaluation = Sampling(self._program, feeds)
         try:
-            expected = evaluation.results()
+            return _Attempt(plan, len(self._program.ops), evaluation.sample())
         except Error as error:
             suspects = frozenset(evaluation.latest.all_reads if evaluation.latest else ())
             operands = [evaluation.values.get(var) for var in suspects]
             sizes = frozenset(n for x in operands if isinstance(x, Ragged) for n in x.data.shape)
             return _Attempt(plan, evaluation.progress, None, str(error), suspects, sizes)
-        return _Attempt(plan, evaluation.progress, Sample(feeds, expected))
 
     def _changed(self, attempt: _Attempt) -> Plan:
         sources = self._usage.ancestors(attempt.suspects)
@@ -123,22 +129,25 @@ class _Search:
         changed = dict.fromkeys(pick([[name], alike]), choice or 1)
         return replace(plan, choices={**plan.choices, **changed})
 
-    def _without_nan(self, attempt: _Attempt) -> _Attempt:
-        """NaN agrees with NaN, and so proves little. Positive numbers may give none."""
-        if attempt.sample is None or not _has_nan(attempt.sample):
+    def _enlivened(self, attempt: _Attempt) -> _Attempt:
+        """NaN agrees with NaN, and a constant with a constant. Other numbers may give more."""
+        if attempt.sample is None or not self._is_dead(attempt.sample):
             return attempt
-        for style in (1, 2):
-            styles = {feed.name: style for feed in self._program.feeds if feed.dtype.kind == "f"}
-            other = self._try(replace(attempt.plan, styles={**attempt.plan.styles, **styles}))
-            if other.sample and not _has_nan(other.sample):
-                return other
+        floats = [feed for feed in self._program.feeds if feed.dtype.kind == "f"]
+        pictures = [feed for feed in floats if channel_axis(feed) is not None]
+        for feeds, choices in ((pictures, PICTURE_STYLES), (floats, CAUTIOUS_STYLES)):
+            for style in choices if feeds else ():
+                styles = {**attempt.plan.styles, **{feed.name: style for feed in feeds}}
+                other = self._try(replace(attempt.plan, styles=styles))
+                if other.sample and not self._is_dead(other.sample):
+                    return other
         return attempt
+
+    def _is_dead(self, sample: Sample) -> bool:
+        has_nan = any(x.dtype.kind == "f" and np.isnan(x).any() for x in sample.expected.values())
+        return has_nan or len(weak_outputs(self._program, [sample])) == len(self._program.fetches)
 
 
 def _kind(plan: Plan, name: str) -> Choice:
     """Dimensions of one kind may have to change together."""
     return "height" if plan.choices[name] == "width" else plan.choices[name]
-
-
-def _has_nan(sample: Sample) -> bool:
-    return any(x.dtype.kind == "f" and np.isnan(x).any() for x in sample.expected.values())

@@ -1,130 +1,150 @@
 """Run a model in each way that it can run, and hold its outputs against the reference's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-import onnx
 
 from paddleops.converter import export, writing
 from paddleops.converter.dtypes import Array
-from paddleops.converter.editing import Edits, edited
-from paddleops.converter.errors import Error
-from paddleops.converter.metadata import EDITS
+from paddleops.converter.errors import require, suggestion
 from paddleops.converter.program import Program
-from paddleops.converter.reference import Evaluation, evaluate
+from paddleops.converter.reference import Evaluation
 from paddleops.converter.reference.random import RANDOM_OPS
-from paddleops.converter.runtime import OnnxModel, Runner
+from paddleops.converter.runtime import OnnxModel
 from paddleops.converter.support import require_support
 from paddleops.converter.validation.comparison import Comparison, compare
+from paddleops.converter.validation.culprit import culprit_of
 from paddleops.converter.validation.report import Report, Row
-from paddleops.converter.validation.rounding import shaken_results
-from paddleops.converter.validation.search import Sample, find_samples
+from paddleops.converter.validation.rounding import Rounding
+from paddleops.converter.validation.sample import Sample, Sampling
+from paddleops.converter.validation.search import find_samples
+from paddleops.converter.validation.subject import Subject
+from paddleops.converter.validation.trial import Trial
 from paddleops.converter.validation.usage import Usage
-from paddleops.custom_ops.registration import is_available
-from paddleops.custom_ops.signatures import DOMAIN
+from paddleops.converter.validation.weakness import weak_outputs
 
-_STANDARD, _CUSTOM = "standard operators", "Python custom ops"
 _SEVERITY = {"not judged": 0, "ok": 1, "mismatch": 2}
-# An output whose range is within this many tolerances would look the same in a wrong model.
-_FEWEST_TOLERANCES = 10
 
 
 def validate(
-    program: Program, model: "OnnxModel | None", feeds: Mapping[str, Any] | None, provider: str
+    source: Program,
+    model: "OnnxModel | None",
+    feeds: Mapping[str, Any] | None,
+    *,
+    expect: Mapping[str, Any] | None,
+    provider: str,
+    folder: str | PathLike[str] | None,
 ) -> Report:
-    if model is None:
-        with TemporaryDirectory() as folder:
-            writing.save(export.build(program), Path(folder, "model.onnx"))
-            return validate(program, Path(folder, "model.onnx"), feeds, provider)
-    runners, notes = {_STANDARD: Runner(model, provider, python_ops=program.python_ops)}, []
-    program = edited(program, Edits.from_json(runners[_STANDARD].metadata.get(EDITS, "{}")))
+    require(expect is None or feeds is not None, "--expect needs the inputs too: give --feed")
+    with TemporaryDirectory() as scratch:
+        if model is None:
+            model = Path(scratch, "model.onnx")
+            writing.save(export.build(source), model)
+        subject = Subject(source, model, provider)
+        return _validate(subject, feeds, expect or {}, None if folder is None else Path(folder))
+
+
+def _validate(
+    subject: Subject,
+    feeds: Mapping[str, Any] | None,
+    expect: Mapping[str, Any],
+    culprit_folder: Path | None,
+) -> Report:
+    program = subject.program
     require_support(program, Evaluation.registry)
-    if _has_custom_ops(model):
-        if is_available():
-            runners[_CUSTOM] = Runner(model, provider, True, program.python_ops)
-        else:
-            notes.append("the Python custom ops were not run: onnxruntime-extensions is missing")
     usage = Usage(program)
-    samples = (
-        find_samples(program, usage) if feeds is None else [Sample(feeds, evaluate(program, feeds))]
-    )
-    random = {name for name, var in program.fetches if usage.is_computed_by(var, RANDOM_OPS)}
-
-    # The first inputs come again last: a session that keeps something of a run shows it then.
-    order = [*range(len(samples)), 0]
-    shaken_runs = cache(lambda index: shaken_results(program, samples[index].feeds))
-
-    def shaken(index: int, name: str) -> list[Array]:
-        return [results[name] for results in shaken_runs(index)]
+    samples = find_samples(program, usage) if feeds is None else [Sampling(program, feeds).sample()]
+    recorded = _by_output(expect, list(samples[0].expected))
+    weak = weak_outputs(program, samples)
+    roundings = [Rounding(program, sample.feeds) for sample in samples]
 
     comparisons: dict[str, list[Comparison]] = defaultdict(list)
-    for way, runner in runners.items():
-        for index in order:
-            for name, result in _compared(runner, samples[index], random, partial(shaken, index)):
-                comparisons[name].append(result.seen_with(way) if len(runners) > 1 else result)
-    rows = [_row(name, results, samples) for name, results in comparisons.items()]
-    notes += _weaknesses(rows, samples, program)
-    return Report(tuple(rows), tuple(runners), len(order), tuple(notes))
+    difference = None
+    for way in subject.ways:
+        trials = [
+            Trial(subject, usage, way, sample, rounding, recorded, () if number else weak)
+            for number, (sample, rounding) in enumerate(zip(samples, roundings, strict=True))
+        ]
+        # The first inputs come again last: a session that keeps something of a run shows it then.
+        for trial in (*trials, trials[0]):
+            for name, result in trial.comparisons().items():
+                comparisons[name].append(result.seen_with(way) if subject.ways[1:] else result)
+                if result.verdict == "mismatch":
+                    difference = difference or trial.trace.difference
+
+    rows = tuple(_row(name, results, samples) for name, results in comparisons.items())
+    notes = [*subject.notes, *_weakness_notes(weak)]
+    if recorded:
+        notes += _recording_notes(program, usage, recorded, samples[0], roundings[0])
+    culprit = None
+    if difference:
+        culprit, problems = culprit_of(subject, difference, culprit_folder)
+        notes += problems
+    elif not all(row.ok for row in rows):
+        notes.append(
+            "no single op was found to differ. Suspect the inputs' and outputs' declarations, "
+            "the offsets, or a fusion that ONNX Runtime makes."
+        )
+    return Report(rows, subject.ways, len(samples) + 1, tuple(notes), culprit)
 
 
-def _has_custom_ops(model: OnnxModel) -> bool:
-    if isinstance(model, str | PathLike):
-        model = onnx.load(model, format="protobuf", load_external_data=False)
-    return any(opset.domain == DOMAIN for opset in model.opset_import)
-
-
-def _compared(
-    runner: Runner, sample: Sample, random: set[str], shaken: Callable[[str], list[Array]]
-) -> Iterator[tuple[str, Comparison]]:
-    try:
-        results = runner.run(sample.feeds)
-    except Error as error:
-        yield from ((name, Comparison("mismatch", detail=str(error))) for name in sample.expected)
-        return
-    for name, want in sample.expected.items():
-        if name not in results:
-            yield name, Comparison("mismatch", detail="the model has no such output")
-        elif name in random and results[name].dtype == want.dtype:
-            yield name, Comparison("not judged", detail="it depends on a random op")
-        else:
-            yield name, compare(results[name], want, partial(shaken, name))
+def _by_output(expect: Mapping[str, Any], outputs: Sequence[str]) -> dict[str, Array]:
+    """Arrays are named as the outputs are, or `arr_0` and so on, as `numpy.savez` numbers them."""
+    names = {f"arr_{n}": name for n, name in enumerate(outputs)} | {name: name for name in outputs}
+    for key in expect:
+        advice = suggestion(str(key), outputs) or f" Its outputs are: {', '.join(outputs)}."
+        require(key in names, f"--expect: the program has no output {key!r}.{advice}")
+    return {names[key]: np.asarray(array) for key, array in expect.items()}
 
 
 def _row(name: str, results: Sequence[Comparison], samples: Sequence[Sample]) -> Row:
     worst = max(results, key=lambda result: (_SEVERITY[result.verdict], result.error))
     arrays = [sample.expected[name] for sample in samples]
-    values = np.concatenate([_finite(array) for array in arrays])
-    low, high = (float(values.min()), float(values.max())) if values.size else (None, None)
-    shapes = tuple(dict.fromkeys(array.shape for array in arrays))
-    unjudged = [result.detail for result in results if result.verdict == "not judged"]
-    detail = worst.detail or (f"in {len(unjudged)} runs, {unjudged[0]}" if unjudged else "")
-    dtype = arrays[0].dtype.name
-    return Row(name, dtype, shapes, low, high, worst.error, worst.tolerance, worst.verdict, detail)
+    values = np.concatenate([np.real(array).astype(np.float64).ravel() for array in arrays])
+    values = values[np.isfinite(values)]
+    details = [result.detail for result in results if result.detail]
+    detail = worst.detail if worst.verdict == "mismatch" else next(iter(details), "")
+    if worst.verdict == "ok" and 0 < len(details) < len(results):
+        detail = f"in {len(details)} of {len(results)} runs, {detail}"
+    return Row(
+        name=name,
+        dtype=arrays[0].dtype.name,
+        shapes=tuple(dict.fromkeys(array.shape for array in arrays)),
+        low=float(values.min()) if values.size else None,
+        high=float(values.max()) if values.size else None,
+        error=worst.error,
+        tolerance=worst.tolerance,
+        verdict=worst.verdict,
+        detail=detail,
+        unjudged=max(result.unjudged for result in results),
+    )
 
 
-def _finite(array: Array) -> Array:
-    values = np.real(array).astype(np.float64).ravel()
-    return values[np.isfinite(values)]
+def _weakness_notes(weak: Mapping[str, str]) -> Iterator[str]:
+    for name, problem in weak.items():
+        yield f"{name} {problem}, so this check says little about it. Try real inputs, with --feed."
 
 
-def _weaknesses(rows: Sequence[Row], samples: Sequence[Sample], program: Program) -> Iterator[str]:
-    advice = "so this check says little about it. Try real inputs, with --feed."
-    fetched = {name for name, _ in program.fetches}
-    for row in (row for row in rows if row.name in fetched):
-        arrays = [sample.expected[row.name] for sample in samples]
-        # Paddle 1.x's detectors give a lone -1 for "nothing".
-        if all(x.size == 0 or (x.shape == (1, 1) and x.item() == -1) for x in arrays):
-            yield f"{row.name} is empty in every run: nothing was detected, {advice}"
-        elif row.low is None or row.high is None:
-            yield f"{row.name} is never finite, {advice}"
-        elif (
-            row.high - row.low <= _FEWEST_TOLERANCES * row.tolerance
-            and sum(x.size for x in arrays) > 1
-        ):
-            yield f"{row.name} is nearly constant, {advice}"
+def _recording_notes(
+    program: Program,
+    usage: Usage,
+    recorded: Mapping[str, Array],
+    sample: Sample,
+    rounding: Rounding,
+) -> Iterator[str]:
+    for name, var in program.fetches:
+        reference = sample.expected[name]
+        if name not in recorded:
+            yield f"no array is expected for {name}, so it was compared with the reference"
+        elif not usage.is_computed_by(var, RANDOM_OPS):
+            result = compare(reference, recorded[name], rounding.spreads(name, reference))
+            if result.verdict == "mismatch":
+                yield (
+                    f"the reference differs from the expected {name} too ({result.detail}). Either "
+                    "that comes from other inputs or weights, or paddleops misreads the model."
+                )

@@ -1,0 +1,86 @@
+"""Describe the op that differs, and save it for a bug report."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from paddleops.converter import export
+from paddleops.converter.atomic import replacing, require_not_an_input
+from paddleops.converter.errors import Error
+from paddleops.converter.program import Op
+from paddleops.converter.tensors import write_npz
+from paddleops.converter.validation.comparison import compare
+from paddleops.converter.validation.report import Culprit
+from paddleops.converter.validation.reproducer import Reproducer, reproducers
+from paddleops.converter.validation.respelling import arguments_of, saved_attributes
+from paddleops.converter.validation.subject import Subject
+from paddleops.converter.validation.tracing import Difference
+
+_WEIGHTS = "weights.npz"
+
+
+def culprit_of(
+    subject: Subject, difference: Difference, folder: Path | None
+) -> tuple[Culprit, list[str]]:
+    """The culprit, and notes on what could not be saved."""
+    culprit = _described(difference)
+    if folder is None:
+        return culprit, []
+    candidates = list(reproducers(subject.program, difference))
+    if not candidates:
+        return culprit, [f"nothing was saved: program.json cannot spell this {culprit.type} op"]
+    showing = next((each for each in candidates if _differs(each, subject, difference.way)), None)
+    path = _save(showing or candidates[0], folder, subject)
+    return replace(culprit, saved=str(path), reproduces=showing is not None), []
+
+
+def _described(difference: Difference) -> Culprit:
+    origin, values = difference.ops[-1].origin, difference.values
+    own = [op for op in difference.ops if op.origin == origin]
+    written = {var for op in own for var in op.writes}
+    operands = [var for op in own for var in op.reads if var not in written]
+    others = [str(op.origin) for op in difference.ops if op.reads and op.origin != origin]
+    return Culprit(
+        place=origin.place,
+        type=origin.type,
+        attributes=_attributes(own[-1], values),
+        operands={var.name: str(values[var]) for var in operands if var in values},
+        variable=difference.var.name,
+        error=difference.comparison.error,
+        tolerance=difference.comparison.tolerance,
+        detail=difference.comparison.detail,
+        merged_with=tuple(dict.fromkeys(others)),
+    )
+
+
+def _attributes(op: Op, values: Mapping[Any, Any]) -> dict[str, Any]:
+    if op.blocks:
+        return {}
+    return saved_attributes(op.origin.saved) if op.origin.saved else arguments_of(op, values)[1]
+
+
+def _differs(reproducer: Reproducer, subject: Subject, way: str) -> bool:
+    try:
+        runner = subject.runner_of(export.build(reproducer.program).whole(), way)
+        (got, *_) = runner.run(reproducer.feeds).values()
+    except Error:
+        return True
+    return compare(got, reproducer.result).verdict == "mismatch"
+
+
+def _save(reproducer: Reproducer, folder: Path, subject: Subject) -> Path:
+    path = folder / "program.json"
+    archives = {folder / "inputs.npz": reproducer.feeds}
+    document = reproducer.document
+    if reproducer.weights:
+        archives[folder / _WEIGHTS] = reproducer.weights
+        document = {**document, "params": _WEIGHTS}
+    for file in (path, *archives):
+        require_not_an_input(file, subject.program.files)
+    for file, arrays in archives.items():
+        write_npz(file, arrays)
+    with replacing(path) as text:
+        text.write(json.dumps(document, indent=1).encode())
+    return path
