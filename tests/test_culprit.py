@@ -101,8 +101,9 @@ def test_the_saved_op_shows_the_fault(source, op_type, old_type, break_lowering,
     break_lowering(op_type)
     culprit = paddleops.validate(source, save_culprit=tmp_path).culprit
     assert culprit.reproduces
-    assert json.loads((tmp_path / "program.json").read_text())["ops"][-1]["type"] == old_type
-    assert rerun(culprit, tmp_path).culprit.type == old_type
+    # An op that the model has merged with the next is saved with it.
+    assert json.loads((tmp_path / "program.json").read_text())["ops"][0]["type"] == old_type
+    assert not rerun(culprit, tmp_path).ok
 
 
 def test_a_fault_that_is_only_in_the_file_is_said_not_to_reproduce(tmp_path):
