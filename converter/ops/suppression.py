@@ -9,7 +9,7 @@ from functools import reduce
 
 import numpy as np
 
-from paddleops.converter.dtypes import BOOL, FLOAT32, INT32
+from paddleops.converter.dtypes import BOOL, FLOAT32
 from paddleops.converter.graph import (
     Segments,
     Value,
@@ -102,7 +102,7 @@ class Suppression:
         edges, places = edges_of(groups.pad(boxes, groups.longest)), arange(groups.longest)
 
         def step(_: Value, remains: Value, kept: Value, worst: Value, bound: Value) -> list[Value]:
-            first = op.ArgMax(cast(remains, INT32), axis=1)
+            first = op.ArgMax(cast(remains, FLOAT32), axis=1)  # CUDA has it for floats alone
             is_best = remains & op.Equal(places, first)
             best = [op.GatherElements(edge, first, axis=1) for edge in edges]
             iou, is_apart = overlap(edges, best, self.extra)

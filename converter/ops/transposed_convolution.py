@@ -128,9 +128,14 @@ def spread(
     before = [axis.before for axis in axes]
     after = [axis.after - extra for axis, extra in zip(axes, extras, strict=True)]
     if all(isinstance(pad, int) for pad in before + after):
+        # CUDA takes only equal pads, and output padding can make up a difference below the stride.
+        trims = [
+            start if 0 <= start - end < axis.stride else maximum(end, 0)
+            for start, end, axis in zip(before, after, axes, strict=True)
+        ]
         return transpose(
-            pads=before + [maximum(pad, 0) for pad in after],
-            output_padding=[maximum(-pad, 0) for pad in after],
+            pads=before + trims,
+            output_padding=[trim - end for trim, end in zip(trims, after, strict=True)],
             shape=[*planes, *(size if isinstance(size, int) else None for size in sizes)],
         )
     y = transpose(
