@@ -50,6 +50,7 @@ def convert(
     params: Params = None,
     opset: int = 18,
     portable: bool = False,
+    fp16: bool = False,
     input_shapes: Mapping[str, Sequence[int | str | None]] | None = None,
     inputs: Sequence[str] | None = None,
     outputs: Sequence[str] | None = None,
@@ -66,6 +67,7 @@ def convert(
     output: a file; or a folder, which gets `inference.onnx` and PaddleX's other files.
     params: the weights, where they are not beside the program: a path, or arrays by name.
     portable: use standard operators only, with no `paddleops` nodes.
+    fp16: store weights and compute products in float16. Inputs and outputs stay float32.
     input_shapes: by input, a size to fix each dimension, or a name or -1 to set it free.
     inputs, outputs: cut the program at these variables.
     drop_nms: end a detector at its boxes and scores.
@@ -83,6 +85,7 @@ def convert(
         params=params,
         opset=opset,
         portable=portable,
+        fp16=fp16,
         edits=Edits.of(input_shapes, inputs, outputs, drop_nms, rename),
         plugins=plugins,
         keep_ops=keep_ops,
@@ -144,12 +147,22 @@ def validate(
 
 
 def inspect(
-    source: Source, *, params: Params = None, plugins: Plugins = None, variables: bool = False
+    source: Source,
+    *,
+    params: Params = None,
+    plugins: Plugins = None,
+    variables: bool = False,
+    provider: str | None = None,
 ) -> dict[str, Any]:
-    """A Paddle model's format, inputs, outputs and ops, as `paddleops inspect --json` prints."""
-    from paddleops.converter.inspection import summarise
+    """A Paddle model's format, inputs, outputs and ops, as `paddleops inspect --json` prints.
+
+    provider: with "cuda", the source is an ONNX model, and the result its nodes with no kernel.
+    """
+    from paddleops.converter.inspection import placement, summarise
     from paddleops.converter.loading import load
 
+    if provider is not None:
+        return placement(source, provider)
     return summarise(load(source, params, plugins), variables)
 
 

@@ -60,6 +60,7 @@ main.command_class = _Command
 @click.option("--validate", "then_validate", is_flag=True, help="Check the result as well.")
 @click.option("--opset", default=18, show_default=True, help="The ONNX opset to write.")
 @click.option("--portable", is_flag=True, help="Use standard operators only.")
+@click.option("--fp16", is_flag=True, help="Halve the weights, and compute products in float16.")
 @flags.shapes("--input-shape", "input_shapes", help="Fix sizes, or free them: x=batch,3,640,640.")
 @flags.names("--inputs", help="Start at these variables.")
 @flags.names("--outputs", help="End at these variables.")
@@ -136,12 +137,14 @@ def _conclude(report: "paddleops.Report", as_json: bool) -> None:
 @_params
 @_plugins
 @click.option("--vars", "variables", is_flag=True, help="List the variables, for cuts.")
+@click.option("--provider", help="cuda: list the nodes of an ONNX file that stay on the CPU.")
 @_json
 def inspect(source: Path, as_json: bool, **options: Any) -> None:
     """Show the inputs, outputs and ops of SOURCE, and how to feed it."""
-    from paddleops.converter.display import show_summary
+    from paddleops.converter.display import show_placement, show_summary
 
-    (_print_json if as_json else show_summary)(paddleops.inspect(source, **options))
+    show = show_summary if options["provider"] is None else show_placement
+    (_print_json if as_json else show)(paddleops.inspect(source, **options))
 
 
 @main.command()

@@ -1,7 +1,6 @@
 """The whole of `paddleops.convert`: read, edit, lower, label and write."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -31,7 +30,7 @@ def convert(
         from paddleops.converter.validation.built_in_sizes import require_none_built_in
 
         require_none_built_in(program, edited(saved, replace(options.edits, input_shapes={})).feeds)
-    _label(model.proto, options.edits, options.metadata, _folder_of(program))
+    _label(model.proto, options, _folder_of(program))
     if output is None:
         require(not options.external_data, "external data needs an output file")
         return model.whole()
@@ -40,7 +39,7 @@ def convert(
 
 
 def _built(program: Program, options: Options) -> Model:
-    build = partial(export.build, program, portable=options.portable)
+    build = partial(export.build, program, portable=options.portable, fp16=options.fp16)
     if not options.opset_is_floor:
         return build(opset=options.opset)
     opset = max(options.opset, OPSETS[0])
@@ -76,20 +75,20 @@ def _folder_of(program: Program) -> File | None:
     return program.files[0].parent if program.files else None
 
 
-def _label(
-    proto: onnx.ModelProto, edits: Edits, given: Mapping[str, str], folder: File | None
-) -> None:
-    for key, value in given.items():
+def _label(proto: onnx.ModelProto, options: Options, folder: File | None) -> None:
+    for key, value in options.metadata.items():
         is_text = isinstance(key, str) and isinstance(value, str)
         require(is_text and key, f"metadata must be text under a name, not {key!r}: {value!r:.60}")
         is_ours = key.startswith(metadata.RESERVED_PREFIX)
         require(not is_ours, f"the metadata key {key!r} is reserved for paddleops itself")
-    entries = dict(given)
+    entries = dict(options.metadata)
     if folder and metadata.CHARACTERS not in entries and (found := paddlex.characters_in(folder)):
         entries[metadata.CHARACTERS] = found
     if metadata.CHARACTERS in entries:
         paddlex.check_characters(entries[metadata.CHARACTERS], proto.graph)
-    if edits != Edits.of():
-        entries[metadata.EDITS] = edits.to_json()
+    if options.edits != Edits.of():
+        entries[metadata.EDITS] = options.edits.to_json()
+    if options.fp16:
+        entries[metadata.FP16] = "true"
     for key, value in entries.items():
         proto.metadata_props.add(key=key, value=value)

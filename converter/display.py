@@ -92,6 +92,16 @@ def show_summary(summary: Mapping[str, Any]) -> None:
         _say("", "Once converted to model.onnx, it runs so:", "", *summary["example"].split("\n"))
 
 
+def show_placement(placement: Mapping[str, Any]) -> None:
+    nodes = placement["on_cpu"]
+    if nodes:
+        _table(["node", "op", "why"], ([x["node"], x["op"], x["reason"]] for x in nodes))
+    _say(
+        f"{len(nodes)} of {placement['nodes']} nodes would fall back to the CPU, "
+        f"by the kernels of {placement['judged_by']}."
+    )
+
+
 def show_ops(ops: Mapping[str, Sequence[str]]) -> None:
     _table(
         ["op", "in Paddle 1.x, 2.x and program.json"],

@@ -6,6 +6,7 @@ from paddleops.converter.dtypes import INT64
 from paddleops.converter.errors import Error, require
 from paddleops.converter.graph import Value
 from paddleops.converter.graph.guards import checked_offsets
+from paddleops.converter.graph.halving import halved
 from paddleops.converter.graph.opsets import OPSETS, adapted
 from paddleops.converter.graph.replay import Rule, replayed
 from paddleops.converter.graph.rewrites import rewritten
@@ -27,11 +28,13 @@ class OpsetTooLow(Error):
         self.lowest = lowest
 
 
-def build(program: Program, *, opset: int = OPSET, portable: bool = False) -> Model:
+def build(
+    program: Program, *, opset: int = OPSET, portable: bool = False, fp16: bool = False
+) -> Model:
     require(opset in OPSETS, f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, not {opset!r}")
     require_support(program, Lowering.registry)
     try:
-        return _build(program, opset, portable)
+        return _build(program, opset, portable, fp16)
     except Error as error:
         if opset >= OPSET:
             raise
@@ -49,7 +52,7 @@ def _builds(program: Program, opset: int, portable: bool) -> bool:
     return True
 
 
-def _build(program: Program, opset: int, portable: bool) -> Model:
+def _build(program: Program, opset: int, portable: bool, fp16: bool = False) -> Model:
     with Graph(opset, portable).building() as graph:
         inputs = Inputs(graph, program)
         lowering = Lowering(inputs.values)
@@ -60,6 +63,7 @@ def _build(program: Program, opset: int, portable: bool) -> Model:
     labels = {name: _tensor(lowering.values.get(var)) for var, name in labels_of(program).items()}
     traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names, labels)
     traced = rewritten(traced)
+    traced = halved(traced) if fp16 else traced
     for rewrite in _REWRITES:
         traced = replayed(traced, rewrite)
     model = serialize(adapted(traced))

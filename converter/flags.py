@@ -92,6 +92,7 @@ def conversion_of(
         opset=given["opset"],
         portable=given["portable"],
         edits=Edits.of(*(given[name] for name in edits)),
+        fp16=given["fp16"],
         plugins=given["plugins"],
         keep_ops=given["keep_ops"],
         external_data=given["external_data"],

@@ -1,13 +1,15 @@
 """What a Paddle model takes, gives and is made of."""
 
 from collections import Counter
+from os import PathLike
 from typing import Any
 
+import onnx
 from onnx import helper
 
 from paddleops.converter import export
 from paddleops.converter.editing.variables import inferred_types, latest_variables
-from paddleops.converter.errors import Error
+from paddleops.converter.errors import Error, require
 from paddleops.converter.ops import Lowering
 from paddleops.converter.program import Feed, Program, lod_name, walk
 
@@ -36,6 +38,16 @@ def summarise(program: Program, with_variables: bool) -> Summary:
         "example": _example(program.feeds),
         **({"variables": _variables(program)} if with_variables else {}),
     }
+
+
+def placement(model: Any, provider: str) -> Summary:
+    from paddleops.converter import cuda
+    from paddleops.converter.providers import CUDA, full_name
+
+    require(full_name(provider) == CUDA, f"only CUDA's kernels are known, not those of {provider}")
+    is_model = isinstance(model, str | PathLike | onnx.ModelProto)
+    require(is_model, "with a provider, the source is an ONNX model. Convert it first.")
+    return cuda.fallbacks(model)
 
 
 def _variables(program: Program) -> list[Summary]:

@@ -5,5 +5,7 @@ RESERVED_PREFIX = "paddleops."
 LOD_LEVELS = f"{RESERVED_PREFIX}lod_levels"
 # JSON: the cuts, shapes and names that the user asked for.
 EDITS = f"{RESERVED_PREFIX}edits"
+# Present if the model was converted with --fp16, and so is not held to float32's tolerance.
+FP16 = f"{RESERVED_PREFIX}fp16"
 # A recogniser's characters, one a line, where RapidOCR looks for them.
 CHARACTERS = "character"

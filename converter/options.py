@@ -15,6 +15,7 @@ class Options:
     opset_is_floor: bool = False
     portable: bool = False
     edits: Edits = field(default_factory=Edits.of)
+    fp16: bool = False
     plugins: Plugins = None
     keep_ops: Sequence[str] | None = None
     external_data: bool = False

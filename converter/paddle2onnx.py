@@ -29,6 +29,8 @@ def with_arguments(options: Options, arguments: Mapping[str, Any]) -> Options:
     may_raise = unused.pop("auto_upgrade_opset", True)
     if "opset_version" in unused:
         options = replace(options, opset=unused.pop("opset_version"), opset_is_floor=may_raise)
+    if unused.pop("export_fp16_model", False):
+        options = replace(options, fp16=True)
     if kept := _node_types(unused.pop("custom_op_info", None) or {}):
         options = replace(options, keep_ops=[*(options.keep_ops or ()), *kept])
     for name in unused:

@@ -14,12 +14,17 @@ _GET_GPU = (
 )
 
 
-def provider_named(name: str) -> tuple[str, dict[str, Any]]:
-    """The full name and the options of an available provider, from `cuda` or the like."""
+def full_name(name: str) -> str:
+    """A provider's name, from `cuda` or the like."""
     known = {_short(provider): provider for provider in onnxruntime.get_all_providers()}
     if _short(name) not in known:
         raise Error(f"{name!r} is not an ONNX Runtime provider.{suggestion(name, known)}")
-    provider = known[_short(name)]
+    return known[_short(name)]
+
+
+def provider_named(name: str) -> tuple[str, dict[str, Any]]:
+    """The full name and the options of an available provider."""
+    provider = full_name(name)
     if provider not in onnxruntime.get_available_providers():
         raise Error(_how_to_get(provider))
     if provider != CUDA:

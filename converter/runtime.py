@@ -85,10 +85,11 @@ def without_weights(model: OnnxModel) -> "onnx.ModelProto":
 
     if not isinstance(model, str | PathLike):
         return model
-    try:
-        return onnx.load(model, format="protobuf", load_external_data=False)
-    except DecodeError as error:
-        raise Error(f"it is not an ONNX file ({error})") from error
+    with located(model):
+        try:
+            return onnx.load(model, format="protobuf", load_external_data=False)
+        except DecodeError as error:
+            raise Error(f"it is not an ONNX file ({error})") from error
 
 
 def _open(model: OnnxModel, provider: str, custom_ops: bool, python_ops: Functions) -> Any:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from paddleops.converter import export
+from paddleops.converter import cuda, export
 from paddleops.converter.interpreter import import_families
 from paddleops.custom_ops.registration import IMPLEMENTATIONS
 from paddleops.custom_ops.signatures import DOMAIN, DOMAIN_VERSION, SIGNATURES
@@ -45,11 +45,6 @@ SequenceSoftmaxGrad f32|f64 (T:1 T:1 int64:1) T:1
 SequenceTopkAvgPooling f32|f64 (T:1 int64:1 int64:1 int64:1 int64:0) T:2
 SequenceUnpad f32|f64|i32|i64 (T:3 int64:1) T:2 int64:1
 """
-# What ONNX Runtime's CUDA provider has kernels for. ScatterND is left out: its reductions race.
-CUDA_OPERATORS = """Add And Cast Compress Concat Constant CumSum Div Equal Exp Expand Floor Gather
-    GatherElements Greater GreaterOrEqual Identity Less LessOrEqual Loop MatMul Mul Neg Not Pad
-    Range ReduceMax ReduceMin ReduceSum Reshape ScatterElements Shape Slice Sqrt Squeeze Sub Tile
-    Transpose Unsqueeze Where"""
 
 
 def described(name, signature):
@@ -61,13 +56,16 @@ def described(name, signature):
 
 
 @cache
-def bodies():
-    """The function of each node that the tables of cases make, by name without the dtype."""
+def models():
     families = ("anchors", "sequence_*", "text_matching")
     tables = [path for name in families for path in Path(__file__).parent.glob(f"cases/{name}.py")]
     cases = [case for table in tables for case in runpy.run_path(str(table))["CASES"]]
-    models = [export.build(case.program(True)).proto for case in cases if not case.refused]
-    return {body.name.split("_")[0]: body for model in models for body in model.functions}
+    return [export.build(case.program(True)).whole() for case in cases if not case.refused]
+
+
+def bodies():
+    """The function of each node that the tables of cases make, by name without the dtype."""
+    return {body.name.split("_")[0]: body for model in models() for body in model.functions}
 
 
 def operators(nodes):
@@ -97,7 +95,11 @@ def test_each_node_has_a_body_with_its_ports_and_a_status():
         assert not body.attribute
 
 
-def test_bodies_use_only_operators_that_cuda_has():
-    allowed = set(CUDA_OPERATORS.split())
-    others = {name: set(operators(body.node)) - allowed for name, body in bodies().items()}
-    assert {name: found for name, found in others.items() if found} == {}
+def test_bodies_have_cuda_kernels():
+    on_cpu = [node for model in models() for node in cuda.fallbacks(model)["on_cpu"]]
+    # A node of a body has its function's name in front.
+    assert {(node["node"], node["reason"]) for node in on_cpu if "." in node["node"]} == set()
+
+
+def test_no_body_uses_scatter_nd_whose_reductions_race():
+    assert [name for name, body in bodies().items() if "ScatterND" in operators(body.node)] == []

@@ -1,0 +1,103 @@
+"""`--fp16`: what is halved, what keeps its range, and what `validate` makes of it."""
+
+import json
+
+import numpy as np
+import onnx
+import pytest
+
+import paddleops
+from harness import floats
+from paddleops.converter.validation.halves import with_real_rounding
+from programs import CORPUS, step, var
+
+
+def layers(*more_ops, fetch="h", **weights):
+    """A matrix product, `h`, and more ops after it."""
+    weights = {"w": floats(32, 32) / 4, **weights}
+    declared = [
+        var(name, list(x.shape), persistable=True, value=x.tolist()) for name, x in weights.items()
+    ]
+    product = step("matmul_v2", {"X": "x", "Y": "w"}, {"Out": "h"})
+    ops = [product, *more_ops]
+    return {"vars": [var("x", [-1, 32]), *declared], "ops": ops, "fetch": fetch}
+
+
+def run_as_on_a_gpu(model, feeds):
+    onnx.checker.check_model(model, full_check=True)
+    return paddleops.Session(with_real_rounding(model)).run(feeds)
+
+
+@pytest.mark.parametrize("opset", [11, 18])
+def test_weights_are_halved_and_the_interface_is_not(opset):
+    program = layers(
+        step("relu", {"X": "h"}, {"Out": "r"}),
+        step("matmul_v2", {"X": "r", "Y": "v"}, {"Out": "y"}),
+        fetch="y",
+        v=floats(32, 512),
+    )
+    full, half = (paddleops.convert(program, opset=opset, fp16=fp16) for fp16 in (False, True))
+    assert half.ByteSize() < 0.52 * full.ByteSize()
+    assert (half.graph.input, half.graph.output) == (full.graph.input, full.graph.output)
+    assert [node.op_type for node in half.graph.node] == "Cast MatMul Relu MatMul Cast".split()
+    feeds = {"x": floats(3, 32)}
+    want = paddleops.run_reference(program, feeds)["y"]
+    np.testing.assert_allclose(run_as_on_a_gpu(half, feeds)["y"], want, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("last", "weights"),
+    [
+        (step("elementwise_mul", {"X": "h", "Y": "h"}, {"Out": "y"}), {}),
+        (step("scale", {"X": "h"}, {"Out": "y"}, bias=-1e9), {}),
+        (step("reduce_sum", {"X": "h"}, {"Out": "y"}, reduce_all=True), {}),
+        (step("matmul_v2", {"X": "h", "Y": "v"}, {"Out": "y"}), {"v": np.full((32, 4), 1e6, "f")}),
+        (step("matmul_v2", {"X": "h", "Y": "v"}, {"Out": "y"}), {"v": np.full((32, 4), 1e-9, "f")}),
+    ],
+)
+def test_ops_that_need_the_range_keep_it(last, weights):
+    program = layers(last, fetch="y", w=np.ones((32, 32), np.float32), **weights)
+    feeds = {"x": np.full((8, 32), 100, np.float32)}
+    got = run_as_on_a_gpu(paddleops.convert(program, fp16=True), feeds)["y"]
+    np.testing.assert_allclose(got, paddleops.run_reference(program, feeds)["y"], rtol=2e-3)
+
+
+def overflowing():
+    """`h` is beyond float16's range, and `y` is back within it."""
+    shrink = step("matmul_v2", {"X": "r", "Y": "v"}, {"Out": "y"})
+    weights = {"w": np.full((32, 32), 5000, "f"), "v": np.full((32, 4), 1e-4, "f")}
+    program = layers(step("relu", {"X": "h"}, {"Out": "r"}), shrink, fetch="y", **weights)
+    return program, {"x": np.ones((2, 32), np.float32)}
+
+
+def test_real_rounding_shows_an_overflow():
+    program, feeds = overflowing()
+    assert np.isinf(run_as_on_a_gpu(paddleops.convert(program, fp16=True), feeds)["y"]).all()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "control-1x-nested-dynamic-rnn",
+        "control-static_rnn-two-memories",
+        "core-chain-saved-attention",
+        "detection-multiclass_nms-plain",
+        "models-1x-senta-cnn",
+        "models-1x-simnet-lstm",
+        "ops-3x-gru-bidirectional-two-layers",
+        "slim-ptq2x-cnn",
+    ],
+)
+def test_lod_loops_and_suppression_give_paddles_results(name):
+    case = json.loads((CORPUS / name / "case.json").read_text())
+    model = paddleops.convert(CORPUS / name / case["model"], fp16=True)
+    with np.load(CORPUS / name / "run0.npz") as run:
+        feeds, want = {key[3:]: run[key] for key in run if key.startswith("in:")}, run["out:0"]
+    got = next(iter(run_as_on_a_gpu(model, feeds).values()))
+    np.testing.assert_allclose(np.concatenate(got) if isinstance(got, list) else got, want, 0, 0.01)
+
+
+def test_paddle2onnxs_flag():
+    model = paddleops.export(CORPUS / "ops-3x-linear-3d", export_fp16_model=True)
+    dtypes = {x.data_type for x in onnx.load_from_string(model).graph.initializer}
+    assert onnx.TensorProto.FLOAT16 in dtypes
