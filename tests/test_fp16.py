@@ -65,14 +65,49 @@ def test_ops_that_need_the_range_keep_it(last, weights):
 def overflowing():
     """`h` is beyond float16's range, and `y` is back within it."""
     shrink = step("matmul_v2", {"X": "r", "Y": "v"}, {"Out": "y"})
-    weights = {"w": np.full((32, 32), 5000, "f"), "v": np.full((32, 4), 1e-4, "f")}
+    weights = {"w": np.full((32, 32), 5000, "f"), "v": np.full((32, 2), [1e-4, 2e-4], "f")}
     program = layers(step("relu", {"X": "h"}, {"Out": "r"}), shrink, fetch="y", **weights)
     return program, {"x": np.ones((2, 32), np.float32)}
 
 
-def test_real_rounding_shows_an_overflow():
+@pytest.mark.parametrize("is_behind_a_choice", [False, True])
+def test_validate_finds_an_overflow_that_the_cpu_hides(is_behind_a_choice):
     program, feeds = overflowing()
-    assert np.isinf(run_as_on_a_gpu(paddleops.convert(program, fp16=True), feeds)["y"]).all()
+    if is_behind_a_choice:
+        program["ops"].append(step("arg_max", {"X": "y"}, {"Out": "best"}, axis=1))
+        program["fetch"] = "best"
+    report = paddleops.validate(program, paddleops.convert(program, fp16=True), feeds)
+    assert not report.ok
+    assert "overflows float16" in report.rows[0].detail
+
+
+def test_validate_reports_the_cost_and_fails_on_a_wrong_model():
+    model = paddleops.convert(layers(), fp16=True)
+    report = paddleops.validate(layers(), model)
+    assert report.ok
+    assert "real float16 rounding" in report.ways
+    assert 1e-5 < report.rows[0].error < 0.02
+    assert not paddleops.validate(layers(w=floats(32, 32) / 3), model).ok
+
+
+def test_a_wrong_class_among_thousands_is_a_mismatch():
+    def classifier(winner):
+        weight = np.zeros((32, 2000), np.float32)
+        weight[:, winner] = 1
+        return layers(step("softmax", {"X": "h"}, {"Out": "y"}), fetch="y", w=weight)
+
+    model, feeds = paddleops.convert(classifier(0), fp16=True), {"x": np.ones((1, 32), "f")}
+    assert not paddleops.validate(classifier(1), model, feeds).ok
+
+
+def test_a_tipped_choice_is_not_judged():
+    """Two columns of the weight differ by less than float16 can hold."""
+    weight = np.ones((32, 2), np.float32) + np.float32([0, 1e-4])
+    program = layers(step("arg_max", {"X": "h"}, {"Out": "y"}, axis=1), fetch="y", w=weight)
+    feeds = {"x": np.ones((2, 32), np.float32)}
+    report = paddleops.validate(program, paddleops.convert(program, fp16=True), feeds)
+    assert report.ok
+    assert report.rows[0].unjudged == 2
 
 
 @pytest.mark.parametrize(

@@ -150,7 +150,7 @@ def _is_large(x: Value) -> bool:
 def _largest(x: Value) -> float:
     assert x.weight
     array = x.weight.read()
-    return float(np.abs(array).max(initial=0, where=np.isfinite(array)))
+    return float(np.maximum(array.max(initial=0), -array.min(initial=0)))
 
 
 def _half_weight(x: Value) -> Value:

@@ -12,13 +12,15 @@ import onnx
 from paddleops.converter.dtypes import Array, is_integer
 from paddleops.converter.editing import Edits, edited
 from paddleops.converter.errors import Error
-from paddleops.converter.metadata import EDITS
+from paddleops.converter.metadata import EDITS, FP16
 from paddleops.converter.program import Feed, Program
 from paddleops.converter.runtime import OnnxModel, Runner
+from paddleops.converter.validation.halves import with_real_rounding
 from paddleops.custom_ops.registration import is_available
 from paddleops.custom_ops.signatures import DOMAIN
 
 STANDARD, CUSTOM = "standard operators", "Python custom ops"
+_ROUNDED = "real float16 rounding"
 
 
 class Subject:
@@ -37,6 +39,10 @@ class Subject:
                 self._runners[CUSTOM] = self.runner_of(model, CUSTOM)
             else:
                 self._note("the Python custom ops were not run: onnxruntime-extensions is missing")
+        self.is_halved = FP16 in runner.metadata
+        if self.is_halved:
+            self._note("the model is float16 inside: the largest error is what that costs")
+            self._runners[_ROUNDED] = self.runner_of(with_real_rounding(self.proto), STANDARD)
         self.ways = tuple(self._runners)
 
         self.program = edited(source, Edits.from_json(runner.metadata.get(EDITS, "{}")))

@@ -19,6 +19,7 @@ from paddleops.converter.runtime import OnnxModel
 from paddleops.converter.support import require_support
 from paddleops.converter.validation.comparison import Comparison, compare
 from paddleops.converter.validation.culprit import culprit_of
+from paddleops.converter.validation.half_trial import HalfTrial
 from paddleops.converter.validation.report import Report, Row
 from paddleops.converter.validation.rounding import Rounding
 from paddleops.converter.validation.sample import Sample, Sampling
@@ -65,16 +66,17 @@ def _validate(
 
     comparisons: dict[str, list[Comparison]] = defaultdict(list)
     difference = None
+    trial_of = HalfTrial if subject.is_halved else Trial
     for way in subject.ways:
         trials = [
-            Trial(subject, usage, way, sample, rounding, recorded, () if number else weak)
+            trial_of(subject, usage, way, sample, rounding, recorded, () if number else weak)
             for number, (sample, rounding) in enumerate(zip(samples, roundings, strict=True))
         ]
         # The first inputs come again last: a session that keeps something of a run shows it then.
         for trial in (*trials, trials[0]):
             for name, result in trial.comparisons().items():
                 comparisons[name].append(result.seen_with(way) if subject.ways[1:] else result)
-                if result.verdict == "mismatch":
+                if result.verdict == "mismatch" and not subject.is_halved:
                     difference = difference or trial.trace.difference
 
     rows = tuple(_row(name, results, samples) for name, results in comparisons.items())
@@ -85,7 +87,7 @@ def _validate(
     if difference:
         culprit, problems = culprit_of(subject, difference, culprit_folder)
         notes += problems
-    elif not all(row.ok for row in rows):
+    elif not subject.is_halved and not all(row.ok for row in rows):
         notes.append(
             "no single op was found to differ. Suspect the inputs' and outputs' declarations, "
             "the offsets, or a fusion that ONNX Runtime makes."
