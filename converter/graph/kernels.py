@@ -14,6 +14,7 @@ from paddleops.converter.errors import Error
 from paddleops.converter.graph import (  # noqa: F401  (their stand-ins come first)
     elementary,
     elimination,
+    false_fusions,
     float64,
     float64_rois,
     float64_transposed,

@@ -1,0 +1,71 @@
+"""ONNX Runtime fuses some runs of nodes without checking all that the fusion assumes.
+
+Where it would be wrong, the same result is written in a form that it does not match.
+"""
+
+from typing import Any
+
+from paddleops.converter.dtypes import INT32, INT64
+from paddleops.converter.graph.emit import op, stands_in_for
+from paddleops.converter.graph.shapes import unsqueeze
+from paddleops.converter.graph.value import Node, Value
+
+
+@stands_in_for("Div")
+def _reciprocal(_: str, inputs: list[Any], *__: Any) -> list[Value] | None:
+    """`1 / y * z` becomes `z / y`, for integers too, and without the axes of the 1."""
+    x, y = inputs
+    if not _is_number(x, 1):
+        return None
+    if x.dtype in (INT32, INT64):
+        return [op.Neg(op.Div(op.Neg(x), y))]
+    if y.dims is not None and y.rank < x.rank:
+        return [op.Div(x, unsqueeze(y, *range(x.rank - y.rank)))]
+    return None
+
+
+@stands_in_for("Div")
+def _near_normalisation(_: str, inputs: list[Any], *__: Any) -> list[Value] | None:
+    """Nodes of the right types become a LayerNormalization, whatever their operands."""
+    x, y = inputs
+    if _mean_power_under(x):
+        return [op.Div(op.Abs(x), y)]
+    if (mean := _mean_power_under(y)) and not _is_variance(mean, y):
+        return [op.Div(x, op.Abs(y))]
+    return None
+
+
+def _mean_power_under(root: Value) -> Node | None:
+    """The ReduceMean of `Sqrt(ReduceMean(Pow(...)) + epsilon)`."""
+    total = _source(root.node, "Add") if root.node.op_type == "Sqrt" else None
+    mean = total and _source(total, "ReduceMean")
+    return mean if mean and _source(mean, "Pow") else None
+
+
+def _is_variance(mean: Node, root: Value) -> bool:
+    power = _source(mean, "Pow")
+    assert power is not None
+    base, exponent = power.inputs
+    if base is None or base.dims is None or root.dims is None or root.rank != base.rank:
+        return False
+    while base is not None and base.node.op_type == "Cast":
+        base = base.node.inputs[0]
+    means = [mean]
+    if base is not None and base.node.op_type == "Sub":
+        left, right = base.node.inputs
+        if centre := _source(base.node, "ReduceMean"):
+            if right is None or right.node is not centre or centre.inputs[0] != left:
+                return False
+            means.append(centre)
+    return _is_number(exponent, 2) and all(node.attributes.get("keepdims", 1) for node in means)
+
+
+def _source(node: Node, op_type: str) -> Node | None:
+    """The first node of that type that gives it an operand."""
+    operands = (x.node for x in node.inputs if x is not None)
+    return next((source for source in operands if source.op_type == op_type), None)
+
+
+def _is_number(x: Value | None, number: int) -> bool:
+    weight = None if x is None else x.weight
+    return bool(weight and weight.size == 1 and weight.read().item() == number)
