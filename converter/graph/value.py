@@ -44,6 +44,11 @@ class Node:
     name: str = ""
     origin: Origin | None = None  # the Paddle op that it is part of
 
+    @property
+    def operands(self) -> list[Value]:
+        """The inputs, without those that are left out."""
+        return [x for x in self.inputs if x is not None]
+
 
 def _operator(op_type: str, *, reflected: bool = False) -> Callable[[Value, Any], Value]:
     def apply(self: Value, other: Any) -> Value:

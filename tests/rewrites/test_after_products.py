@@ -1,4 +1,5 @@
 import numpy as np
+import onnx
 import pytest
 
 from harness import floats
@@ -7,7 +8,7 @@ from paddleops.converter.graph.rewrites import rewritten
 from paddleops.converter.graph.serialization import Traced, serialize
 from paddleops.converter.graph.state import Graph
 from paddleops.converter.program import Weight
-from rewriting import rewritten_ops, terms
+from rewriting import rewritten_model, rewritten_ops, terms
 
 IMAGES, ROWS = floats(2, 4, 6, 6), floats(2, 6, 4)
 FILTER, MATRIX = floats(6, 4, 3, 3) / 4, floats(4, 6)
@@ -91,3 +92,9 @@ def test_a_weight_is_read_once_and_only_when_it_is_written():
     assert not reads
     np.testing.assert_array_equal(model.weights["w"].read(), FILTER)
     assert len(reads) == 1
+
+
+def test_no_scaled_weight_is_subnormal():
+    model = rewritten_model(lambda x: x @ np.float32([[1e-37, 1e-30]] * 4) * 0.01, ROWS)
+    weight = onnx.numpy_helper.to_array(model.graph.initializer[0])
+    np.testing.assert_allclose(weight, [[0, 1e-32]] * 4, rtol=1e-6)

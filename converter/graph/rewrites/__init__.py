@@ -7,8 +7,13 @@ from paddleops.converter.graph.replay import Rule, Step, replayed
 from paddleops.converter.graph.rewrites import (
     after_products,
     before_products,
+    casts,
     channel_steps,
     convolved_sizes,
+    moved_scales,
+    repeats,
+    reshapes,
+    transposes,
 )
 from paddleops.converter.graph.serialization import Traced, reachable
 from paddleops.converter.graph.value import Value
@@ -16,8 +21,8 @@ from paddleops.converter.graph.value import Value
 # Each stage is one copy of the graph, and counts readers afresh. In a stage, a node goes to the
 # first rule for its type that takes it.
 _STAGES = (
-    (convolved_sizes,),
-    (after_products, before_products, channel_steps),
+    (convolved_sizes, transposes, reshapes, casts, repeats),
+    (after_products, moved_scales, before_products, channel_steps, repeats),
 )
 
 

@@ -47,7 +47,11 @@ class Affine:
 
 def chains_to(node: Node) -> Iterator[Affine]:
     """The node's result as a step from its operand, then from that one's operand, and so on."""
-    chain = _step(node)
+    return extended(_step(node))
+
+
+def extended(chain: Affine | None) -> Iterator[Affine]:
+    """The chain, and then the chain with each of the steps before it."""
     for _ in range(_LONGEST_CHAIN):
         if chain is None or not _is_moderate(chain):
             return
@@ -71,7 +75,7 @@ def _varying_axes(chain: Affine) -> set[int]:
 def _step(node: Node) -> Affine | None:
     if node.op_type not in OP_TYPES or node.name:
         return None
-    operands = [x for x in node.inputs if x is not None]
+    operands = node.operands
     variables = [x for x in operands if not x.weight]
     if len(variables) != 1 or variables[0].dtype != FLOAT32 or variables[0].dims is None:
         return None

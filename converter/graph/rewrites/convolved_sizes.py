@@ -25,18 +25,16 @@ def _window_measured_by(gather: Node) -> tuple[Value, int, int] | None:
     """A size, margin and stride such that the node gives (size + margin) // stride."""
     if gather.op_type != "Gather":
         return None
-    shape, index = gather.inputs
-    assert shape is not None and index is not None
+    shape, index = gather.operands
     if shape.node.op_type != "Shape" or shape.node.attributes or index.dims != ():
         return None
-    (result,) = shape.node.inputs
-    assert result is not None
+    (result,) = shape.node.operands
     attributes = result.node.attributes
     is_plain = {"kernel_shape", "strides", "dilations", "pads"} <= attributes.keys()
     if result.node.op_type != "Conv" or not is_plain or not index.weight:
         return None
-    x, axis = result.node.inputs[0], int(index.weight.read()) - 2
-    if x is None or x.dims is None or axis < 0 or not isinstance(size := x.dims[axis + 2], Value):
+    x, axis = result.node.operands[0], int(index.weight.read()) - 2
+    if x.dims is None or axis < 0 or not isinstance(size := x.dims[axis + 2], Value):
         return None
     extent = attributes["dilations"][axis] * (attributes["kernel_shape"][axis] - 1) + 1
     padding = sum(attributes["pads"][axis :: x.rank - 2])

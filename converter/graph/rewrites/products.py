@@ -25,7 +25,7 @@ class Product:
     def of(cls, node: Node) -> "Product | None":
         if node.op_type not in OP_TYPES or node.name:
             return None
-        x, weight, *bias = (operand for operand in node.inputs if operand is not None)
+        x, weight, *bias = node.operands
         if x.dtype != FLOAT32 or not all(term.weight for term in (weight, *bias)):
             return None
         is_matrix = node.op_type != "MatMul" or weight.rank == 2
@@ -103,4 +103,6 @@ class _Scaled:
         array = self.base.read() * self.by[0]
         for factor in self.by[1:]:
             np.multiply(array, factor, out=array)
+        # Pretrained weights hold subnormal numbers, and a few can slow a product by a quarter.
+        array[np.abs(array) < np.finfo(FLOAT32).tiny] = 0
         return array
