@@ -1,7 +1,10 @@
 """The commands. Each calls the library and prints; imports wait until a command needs them."""
 
+import gc
 import json
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -36,6 +39,17 @@ class _Command(click.Command):
             raise click.ClickException(str(error)) from error
         finally:
             logging.getLogger("paddleops").removeHandler(notes)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Modules and graphs live to the end, and searching them for garbage takes a tenth of a run."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 _SETTINGS = {"help_option_names": ["-h", "--help"]}
@@ -79,10 +93,11 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
 
     If OUTPUT is a folder, it gets inference.onnx and the other files that PaddleX loads.
     """
-    from paddleops.converter import conversion
+    with _without_collecting():
+        from paddleops.converter import conversion
 
-    source, output, options = flags.conversion_of(source, output, given)
-    conversion.convert(source, output, options)
+        source, output, options = flags.conversion_of(source, output, given)
+        conversion.convert(source, output, options)
     path = conversion.model_path(output)
     click.echo(f"Wrote {click.format_filename(path)}")
     if then_validate:

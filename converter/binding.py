@@ -115,7 +115,8 @@ def _convert(given: Any, annotation: Any, operands: Operands) -> Any:
         require(isinstance(given, str), f"it must be text, not {_shown(given)}")
         return given
     operand = operands.operand(given, tuple(get_origin(option) or option for option in options))
-    require(operand is not None, f"it cannot be {_shown(given)}")
+    if operand is None:
+        raise Error(f"it cannot be {_shown(given)}")
     return operand
 
 

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import helper
 
 from paddleops.converter.atomic import replacing
 from paddleops.converter.errors import located, require
@@ -24,7 +24,8 @@ _MOST_INLINE_BYTES = 2**31 - 2**24
 # Shape inference needs small tensors, and cannot read them from another file.
 _FEWEST_EXTERNAL_BYTES = 1024
 _PAGE = 4096
-_CHUNK = 1 << 24
+_CHUNK = 1 << 20
+_LENGTH_DELIMITED = 2
 
 
 def data_file_of(path: Path) -> Path:
@@ -75,20 +76,37 @@ def _write_model(model: Model, path: Path, offsets: Mapping[str, int], location:
         for name, weight in model.weights.items():
             if name in offsets:
                 tensor = _external_tensor(name, weight, location, offsets[name])
+                file.write(_as_model(tensor.SerializeToString(), 0))
             else:
-                tensor = numpy_helper.from_array(weight.read(), name)
-            # Protobuf merges messages that follow one another.
-            part = onnx.ModelProto(graph=onnx.GraphProto(initializer=[tensor]))
-            file.write(part.SerializeToString())
+                head = _bare_tensor(name, weight).SerializeToString()
+                head += _field(onnx.TensorProto.RAW_DATA_FIELD_NUMBER, weight.nbytes)
+                file.write(_as_model(head, weight.nbytes))
+                file.writelines(_chunks(weight))
+
+
+def _as_model(tensor: bytes, to_follow: int) -> bytes:
+    """A model of one initializer, but for its last bytes. Protobuf merges it with the one before.
+
+    Through protobuf's own classes, a weight would be copied five times.
+    """
+    graph = _field(onnx.GraphProto.INITIALIZER_FIELD_NUMBER, len(tensor) + to_follow) + tensor
+    return _field(onnx.ModelProto.GRAPH_FIELD_NUMBER, len(graph) + to_follow) + graph
+
+
+def _field(number: int, length: int) -> bytes:
+    """What comes before a field of so many bytes: its tag, and the length in groups of 7 bits."""
+    *groups, last = (length >> shift & 0x7F for shift in range(0, length.bit_length() or 1, 7))
+    return bytes([number << 3 | _LENGTH_DELIMITED, *(group | 0x80 for group in groups), last])
+
+
+def _bare_tensor(name: str, weight: Weight) -> onnx.TensorProto:
+    data_type = helper.np_dtype_to_tensor_dtype(weight.dtype)
+    return onnx.TensorProto(name=name, dims=weight.shape, data_type=data_type)
 
 
 def _external_tensor(name: str, weight: Weight, location: str, offset: int) -> onnx.TensorProto:
-    tensor = onnx.TensorProto(
-        name=name,
-        dims=weight.shape,
-        data_type=helper.np_dtype_to_tensor_dtype(weight.dtype),
-        data_location=onnx.TensorProto.EXTERNAL,
-    )
+    tensor = _bare_tensor(name, weight)
+    tensor.data_location = onnx.TensorProto.EXTERNAL
     for key, value in {"location": location, "offset": offset, "length": weight.nbytes}.items():
         tensor.external_data.add(key=key, value=str(value))
     return tensor
@@ -113,7 +131,9 @@ def _write_data(weights: Mapping[str, Weight], file: BinaryIO) -> dict[str, int]
 def _chunks(weight: Weight) -> Iterable[bytes | memoryview]:
     if weight.stored:
         return _stored_chunks(*weight.stored, weight.nbytes)
-    return [np.ascontiguousarray(weight.read()).reshape(-1).view(np.uint8).data]
+    array = weight.read()
+    assert (array.dtype, array.shape) == (weight.dtype, weight.shape)
+    return [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data]
 
 
 def _stored_chunks(path: File, offset: int, count: int) -> Iterator[bytes]:

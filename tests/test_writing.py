@@ -190,3 +190,13 @@ def test_a_folder_gets_what_paddlex_loads(tmp_path):
         assert paddleops.validate(source, folder / "inference.onnx").ok
         assert (folder / "scaler.pkl").read_bytes() == b"never unpickled"
         assert (folder / "inference.yml").read_text() == "Global: {model_name: any}"
+
+
+@pytest.mark.parametrize("width", [0, 1, 41, 6000])
+def test_a_file_holds_the_model_that_is_returned(tmp_path, width):
+    """These widths take one, two, three and four bytes to state a length."""
+    program = linear(width=1)
+    program["vars"][1] = var("w", [100, width], persistable=True)
+    params = {"w": floats(width, 100).T}
+    paddleops.convert(program, tmp_path / "model.onnx", params=params)
+    assert onnx.load(tmp_path / "model.onnx") == paddleops.convert(program, params=params)

@@ -138,8 +138,9 @@ class _Replay:
 
     def _sized(self, new: Value, old: Value) -> Value:
         """The new tensor with the old one's sizes. Those that were the same stay the same."""
-        dims = self._dims(old)
-        if dims is None or new.weight:
+        if new.weight or (dims := self._dims(old)) is None:
+            return new
+        if new.dims == tuple(dims):
             return new
         if new.dims is not None:
             pairs = zip(new.dims, dims, strict=True)

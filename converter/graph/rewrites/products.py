@@ -12,6 +12,7 @@ from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.program import Weight
 
 OP_TYPES = ("Conv", "ConvTranspose", "MatMul")
+_SMALLEST_NORMAL = np.finfo(FLOAT32).tiny
 
 
 @dataclass(frozen=True)
@@ -104,5 +105,5 @@ class _Scaled:
         for factor in self.by[1:]:
             np.multiply(array, factor, out=array)
         # Pretrained weights hold subnormal numbers, and a few can slow a product by a quarter.
-        array[np.abs(array) < np.finfo(FLOAT32).tiny] = 0
+        array[(array < _SMALLEST_NORMAL) & (array > -_SMALLEST_NORMAL)] = 0
         return array
