@@ -8,7 +8,6 @@ from paddleops.converter.graph import Value
 from paddleops.converter.graph.guards import checked_offsets
 from paddleops.converter.graph.halving import halved
 from paddleops.converter.graph.opsets import OPSETS, adapted
-from paddleops.converter.graph.replay import Rule, replayed
 from paddleops.converter.graph.rewrites import rewritten
 from paddleops.converter.graph.serialization import Model, Traced, reachable, serialize
 from paddleops.converter.graph.state import OPSET, Graph
@@ -17,9 +16,6 @@ from paddleops.converter.metadata import LOD_LEVELS
 from paddleops.converter.ops import Lowering
 from paddleops.converter.program import Feed, Program, Var, lod_name
 from paddleops.converter.support import require_support
-
-# Each goes once over the lowered graph, whose nodes are those of opset 18.
-_REWRITES: tuple[Rule, ...] = ()
 
 
 class OpsetTooLow(Error):
@@ -64,8 +60,6 @@ def _build(program: Program, opset: int, portable: bool, fp16: bool = False) -> 
     traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names, labels)
     traced = rewritten(traced)
     traced = halved(traced) if fp16 else traced
-    for rewrite in _REWRITES:
-        traced = replayed(traced, rewrite)
     model = serialize(adapted(traced))
     if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
         model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))
