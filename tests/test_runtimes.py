@@ -123,3 +123,19 @@ def test_strict_compilers_find_only_constant_parameters(program):
         if node.op_type in ("Pad", "Reshape", "Resize", "Slice", "Squeeze", "Unsqueeze"):
             assert node.input[1:]
             assert constants.issuperset(node.input[1:])
+
+
+def test_a_constant_that_takes_many_steps_is_still_folded():
+    doublings = [
+        step("elementwise_add", {"X": f"w{i}", "Y": f"w{i}"}, {"Out": f"w{i + 1}"})
+        for i in range(30)
+    ]
+    scaling = step("elementwise_mul", {"X": "x", "Y": "w30"}, {"Out": "y"})
+    program = {
+        "vars": [var("x", [-1, 3, 8, 16]), parameter("w0", 8, 16)],
+        "ops": [*doublings, scaling],
+    }
+    model = fixed(program, 18)
+    assert [node.op_type for node in model.graph.node] == ["Mul"]
+    want = paddleops.run_reference(program, {"x": IMAGE})["y"]
+    np.testing.assert_array_equal(in_onnxruntime(model), want)

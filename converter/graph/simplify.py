@@ -18,6 +18,8 @@ _GROWTH = 1 << 14
 _PORTABLE_GROWTH = 1 << 22
 # A large constant is computed anew at each read, so `x + x` over and over doubles the work.
 _MOST_STEPS = 200
+# Past that, a result of up to this many elements is computed once, and held.
+_LARGEST_HELD = 1 << 18
 _NEUTRAL_RIGHT = {"Add": 0, "Sub": 0, "Mul": 1, "Div": 1}
 _NEUTRAL_LEFT = {"Add": 0, "Mul": 1}
 _ARITHMETIC = {"Add": lambda a, b: a + b, "Sub": lambda a, b: a - b, "Mul": lambda a, b: a * b}
@@ -39,7 +41,7 @@ def folded(
         return None
 
     steps = 1 + sum(weight.steps for weight in weights if weight)
-    if steps > _MOST_STEPS and math.prod(shape) > SMALL:
+    if steps > _MOST_STEPS and math.prod(shape) > _LARGEST_HELD:
         return None
 
     def compute() -> Array:
@@ -47,7 +49,7 @@ def folded(
         assert array.shape == shape, f"{op_type} folds to {array.shape}, not {shape}"
         return array.astype(result.dtype, copy=False)
 
-    if math.prod(shape) <= SMALL:
+    if math.prod(shape) <= SMALL or steps > _MOST_STEPS:
         return graph.constant(compute())
     return graph.weight(Weight(result.dtype, shape, compute, steps=steps))
 
