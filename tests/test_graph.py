@@ -27,6 +27,7 @@ FOLDED = [
     ("ReduceSum", [X], {}),
     ("And", [X > 0, Y > 0], {}),
     ("Or", [X > 0, Y > 0], {}),
+    ("Xor", [X > 0, Y > 0], {}),
     ("Not", [X > 0], {}),
     ("Where", [X > 0, X, Y], {}),
     ("Pow", [POSITIVE, Y], {}),
