@@ -31,6 +31,7 @@ _COMPRESSIONS: dict[bytes, Callable[[Path], Any]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ\0": lzma.open,
 }
+_LONGEST_NAME = 1024
 
 
 def is_archive(head: bytes) -> bool:
@@ -123,6 +124,7 @@ def _tar_spans(content: IO[bytes]) -> Spans:
 
 
 def _member_path(name: str) -> PurePosixPath:
+    require_at_most(len(name), _LONGEST_NAME, "characters in a member's name")
     path = relative_path(name.lstrip("/"))
     require_at_most(len(path.parts), limits.NESTING, "levels of folders")
     return path

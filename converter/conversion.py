@@ -11,7 +11,7 @@ import onnx
 from paddleops.converter import export, metadata, paddlex, writing
 from paddleops.converter.atomic import require_not_an_input
 from paddleops.converter.editing import Edits, edited
-from paddleops.converter.errors import note, require
+from paddleops.converter.errors import note, only_refusals, require
 from paddleops.converter.files import File
 from paddleops.converter.graph.opsets import OPSETS
 from paddleops.converter.graph.serialization import Model
@@ -24,6 +24,13 @@ def convert(
     source: Source, output: str | PathLike[str] | None, options: Options
 ) -> onnx.ModelProto | None:
     saved = load(source, options.params, options.plugins, options.keep_ops)
+    with only_refusals(saved.source, "it cannot be converted, for an unforeseen reason"):
+        return _convert(saved, output, options)
+
+
+def _convert(
+    saved: Program, output: str | PathLike[str] | None, options: Options
+) -> onnx.ModelProto | None:
     program = edited(saved, options.edits)
     model = _built(program, options)
     if options.edits.input_shapes:

@@ -73,7 +73,8 @@ def as_dtype(given: object, dtype: DType) -> Array:
     if array.dtype == dtype:
         return array
     if array.dtype.kind not in "biuf" + dtype.kind:
-        raise Error(f"it must hold {dtype} numbers, not {array.dtype.name} values")
+        found = {"U": "text", "O": "null or other values"}.get(array.dtype.kind, array.dtype.name)
+        raise Error(f"it must hold {dtype} numbers, not {found}")
     with np.errstate(all="ignore"):
         converted = array.astype(dtype)
     if dtype.kind in "biu":

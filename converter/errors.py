@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+_LONGEST_TYPED_NAME = 200
+
 
 class Error(Exception):
     """A refusal. The message says what is wrong, where, and what to do."""
@@ -53,6 +55,17 @@ def refusing(problem: str) -> Iterator[None]:
         raise Error(f"{problem} ({printable(str(error)):.200})") from error
 
 
+@contextmanager
+def only_refusals(place: object, problem: str) -> Iterator[None]:
+    """The last resort round a whole stage, whose own refusals already have their places."""
+    try:
+        with refusing(f"{printable(str(place))}: {problem}"):
+            yield
+    except (MemoryError, OSError):
+        with located(place):
+            raise
+
+
 def listed(items: Sequence[str], most: int = 5) -> str:
     more = f" and {len(items) - most} more" if len(items) > most else ""
     return printable(", ".join(items[:most])) + more
@@ -60,6 +73,8 @@ def listed(items: Sequence[str], most: int = 5) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence to append that offers the nearest known names, if any is near."""
+    if len(name) > _LONGEST_TYPED_NAME:  # comparing takes quadratic time
+        return ""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     nearest = [by_lower_case[match] for match in get_close_matches(name.lower(), by_lower_case)]
     return f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""

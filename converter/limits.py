@@ -7,6 +7,7 @@ from paddleops.converter.errors import require
 MB = 2**20
 
 JSON_BYTES = 64 * MB
+JSON_CONTAINERS = 3_000_000
 PROGRAM_DESC_BYTES = 256 * MB
 CONFIG_BYTES = 4 * MB
 OPS = 200_000

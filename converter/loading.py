@@ -1,16 +1,17 @@
 """From what the user names to a Program."""
 
 import math
-import os
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeAlias
 
 from paddleops.converter import fluid, formats, limits
-from paddleops.converter.errors import located, printable, refusing
+from paddleops.converter.errors import located, only_refusals, require
 from paddleops.converter.limits import require_at_most
-from paddleops.converter.program import Op, Program, walk
+from paddleops.converter.program import Feed, Op, Program, walk
 from paddleops.converter.ranks import with_free_ranks
 from paddleops.converter.releases import as_saved_by
 from paddleops.converter.ssa import to_ssa
@@ -19,6 +20,9 @@ Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 Params: TypeAlias = str | PathLike[str] | Mapping[str, Any] | None
 Plugins: TypeAlias = Sequence[str | PathLike[str]] | None
 
+# What ONNX can hold: text that is not empty and has a UTF-8 form.
+_NAME = re.compile(r"[^\0\ud800-\udfff]+")
+
 
 def load(
     source: Source,
@@ -26,32 +30,37 @@ def load(
     plugins: Plugins = None,
     keep_ops: Sequence[str] | None = None,
 ) -> Program:
-    name = printable(os.fspath(source)) if isinstance(source, str | PathLike) else "the program"
-    try:
-        with refusing(f"{name}: it is not a well-formed model"):
-            saved = formats.read(source, params)
-            if plugins or keep_ops:
-                from paddleops.converter.plugins import with_own_ops
+    name = source if isinstance(source, str | PathLike) else "the program"
+    with only_refusals(name, "it is not a well-formed model"):
+        saved = formats.read(source, params)
+        if plugins or keep_ops:
+            from paddleops.converter.plugins import with_own_ops
 
-                saved = with_own_ops(saved, plugins or (), keep_ops or ())
-            program = saved if isinstance(saved, Program) else fluid.translate(saved)
-            with located(program.source):
-                _require_within_limits(program)
-            return normalised(program)
-    except (MemoryError, OSError):
-        with located(name):
-            raise
+            saved = with_own_ops(saved, plugins or (), keep_ops or ())
+        program = saved if isinstance(saved, Program) else fluid.translate(saved)
+        with located(program.source):
+            _require_sound(program)
+        return normalised(program)
 
 
-def _require_within_limits(program: Program) -> None:
+def _require_sound(program: Program) -> None:
     require_at_most(sum(1 for _ in walk(program.ops)), limits.OPS, "ops")
     require_at_most(_depth(program.ops), limits.NESTING, "levels of nested blocks")
+    names = Counter(feed.name for feed in program.feeds)
     for feed in program.feeds:
         with located(f"the feed {feed.name!r}"):
-            require_at_most(len(feed.shape), limits.RANK, "dimensions")
-            require_at_most(feed.lod_level, limits.LOD_LEVELS, "LoD levels")
-            sizes = [dim for dim in feed.shape if isinstance(dim, int) and dim]
-            require_at_most(math.prod(sizes), limits.ELEMENTS, "elements")
+            require(names[feed.name] == 1, "it is declared twice")
+            _require_sound_feed(feed)
+    for name in (*names, *program.weights, *(name for name, _ in program.fetches)):
+        require(_NAME.fullmatch(name), f"{name!r} is not a name")
+
+
+def _require_sound_feed(feed: Feed) -> None:
+    require_at_most(len(feed.shape), limits.RANK, "dimensions")
+    require_at_most(feed.lod_level, limits.LOD_LEVELS, "LoD levels")
+    require(feed.shape or not feed.lod_level, "a tensor with LoD needs a dimension for its rows")
+    sizes = [dim for dim in feed.shape if isinstance(dim, int) and dim]
+    require_at_most(math.prod(sizes), limits.ELEMENTS, "elements")
 
 
 def _depth(ops: Sequence[Op]) -> int:

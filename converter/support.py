@@ -13,6 +13,9 @@ _OWN_OPS = frozenset(
     none_is_empty one_hot_column rows_as_sequences running_totals tile_as unassigned""".split()
 )
 
+# More unknown types than this are no slips of the hand, and suggestions are slow.
+_MOST_MISSPELT = 20
+
 
 def require_support(program: Program, registry: Registry) -> None:
     """Refuse, before any work, with every op that the registry lacks."""
@@ -21,6 +24,8 @@ def require_support(program: Program, registry: Registry) -> None:
         return
     known = registry.definitions if program.format == "PIR" else spellings()
     counts = Counter(origin.type for origin in missing)
+    if len(counts) > _MOST_MISSPELT:
+        known = {}
     first = {o.type: o.place.removeprefix(f"{program.source}, ") for o in reversed(missing)}
     lines = [
         f"  {op_type} x{count}, first at {first[op_type]}.{suggestion(op_type, known)}"

@@ -198,6 +198,7 @@ def outcome(models, seed, number, folder):
         model = paddleops.convert(damaged_source(rng.choice(models), folder, rng))
     except paddleops.Error as error:
         assert not isinstance(error.__cause__, MemoryError), f"out of memory: {error}"
+        assert "unforeseen" not in str(error), f"{error.__cause__!r} has no message of its own"
         return "refused"
     onnx.checker.check_model(model, full_check=True)
     return "converted"

@@ -138,6 +138,9 @@ def test_a_program_that_is_too_long_is_not_read(tmp_path):
         file.truncate(limits.JSON_BYTES + 1)
     with pytest.raises(paddleops.Error, match="more than 67,108,864 bytes"):
         paddleops.convert(tmp_path)
+    (tmp_path / "program.json").write_text("[" + "[]," * limits.JSON_CONTAINERS)
+    with pytest.raises(paddleops.Error, match="more than 3,000,000 arrays and objects"):
+        paddleops.convert(tmp_path)
 
 
 def test_blocks_nested_too_deeply(tmp_path):
@@ -150,6 +153,24 @@ def test_blocks_nested_too_deeply(tmp_path):
     document["program"]["regions"][0]["blocks"][0]["ops"] += inner
     path.write_text(json.dumps(document))
     with pytest.raises(paddleops.Error, match="32 levels of nested blocks"):
+        paddleops.convert(path)
+
+
+@pytest.mark.parametrize("name", ["", "\ud800", "a\0"])
+def test_a_name_that_onnx_cannot_hold(tmp_path, name):
+    path = copy_of(PIR, tmp_path) / "model.json"
+    path.write_text(path.read_text().replace('"x"', json.dumps(name)))
+    with pytest.raises(paddleops.Error, match="is not a name"):
+        paddleops.convert(path)
+
+
+def test_a_saved_feed_with_lod_and_no_rows(tmp_path):
+    path = copy_of(SEPARATE, tmp_path) / "__model__"
+    message = schema.parse("Program", path.read_bytes())
+    for variable in message.blocks[0].vars:
+        variable.type.dense.tensor.ClearField("dims")
+    path.write_bytes(message.SerializeToString())
+    with pytest.raises(paddleops.Error, match="LoD needs a dimension for its rows"):
         paddleops.convert(path)
 
 

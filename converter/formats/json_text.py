@@ -5,6 +5,7 @@ import re
 from typing import Any, NoReturn
 
 from paddleops.converter.errors import Error
+from paddleops.converter.limits import JSON_CONTAINERS, require_at_most
 
 _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}\[\]]|NaN|-?Infinity|\d{400,}')
 _DEEPEST = 400
@@ -21,6 +22,7 @@ _HINTS = {
 
 def parse_json(content: bytes) -> Any:
     text = _decoded(content)
+    require_at_most(text.count("[") + text.count("{"), JSON_CONTAINERS, "arrays and objects")
     try:
         return json.loads(text, object_pairs_hook=_with_distinct_keys, parse_constant=_reject)
     except json.JSONDecodeError as error:

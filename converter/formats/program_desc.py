@@ -170,7 +170,8 @@ def _declared_type(variables: Mapping[str, Any], name: str) -> Feed | None:
     if name not in variables or variables[name].type.kind != _DENSE_TENSOR:
         return None
     dense = variables[name].type.dense
-    return Feed.declared(name, parse_dtype(dense.tensor.dtype), dense.tensor.dims, dense.lod_level)
+    levels = max(dense.lod_level, 0)
+    return Feed.declared(name, parse_dtype(dense.tensor.dtype), dense.tensor.dims, levels)
 
 
 def _release(message: Any, path: File) -> Release:

@@ -12,6 +12,7 @@ from paddleops.converter.errors import Error, located, require, suggestion
 from paddleops.converter.files import File, relative_path, require_in
 from paddleops.converter.formats.kinds import ADVICE, Kind, kind_of
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
+from paddleops.converter.limits import OPS, RANK, require_at_most
 from paddleops.converter.program import Feed, Weight
 from paddleops.converter.tensors import read_npz
 
@@ -39,6 +40,7 @@ def read(document: Any, path: File | None, params: File | Entry | None) -> Saved
         feeds = _feeds(fed, variables)
         fetch = _names(document["fetch"], "fetch") if "fetch" in document else None
         entries = _items(document["ops"])
+        require_at_most(len(entries), OPS, "ops")
     ops = [_op(entry, f"{source}, op {number}") for number, entry in enumerate(entries)]
     if "feed" not in document:
         feeds = _without_results(feeds, ops)
@@ -161,7 +163,9 @@ def _is_static(shape: Sequence[int | str]) -> bool:
 
 
 def _shape(given: Any) -> list[int | str]:
-    return [_dimension(dim) for dim in _items(_plain(given))]
+    dims = _items(_plain(given))
+    require_at_most(len(dims), RANK, "dimensions")
+    return list(map(_dimension, dims))
 
 
 def _dimension(given: Any) -> int | str:
@@ -192,7 +196,6 @@ def _feeds(names: list[str], variables: dict[str, Entry]) -> tuple[Feed, ...]:
             _require_keys(entry, ("dtype", "shape"))
             shape, levels = _shape(entry["shape"]), entry.get("lod_level", 0)
             require(_is_whole(levels) and levels >= 0, f"lod_level cannot be {levels!r}")
-            require(shape or not levels, "a tensor with LoD needs a dimension for its rows")
             feeds[name] = Feed.declared(name, parse_dtype(entry["dtype"]), shape, int(levels))
     return tuple(feeds.values())
 
