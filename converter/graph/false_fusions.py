@@ -5,23 +5,17 @@ Where it would be wrong, the same result is written in a form that it does not m
 
 from typing import Any
 
-from paddleops.converter.dtypes import INT32, INT64
 from paddleops.converter.graph.emit import op, stands_in_for
-from paddleops.converter.graph.shapes import unsqueeze
 from paddleops.converter.graph.value import Node, Value
 
 
 @stands_in_for("Div")
 def _reciprocal(_: str, inputs: list[Any], *__: Any) -> list[Value] | None:
-    """`1 / y * z` becomes `z / y`, for integers too, and without the axes of the 1."""
+    """`1 / y * z` becomes `z / y`: for integers too, without the axes of the 1, and leaving z's
+    own node free to be fused away.
+    """
     x, y = inputs
-    if not _is_number(x, 1):
-        return None
-    if x.dtype in (INT32, INT64):
-        return [op.Neg(op.Div(op.Neg(x), y))]
-    if y.dims is not None and y.rank < x.rank:
-        return [op.Div(x, unsqueeze(y, *range(x.rank - y.rank)))]
-    return None
+    return [op.Neg(op.Div(op.Neg(x), y))] if _is_number(x, 1) and x.dtype.kind != "u" else None
 
 
 @stands_in_for("Div")

@@ -36,6 +36,21 @@ def reciprocal_product(one, dtype, want):
     return whole("reciprocal_product", program, feeds, want=want)
 
 
+def reciprocal_beside_clip():
+    """ONNX Runtime would lose sight of the product, and remove the Relu that it reads."""
+    program = {
+        "vars": [var("x", [2]), var("one", [1], value=[1])],
+        "ops": [
+            step("relu", {"X": "x"}, {"Out": "positive"}),
+            step("clip", {"X": "positive"}, {"Out": "clipped"}, min=0, max=1),
+            step("relu", {"X": "clipped"}, {"Out": "y"}),
+            binary("div", "one", "x", "inverse"),
+            binary("mul", "inverse", "positive", "z"),
+        ],
+    }
+    return whole("reciprocal_beside_clip", program, {"x": array([-2.0, 4])}, want=([0, 1], [0, 1]))
+
+
 def near_norm(want, difference=("x", "mean"), ratio=("centred", "root"), power=2, keep_dim=True):
     """ONNX Runtime would take it for a LayerNormalization."""
     constants = {"power": [power], "epsilon": [0], "gain": [2, 2], "bias": [1, 1]}
@@ -60,6 +75,7 @@ def near_norm(want, difference=("x", "mean"), ratio=("centred", "root"), power=2
 CASES = [
     reciprocal_product([1], "int64", want=[-6, 0]),
     reciprocal_product([[1]], "float32", want=[[-6, 2]]),
+    reciprocal_beside_clip(),
     near_norm([[-1, 3], [3, -1]]),
     near_norm([[3, -1], [-1, 3]], difference=("mean", "x")),
     near_norm([[0, 2], [1.5, 0.5]], power=4),
