@@ -28,6 +28,13 @@ def log1p(x: Value) -> Value:
     return op.Log(rounded) + op.Where(op.IsNaN(correction), 0, correction)
 
 
+@in_float64("Cos")
+def _cos(x: Value) -> Value:
+    """The quotient keeps its digits near the roots. It fails at 0, and where 2x overflows."""
+    quotient, half = op.Sin(x + x) / (2 * op.Sin(x)), op.Sin(x * 0.5)
+    return op.Where(op.IsNaN(quotient), 1 - 2 * half * half, quotient)
+
+
 @in_float64("Tan")
 def _tan(x: Value) -> Value:
     return op.Sin(x) / op.Cos(x)

@@ -5,7 +5,14 @@ from typing import Any
 
 from paddleops.converter.dtypes import FLOAT64
 from paddleops.converter.graph.emit import op, stands_in_for
-from paddleops.converter.graph.shapes import arange, product, reshape, transpose, unsqueeze
+from paddleops.converter.graph.shapes import (
+    arange,
+    move_axis,
+    product,
+    reshape,
+    transpose,
+    unsqueeze,
+)
 from paddleops.converter.graph.value import Value
 
 Decomposition = Callable[..., Value]
@@ -51,9 +58,10 @@ def _conv(
     for i in reversed(range(spatial)):
         taps = unsqueeze(arange(kernel[i]) * dilations[i], 1) + arange(counts[i]) * strides[i]
         x = op.Gather(x, taps, axis=2 + i)
-    taps_first = transpose(x, [0, 1, *range(2, x.rank, 2), *range(3, x.rank, 2)])
+    # The batch joins the columns: ONNX Runtime 1.23 cannot broadcast against an empty one.
+    taps_first = transpose(x, [1, *range(2, x.rank, 2), 0, *range(3, x.rank, 2)])
     depth = product([channels, *kernel])
-    columns = reshape(taps_first, [batch, group, depth, product(counts)])
+    columns = reshape(taps_first, [group, depth, product([batch, *counts])])
     y = reshape(weight, [group, filters // group, depth]) @ columns
-    y = reshape(y, [batch, filters, *counts])
+    y = move_axis(reshape(y, [filters, batch, *counts]), 1, 0)
     return y if bias is None else y + reshape(bias, [filters] + [1] * spatial)

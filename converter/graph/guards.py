@@ -6,6 +6,7 @@ from paddleops.converter.dtypes import INT32, INT64
 from paddleops.converter.errors import RunError
 from paddleops.converter.graph.emit import constant, emit, op
 from paddleops.converter.graph.shapes import cast, reshape, slice_axis
+from paddleops.converter.graph.state import FIRST_WITH_ALLOWZERO, current
 from paddleops.converter.graph.value import Dim, Value
 
 
@@ -20,12 +21,16 @@ def checked(x: Value, failed: Any, message: str) -> Value:
         if failed.constant.any():
             raise RunError(message)
         return x
+    if x.dims == ():  # ONNX Runtime 1.23 takes adding an empty shape for adding 0
+        return reshape(checked(reshape(x, [1]), failed, message), [])
     if failed.dims != ():
         failed = op.ReduceSum(cast(failed, INT32), keepdims=0)
     length = reshape(cast(failed, INT64), [1]) + 1
     (zero,) = emit("Reshape", [constant([0]), length], shapes=[[1]], name=message)
     # The sum hides from every optimiser that this Reshape changes nothing.
-    (same,) = emit("Reshape", [x, _shape(x) + zero], shapes=[x.dims], name="after a check")
+    # With `allowzero`, ONNX Runtime does not fuse it away with the next: see faulty_fusions.py.
+    literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
+    (same,) = emit("Reshape", [x, _shape(x) + zero], literal, shapes=[x.dims], name="after a check")
     return same.with_lod(x.lod)
 
 

@@ -14,7 +14,9 @@ from paddleops.converter.errors import Error
 from paddleops.converter.graph import (  # noqa: F401  (their stand-ins come first)
     elementary,
     elimination,
+    empty_inputs,
     false_fusions,
+    faulty_fusions,
     float64,
     float64_rois,
     float64_transposed,
@@ -29,11 +31,11 @@ from paddleops.converter.graph.value import Value
 
 # The ops that take each set of dtypes, in all the releases that we support.
 _OPS_BY_DTYPES = {
-    "float32": """Acos Acosh Asin Asinh Atan Atanh AveragePool Celu Col2Im Conv ConvTranspose Cosh
-        Det Elu Erf GlobalAveragePool GlobalLpPool GlobalMaxPool GridSample GRU HardSigmoid
+    "float32": """Acos Acosh Asin Asinh Atan Atanh AveragePool Celu Col2Im Conv ConvTranspose Cos
+        Cosh Det Elu Erf GlobalAveragePool GlobalLpPool GlobalMaxPool GridSample GRU HardSigmoid
         HardSwish InstanceNormalization LeakyRelu LpPool LRN LSTM MaxRoiPool MaxUnpool Mean Mish
         Multinomial PRelu Resize RNN Selu Sinh Softplus Softsign Tan ThresholdedRelu""",
-    "float32 float64": """BatchNormalization Ceil Cos DFT Exp Floor Gemm IsInf IsNaN
+    "float32 float64": """BatchNormalization Ceil DFT Exp Floor Gemm IsInf IsNaN
         LayerNormalization Log LogSoftmax MaxPool Reciprocal Relu RoiAlign Round Sigmoid Sin Softmax
         Sqrt Sum Tanh DepthToSpace SpaceToDepth""",
     "int32 int64 float32 float64": """Add ArgMax ArgMin Clip CumSum Div Einsum Greater

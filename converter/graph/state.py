@@ -17,6 +17,7 @@ from paddleops.converter.limits import NODES_PER_OP, require_at_most
 from paddleops.converter.program import Origin, Weight
 
 OPSET = 18
+FIRST_WITH_ALLOWZERO = 14
 # Constants of up to this many elements are held in memory, shared, and shown to shape inference.
 SMALL = 64
 

@@ -34,7 +34,8 @@ def kldiv_loss(
     loss = np.where(target <= 0, 0, target * (log - x))
     if reduction == "none":
         return loss
-    return loss.sum() / {"sum": 1, "mean": x.size, "batchmean": len(np.atleast_1d(x))}[reduction]
+    divisor = {"sum": 1, "mean": x.size, "batchmean": len(np.atleast_1d(x))}[reduction]
+    return np.asarray(loss.sum() / divisor, x.dtype)
 
 
 @computes("nll_loss")
@@ -53,7 +54,7 @@ def nll_loss(
     if reduction == "none":
         return loss, np.zeros((), x.dtype)
     divisor = weights.sum() if reduction == "mean" else 1
-    return loss.sum() / (divisor or 1), weights.sum()
+    return np.asarray(loss.sum() / (divisor or 1), x.dtype), weights.sum()
 
 
 @computes("label_smooth", keeps_lod="x")
