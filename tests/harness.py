@@ -12,7 +12,7 @@ the reference. `want` holds hand-worked results: one, or a tuple of them.
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import onnx
@@ -27,6 +27,7 @@ from paddleops.converter.program import Feed, Op, Origin, Program, Var, Weight, 
 from paddleops.converter.providers import provider_named
 from paddleops.converter.reference import evaluate
 
+RUNTIME = tuple(map(int, onnxruntime.__version__.split(".")[:2]))
 MODES = ("plain", "custom", "portable")
 TOLERANCES = {"float16": 2e-3, "bfloat16": 2e-2, "float32": 2e-5, "float64": 1e-11}
 TOLERANCES |= {"complex64": TOLERANCES["float32"], "complex128": TOLERANCES["float64"]}
@@ -74,6 +75,7 @@ class Case:
     feeds: dict
     want: object = None
     refused: str | None = None
+    first_runtime: tuple = ()
 
 
 @dataclass
@@ -174,6 +176,11 @@ def whole(name, source, feeds, *, want=None, refused=None):
     return Case(name, lambda is_dynamic: load(source), flat_feeds(feeds), want, refused)
 
 
+def from_runtime(version, case):
+    """A case that ONNX Runtime itself gets wrong, or dies of, before that version."""
+    return replace(case, first_runtime=version)
+
+
 def session(model, mode="plain", threads=1, provider="cpu"):
     options = onnxruntime.SessionOptions()
     if mode == "custom":
@@ -208,6 +215,8 @@ def assert_close(got, want, what=""):
 
 
 def check(case, provider="cpu"):
+    if case.first_runtime > RUNTIME:
+        pytest.xfail("a fault of ONNX Runtime before {}.{}".format(*case.first_runtime))
     if case.refused:
         with pytest.raises(paddleops.Error, match=case.refused):
             export.build(case.program(False))

@@ -1,4 +1,4 @@
-"""Empty tensors that would kill the process in ONNX Runtime 1.23."""
+"""Empty tensors on which ONNX Runtime 1.23 fails."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -31,3 +31,13 @@ def _top_of_no_rows(
         reshape(graph.value(node, index, dtype, None), shape)
         for index, dtype in enumerate((x.dtype, INT64))
     ]
+
+
+@stands_in_for("Slice")
+def _slice_of_nothing(_: str, inputs: list[Any], *__: Any) -> list[Value] | None:
+    """An empty axis is inferred to have one element once it is reversed."""
+    x, _starts, _ends, *rest = inputs
+    axes = rest[0].constant if rest and rest[0] is not None else None
+    if x.dims is None or axes is None:
+        return None
+    return [x.with_lod(())] if all(x.dims[axis] == 0 for axis in axes) else None

@@ -28,7 +28,7 @@ def checked(x: Value, failed: Any, message: str) -> Value:
     length = reshape(cast(failed, INT64), [1]) + 1
     (zero,) = emit("Reshape", [constant([0]), length], shapes=[[1]], name=message)
     # The sum hides from every optimiser that this Reshape changes nothing.
-    # With `allowzero`, ONNX Runtime does not fuse it away with the next: see faulty_fusions.py.
+    # With `allowzero`, ONNX Runtime does not fuse it away with the next: see false_fusions.py.
     literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
     (same,) = emit("Reshape", [x, _shape(x) + zero], literal, shapes=[x.dims], name="after a check")
     return same.with_lod(x.lod)

@@ -16,7 +16,6 @@ from paddleops.converter.graph import (  # noqa: F401  (their stand-ins come fir
     elimination,
     empty_inputs,
     false_fusions,
-    faulty_fusions,
     float64,
     float64_rois,
     float64_transposed,

@@ -160,5 +160,6 @@ def any_(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
 
 @lowers("all")
 def all_(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
-    hits = reduced("ReduceMin", cast(cast(x, BOOL), INT32), axis, keepdim)
-    return _with_rows_of(x, axis, hits > 0)
+    # ONNX Runtime 1.23's ReduceMin over an empty axis is not positive.
+    misses = reduced("ReduceMax", cast(~cast(x, BOOL), INT32), axis, keepdim)
+    return _with_rows_of(x, axis, misses < 1)

@@ -1,6 +1,6 @@
 import numpy as np
 
-from harness import array, canonical, case, floats, ints, ragged
+from harness import array, canonical, case, floats, from_runtime, ints, ragged
 
 NAN, INF = np.nan, np.inf
 FUNCTIONS = """sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp expm1 log log2 log10
@@ -9,10 +9,14 @@ FUNCTIONS = """sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp e
 EDGES = [NAN, INF, -INF, 0, 1, -1, 2, -2, 0.5, 1e-20, 1 - 1e-12, 80]
 SAMPLE = np.concatenate([EDGES, floats(40, low=-1, high=1), floats(40, low=-9, high=9)])
 HALVES = array([0.5, 1.5, 2.5, -2.5, 0.49999997])
+FIRST_RUNTIME = {("erf", "float32"): (1, 27)}  # before it, erf(NaN) is 1
 
 CASES = [
     *(
-        case(name, X=ragged(SAMPLE.astype(dtype), [0, len(SAMPLE)]))
+        from_runtime(
+            FIRST_RUNTIME.get((name, dtype), ()),
+            case(name, X=ragged(SAMPLE.astype(dtype), [0, len(SAMPLE)])),
+        )
         for name in FUNCTIONS.split()
         for dtype in ("float32", "float64")
     ),

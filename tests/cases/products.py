@@ -1,4 +1,4 @@
-from harness import array, canonical, case, floats, ints, ragged, weight
+from harness import array, canonical, case, floats, from_runtime, ints, ragged, weight
 
 SQUARE = array([[1.0, 2.0], [3.0, 4.0]])
 PAIR = array([1.0, 10.0])
@@ -60,11 +60,16 @@ CASES = [
             ("bii->bi", (2, 3, 3)),
             ("jA,ja", (2, 3), (2, 4)),
             ("ij,jk->ik", (2, 1), (3, 4)),
-            ("ij,jk->ik", (0, 3), (3, 4)),
-            ("ij,jk->ik", (2, 0), (0, 4)),
             (",i->i", (), (3,)),
             ("ij,jk,kl->li", (2, 3), (3, 4), (4, 5)),
         )
+    ),
+    *(
+        from_runtime(
+            (1, 25), case("einsum", Operands=operands, equation="ij,jk->ik", dynamic=dynamic)
+        )
+        for dynamic in ((0,), "all")
+        for operands in ([floats(0, 3), floats(3, 4)], [floats(2, 0), floats(0, 4)])
     ),
     case("einsum", Operands=[SQUARE], equation="ijk->i", refused="does not fit the ranks"),
     case("einsum", Operands=[PAIR, floats(3)], equation="i,i", refused="sizes 2 and 3"),

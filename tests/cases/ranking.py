@@ -1,6 +1,6 @@
 import numpy as np
 
-from harness import array, canonical, case, floats, ints, ragged
+from harness import array, canonical, case, floats, from_runtime, ints, ragged
 
 CUBE = floats(3, 4, 5)
 TIED = array([1.0, 3.0, 3.0, 1.0, 2.0])
@@ -25,7 +25,10 @@ CASES = [
     canonical("topk", floats(), 1, fetch=BOTH),
     case("top_k", X=TIED, k=6, refused="k is 6, and the axis has 5"),
     case("argsort", X=WITH_NAN, want=([1, 2, 3, 3, np.nan], [0, 4, 2, 3, 1])),
-    case("argsort", X=WITH_NAN, descending=True, want=([np.nan, 3, 3, 2, 1], [1, 2, 3, 4, 0])),
+    from_runtime(
+        (1, 32),
+        case("argsort", X=WITH_NAN, descending=True, want=([np.nan, 3, 3, 2, 1], [1, 2, 3, 4, 0])),
+    ),
     case("argsort", X=ragged(ints(3, 4), [0, 1, 3]), axis=0, dynamic="all"),
     case("kthvalue", X=TIED, k=2, want=(1, 3)),
     case("kthvalue", X=CUBE, k=3, axis=1, keepdim=True, dynamic="all"),
