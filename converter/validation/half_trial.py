@@ -1,11 +1,11 @@
 """One run of an `--fp16` model. Its error is reported, and only an unreasonable one fails."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from paddleops.converter.dtypes import Array, is_float
-from paddleops.converter.errors import Error
 from paddleops.converter.reference.random import RANDOM_OPS
 from paddleops.converter.validation.comparison import Comparison, distance
 from paddleops.converter.validation.halves import first_overflow
@@ -22,17 +22,8 @@ _CHOICES = """argmax argmin argsort beam_search box_decoder_and_assign ceil crf_
 
 
 class HalfTrial(Trial):
-    def comparisons(self) -> dict[str, Comparison]:
-        try:
-            results = self.subject.results(self.way, self.sample.feeds)
-        except Error as error:
-            return dict.fromkeys(self.sample.expected, Comparison("mismatch", detail=str(error)))
-        overflow = first_overflow(results)
-        return {
-            name: self._cost(name, results.get(name), overflow) for name in self.sample.expected
-        }
-
-    def _cost(self, name: str, got: Array | None, overflow: str | None) -> Comparison:
+    def _judged(self, name: str, results: Mapping[str, Array]) -> Comparison:
+        got = results.get(name)
         want = self.recorded.get(name, self.sample.expected[name])
         if got is None or got.dtype != want.dtype:
             return Comparison("mismatch", detail=f"the model has no such output of {want.dtype}")
@@ -43,7 +34,7 @@ class HalfTrial(Trial):
         result = _compared(got, want)
         if result.verdict == "ok":
             return result
-        if overflow:
+        if overflow := first_overflow(results):
             return replace(result, detail=f"{overflow} overflows float16: {result.detail}")
         if np.isfinite(result.error) and self.usage.is_computed_by(var, _CHOICES):
             detail = f"float16 may tip the choices that it comes from: {result.detail}"

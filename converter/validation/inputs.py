@@ -65,6 +65,9 @@ class Inputs:
             return random.integers(0, rows, shape)
         if any(use.op.type == "maxout_grad" for use in self._usage.uses(feed)):
             return random.integers(0, 3, shape)  # a gradient flows only where X equals Out
+        if len(shape) == 1 and not feed.lod_level and self._usage.holds_offsets(feed):
+            rows = max(size for other in self._feeds for size in self._plan.shape(other)[:1])
+            return self._offsets(shape[0] - 1, rows)[: shape[0]]
         if (axis := channel_axis(feed)) is not None:
             return _pictures(feed, shape, axis, style, random)
         if maker := self._maker(feed, shape):

@@ -83,6 +83,7 @@ class _Follower(Evaluation):
         super().__init__(subject.program, feeds)
         self._subject, self._way, self._names, self._observed = subject, way, names, observed
         self._places = {var: n for n, op in enumerate(self.program.ops) for var in op.writes}
+        self._reads = [set(op.all_reads) for op in self.program.ops]
         self._adopted: set[Var] = set()
         self.differences: list[Difference] = []
         self.agreeing = 0
@@ -164,7 +165,7 @@ class _Follower(Evaluation):
             place = self._places.get(pending.pop())
             if place is not None and place not in places:
                 places.add(place)
-                pending += set(self.program.ops[place].all_reads) - self._adopted
+                pending += self._reads[place] - self._adopted
         return [self.program.ops[place] for place in sorted(places)]
 
     def _values_of(self, ops: Sequence[Op]) -> dict[Var, Any]:

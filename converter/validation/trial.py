@@ -29,15 +29,17 @@ class Trial:
     def trace(self) -> Trace:
         return trace(self.subject, self.way, self.sample.feeds)
 
-    def comparisons(self) -> dict[str, Comparison]:
+    def comparisons(self, settled: Collection[str]) -> dict[str, Comparison]:
+        """Of all but the settled outputs: doubts are costly, and one mismatch is enough."""
+        names = [name for name in self.sample.expected if name not in settled]
         try:
             results = self.subject.results(self.way, self.sample.feeds)
         except Error as error:
-            return dict.fromkeys(self.sample.expected, Comparison("mismatch", detail=str(error)))
-        return {name: self._judged(name, results.get(name)) for name in self.sample.expected}
+            return dict.fromkeys(names, Comparison("mismatch", detail=str(error)))
+        return {name: self._judged(name, results) for name in names}
 
-    def _judged(self, name: str, got: Array | None) -> Comparison:
-        fetches = dict(self.subject.program.fetches)
+    def _judged(self, name: str, results: Mapping[str, Array]) -> Comparison:
+        got, fetches = results.get(name), dict(self.subject.program.fetches)
         if got is None:
             if self.subject.is_foreign and name not in fetches:
                 return Comparison("not judged", detail="the model gives no offsets")

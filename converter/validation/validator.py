@@ -65,6 +65,7 @@ def _validate(
     roundings = [Rounding(program, sample.feeds) for sample in samples]
 
     comparisons: dict[str, list[Comparison]] = defaultdict(list)
+    mismatched: set[str] = set()
     difference = None
     trial_of = HalfTrial if subject.is_halved else Trial
     for way in subject.ways:
@@ -74,10 +75,12 @@ def _validate(
         ]
         # The first inputs come again last: a session that keeps something of a run shows it then.
         for trial in (*trials, trials[0]):
-            for name, result in trial.comparisons().items():
+            for name, result in trial.comparisons(mismatched).items():
                 comparisons[name].append(result.seen_with(way) if subject.ways[1:] else result)
-                if result.verdict == "mismatch" and not subject.is_halved:
-                    difference = difference or trial.trace.difference
+                if result.verdict == "mismatch":
+                    mismatched.add(name)
+                    if not subject.is_halved:
+                        difference = difference or trial.trace.difference
 
     rows = tuple(_row(name, results, samples) for name, results in comparisons.items())
     notes = [*subject.notes, *_weakness_notes(weak)]
@@ -87,7 +90,7 @@ def _validate(
     if difference:
         culprit, problems = culprit_of(subject, difference, culprit_folder)
         notes += problems
-    elif not subject.is_halved and not all(row.ok for row in rows):
+    elif mismatched and not subject.is_halved:
         notes.append(
             "no single op was found to differ. Suspect the inputs' and outputs' declarations, "
             "the offsets, or a fusion that ONNX Runtime makes."
