@@ -82,6 +82,10 @@ def beam_search_decode(
     steps = ids.elements
     require(all(len(x.lod) == 2 for x in steps), "the elements of Ids must have two LoD levels")
     source_count = len(steps[0].lod[0]) - 1
+    require(
+        all((np.diff(x.offsets[x.lod[0]]) <= beam_size).all() for x in steps),
+        "a source has more than beam_size candidates",
+    )
 
     def score_at(place: tuple[int, int]) -> float:
         return float(scores.at(place[0]).data.flat[place[1]])
@@ -89,7 +93,6 @@ def beam_search_decode(
     sentences = []
     for source in range(source_count):
         found = [_sentence(steps, *end, end_id) for end in _sentence_ends(steps, source)]
-        require(len(found) <= beam_size, "a source has more than beam_size candidates")
         found.sort(key=lambda places: -score_at(places[-1]))
         sentences += found + [[]] * (beam_size - len(found))
     places = [place for sentence in sentences for place in sentence]

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 
 
@@ -25,7 +26,12 @@ def deformable_conv(
 ) -> Array:
     batch, channels, height, width = x.shape
     filters, depth, *kernel = filter.shape
-    size = offset.shape[2:]
+    spans = [dilation * (taps - 1) + 1 for dilation, taps in zip(dilations, kernel, strict=True)]
+    size = tuple(
+        (extent + 2 * padding - span) // stride + 1
+        for extent, padding, span, stride in zip(x.shape[2:], paddings, spans, strides, strict=True)
+    )
+    require(offset.shape[2:] == size, f"Offset must have the output's size, {list(size)}")
     pixels = x.reshape(batch, deformable_groups, channels // deformable_groups, height, width)
     offset = offset.reshape(batch, deformable_groups, *kernel, 2, *size)
     rows, columns = np.indices(size, x.dtype)

@@ -48,6 +48,7 @@ def multiclass_nms3(
     rows = np.arange(len(table)).reshape(bboxes.data.shape[:2])
     # For each image, the scores and the boxes' rows, both as [classes, boxes].
     if has_class_boxes := scores.ndim == 2:
+        require(scores.shape == rows.shape, "Scores must have a number for each box")
         spans = [slice(*ends) for ends in pairwise(image_offsets(bboxes, rois_num))]
         images = [(scores[span].T, rows[span].T) for span in spans]
     else:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.boxes import (
     apply_deltas,
@@ -98,6 +99,10 @@ def collect_fpn_proposals(
     *,
     post_nms_topn: int,
 ) -> tuple[Ragged, Array]:
+    require(
+        [len(rois) for rois in multi_level_rois] == [x.data.size for x in multi_level_scores],
+        "each level must have a score for each of its RoIs",
+    )
     owners = []
     for level, scores in enumerate(multi_level_scores):
         counts = multi_level_rois_num[level] if multi_level_rois_num else None

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.windows import (
     from_channels_first,
@@ -51,6 +52,7 @@ def shuffle_channel(x: Array, *, group: int = 1) -> Array:
 def temporal_shift(
     x: Array, *, seg_num: int, shift_ratio: float = 0.25, data_format: str = "NCHW"
 ) -> Array:
+    require(len(x) % seg_num == 0, f"its {len(x)} frames are not whole clips of {seg_num}")
     y = to_channels_first(x, data_format).copy()
     first, second = (int(np.float32(shift_ratio) * np.float32(y.shape[1] * n)) for n in (1, 2))
     y[:, :first] = np.roll(y[:, :first], 1, axis=0)
