@@ -32,6 +32,8 @@ class Inputs:
         for number, feed in enumerate(self._feeds):
             random = np.random.default_rng([self._seed, number])
             arrays[feed.name] = np.asarray(self._numbers(feed, random)).astype(feed.dtype)
+            if feed.shape and self._usage.is_used_as(feed, "searchsorted", "sorted_sequence"):
+                arrays[feed.name].sort()
             arrays |= self._lod(feed)
         return arrays
 
@@ -65,7 +67,8 @@ class Inputs:
             return random.integers(0, rows, shape)
         if any(use.op.type == "maxout_grad" for use in self._usage.uses(feed)):
             return random.integers(0, 3, shape)  # a gradient flows only where X equals Out
-        if len(shape) == 1 and not feed.lod_level and self._usage.holds_offsets(feed):
+        is_vector = len(shape) == 1 and not feed.lod_level
+        if is_vector and self._usage.is_used_as(feed, "lod_reset", "y"):
             rows = max(size for other in self._feeds for size in self._plan.shape(other)[:1])
             return self._offsets(shape[0] - 1, rows)[: shape[0]]
         if (axis := channel_axis(feed)) is not None:

@@ -55,8 +55,8 @@ class Usage:
         weights = [self._program.weights.get(var.name) for var in tables]
         return min((weight.shape[0] for weight in weights if weight and weight.shape), default=None)
 
-    def holds_offsets(self, feed: Feed) -> bool:
-        return any((use.op.type, use.parameter) == ("lod_reset", "y") for use in self.uses(feed))
+    def is_used_as(self, feed: Feed, op_type: str, parameter: str) -> bool:
+        return any((use.op.type, use.parameter) == (op_type, parameter) for use in self.uses(feed))
 
     def ancestors(self, variables: Iterable[Var]) -> set[Var]:
         """The variables, and all that they are computed from."""
