@@ -115,6 +115,8 @@ def median(
 def searchsorted(
     sorted_sequence: Array, values: Array, *, out_int32: bool = False, right: bool = False
 ) -> Array:
+    falls = sorted_sequence[..., 1:] < sorted_sequence[..., :-1]
+    require(not falls.any(), "the sequence to search is not sorted")
     places = np.empty(values.shape, INT32 if out_int32 else INT64)
     for row in np.ndindex(sorted_sequence.shape[:-1]):
         places[row] = np.searchsorted(
