@@ -88,6 +88,12 @@ def test_a_weights_name_cannot_leave_the_folder(tmp_path):
         paddleops.convert(folder)
 
 
+def test_in_a_combined_file_a_weights_name_is_no_path(tmp_path):
+    path = copy_of(PDMODEL, tmp_path) / "model.pdmodel"
+    path.write_bytes(path.read_bytes().replace(b"linear_0.", b"/../ar_0."))
+    assert paddleops.inspect(path)["weights"] == paddleops.inspect(CORPUS / PDMODEL)["weights"]
+
+
 def test_a_training_program_is_told_apart(tmp_path):
     path = copy_of(COMBINED, tmp_path) / "__model__"
     edit_program(path, lambda block: block.ops.add(type=b"adam"))

@@ -34,7 +34,7 @@ def read(source: object, params: object = None) -> SavedProgram | Program:
     with located(path):
         is_json = kind_of(path) is not Kind.PROGRAM_DESC
         content = read_whole(path, limits.JSON_BYTES if is_json else limits.PROGRAM_DESC_BYTES)
-        document = parse_json(content) if is_json else None
+        document: Any = parse_json(content) if is_json else None
     if not is_json:
         return program_desc.read(content, path, weights)
     if pir.is_pir(document):

@@ -1,6 +1,7 @@
 """Read a saved model's weights: one file per variable, or one combined file."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,15 +47,21 @@ class Wanted:
 
     def files_in(self, folder: File) -> dict[str, File]:
         """The needed weights that have a file of their own."""
-        with located(folder):
-            files: dict[str, File] = {n: folder / str(relative_path(n)) for n in self.needed}
-            return {name: file for name, file in files.items() if file.is_file()}
+        files: dict[str, File] = {}
+        for name in self.needed:
+            with suppress(Error, OSError):  # a name that suits no file may be in a combined one
+                if (file := folder / str(relative_path(name))).is_file():
+                    files[name] = file
+        return files
 
     def _separate(self, folder: File) -> Found:
+        with located(folder):
+            for name in self.needed:
+                relative_path(name)
         files = self.files_in(folder)
         missing = [repr(name) for name in self.needed if name not in files]
         require(not missing, f"{folder}: weights files are missing: {listed(missing)}")
-        weights = {}
+        weights: dict[str, Weight] = {}
         for name, file in files.items():
             with located(file):
                 require_in(folder, file, "Copy the file that it leads to.")
