@@ -5,45 +5,27 @@ from dataclasses import dataclass
 
 from paddleops.converter.dtypes import INT64, DType
 from paddleops.converter.graph.control import branch, loop
-from paddleops.converter.graph.emit import constant, emit, op, restated
+from paddleops.converter.graph.emit import constant, op, restated
+from paddleops.converter.graph.ordering import backwards
+from paddleops.converter.graph.piles import joined, pile, piled
 from paddleops.converter.graph.segments import Segments
-from paddleops.converter.graph.shapes import arange, filled, reshape, slice_axis, unsqueeze
-from paddleops.converter.graph.state import current
+from paddleops.converter.graph.shapes import arange, cast, filled, reshape, slice_axis, unsqueeze
 from paddleops.converter.graph.value import Dim, Value
 
-# The share of a bucket's steps that are not padding is at least this many quarters.
-_FILLED_QUARTERS = 3
-_SEQUENCES_IN_LOOPS = 13
+# One step in so many may always be padding, which keeps the count of buckets logarithmic.
+_SLACK = 32
 
 
 @dataclass(frozen=True)
 class Bucket:
-    """At least one sequence and one step. The batch's last row pads the shorter sequences."""
+    """At least one sequence and one step."""
 
-    members: Value | None  # None for the whole batch
     lengths: Value
     longest: Dim
-    rows: Value  # [steps, members], with -1 for padding
-
-    @classmethod
-    def of(cls, segments: Segments, members: Value | None, longest: Dim, reverse: bool) -> "Bucket":
-        lengths, times = _selected(segments.lengths, members), unsqueeze(arange(longest), 1)
-        if reverse:
-            rows = _selected(segments.ends - 1, members) - times
-        else:
-            rows = _selected(segments.starts, members) + times
-        return cls(members, lengths, longest, op.Where(times < lengths, rows, -1))
-
-    def select(self, per_sequence: Value) -> Value:
-        return _selected(per_sequence, self.members)
-
-    def steps(self, x: Value) -> Value:
-        """The members' rows of x, as [steps, members, ...]."""
-        return op.Gather(x, self.rows)
-
-
-def _selected(per_sequence: Value, members: Value | None) -> Value:
-    return per_sequence if members is None else op.Gather(per_sequence, members)
+    # The members' part of a tensor that has a row for each sequence.
+    select: Callable[[Value], Value]
+    # The members' rows of a tensor, as [steps, members, ...]. Any row pads the shorter ones.
+    steps: Callable[[Value], Value]
 
 
 def in_buckets(
@@ -52,10 +34,12 @@ def in_buckets(
     row_shape: Sequence[Dim],
     dtype: DType,
     *,
+    step_cost: int,
     reverse: bool = False,
 ) -> Value:
     """One result for each row. `run` gives a bucket's, ordered by step and then by member.
 
+    A step costs as much as `step_cost` more members would, so that much padding is worth while.
     With `reverse`, each sequence's steps go from its last row to its first.
     """
     shape = [segments.rows, *row_shape]
@@ -65,60 +49,64 @@ def in_buckets(
     def flat(bucket: Bucket) -> Value:
         return reshape(run(bucket), [bucket.longest * bucket.lengths.shape[0], *row_shape])
 
-    # What is emitted outside the branches is shared by all the layers over these sequences.
-    lengths, order = _longest_first(segments)
-    longest, times = op.Gather(lengths, 0), segments.positions
-    if reverse:
-        times = segments.spread(segments.lengths - 1) - times
-    places = times * segments.count + segments.ids
-    is_even = (longest > 0) & (longest * segments.count * _FILLED_QUARTERS <= segments.rows * 4)
-    whole = Bucket.of(segments, None, op.Where(is_even, longest, 0), reverse)
+    # What is emitted out here is shared by all the layers over these sequences.
+    lengths, order = segments.longest_first
+    longest = op.Gather(lengths, 0)
+    is_alone = op.Equal(segments.count, 1) & op.Equal(longest, segments.rows) & (longest > 0)
 
-    def at_once() -> list[Value]:
-        return [op.Gather(flat(whole), places)]
-
-    def next_bucket(_: Value, done: Value, results: Value, rows: Value) -> list[Value]:
+    def next_bucket(_: Value, done: Value, results: Value, places: Value) -> list[Value]:
         steps = op.Gather(lengths, done)
-        end = op.ReduceSum(constant(lengths * 4 >= steps * _FILLED_QUARTERS, INT64), keepdims=0)
-        bucket = Bucket.of(segments, slice_axis(order, done, end), steps, reverse)
-        return [end, _added(results, flat(bucket)), _added(rows, op.Reshape(bucket.rows, [-1]))]
+        end = done + _bucket_size(slice_axis(lengths, done, segments.count), steps, step_cost)
+        bucket, rows = _bucket_of(segments, slice_axis(order, done, end), steps, reverse)
+        return [end, piled(results, flat(bucket)), piled(places, op.Reshape(rows, [-1]))]
 
-    def in_turn() -> list[Value]:
-        empty = filled([0, *row_shape], 0, dtype), constant([], INT64)
-        _, results, rows = loop(
-            next_bucket,
-            [constant(0), *map(_collection, empty)],
-            proceed=lambda done, *_: op.Gather(lengths, done) > 0,
+    # The Loop is not in the If, since ONNX Runtime packs a node's weights only one graph deep.
+    _, results, places = loop(
+        next_bucket,
+        [cast(is_alone, INT64), pile(filled([0, *row_shape], 0, dtype)), pile(constant([], INT64))],
+        proceed=lambda done, *_: op.Gather(lengths, done) > 0,
+    )
+
+    def alone() -> list[Value]:
+        turned = backwards if reverse else _unchanged
+        whole = Bucket(
+            _first(segments.lengths), segments.rows, _first, lambda x: unsqueeze(turned(x), 1)
         )
-        rows = _joined(rows, [])
+        return [turned(flat(whole))]
+
+    def in_order() -> list[Value]:
+        rows = joined(places, [])
         # The padding's results all land on one spare place at the end.
         spaces = filled([segments.rows + 1], 0, INT64)
         origins = op.ScatterElements(spaces, rows, arange(rows.shape[0]))
-        results = _joined(results, row_shape)
-        return [op.Gather(results, slice_axis(origins, 0, segments.rows))]
+        return [op.Gather(joined(results, row_shape), slice_axis(origins, 0, segments.rows))]
 
-    return restated(branch(is_even, at_once, in_turn)[0], shape)
-
-
-def _collection(first: Value) -> Value:
-    """A sequence where a Loop can carry one. A plain tensor is copied each time that it grows."""
-    return op.SequenceConstruct(first) if current().opset >= _SEQUENCES_IN_LOOPS else first
+    return restated(branch(is_alone, alone, in_order)[0], shape)
 
 
-def _added(collection: Value, rows: Value) -> Value:
-    if collection.is_sequence:
-        return op.SequenceInsert(collection, rows)
-    return op.Concat(collection, rows, axis=0)
+def _unchanged(x: Value) -> Value:
+    return x
 
 
-def _joined(collection: Value, row_shape: Sequence[Dim]) -> Value:
-    if collection.is_sequence:
-        return op.ConcatFromSequence(collection, axis=0, shape=[None, *row_shape])
-    return collection
+def _first(per_sequence: Value) -> Value:
+    return op.Gather(per_sequence, [0])
 
 
-def _longest_first(segments: Segments) -> tuple[Value, ...]:
-    """The lengths in falling order and whose they are. An added 0 ends them, even with no batch."""
-    size = segments.offsets.shape[0]
-    lengths = op.Concat(segments.lengths, [0], axis=0, shape=[size])
-    return emit("TopK", [lengths, [size]], shapes=[[size], [size]])
+def _bucket_size(lengths: Value, longest: Value, step_cost: int) -> Value:
+    """How many of these falling lengths go together before their padding outweighs a new bucket."""
+    waste = op.CumSum(longest * (_SLACK - 1) - lengths * _SLACK, 0)
+    return op.ReduceSum(cast(waste <= longest * (_SLACK * step_cost), INT64), keepdims=0)
+
+
+def _bucket_of(
+    segments: Segments, members: Value, longest: Value, reverse: bool
+) -> tuple[Bucket, Value]:
+    """The bucket, and its rows as [steps, members], with -1 for padding."""
+
+    def select(per_sequence: Value) -> Value:
+        return op.Gather(per_sequence, members)
+
+    lengths, times = select(segments.lengths), unsqueeze(arange(longest), 1)
+    rows = select(segments.ends) - 1 - times if reverse else select(segments.starts) + times
+    rows = op.Where(times < lengths, rows, -1)
+    return Bucket(lengths, longest, select, lambda x: op.Gather(x, rows)), rows

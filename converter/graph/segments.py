@@ -7,7 +7,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import INT32, INT64, is_float
 from paddleops.converter.errors import require
-from paddleops.converter.graph.emit import as_dim, op, restated
+from paddleops.converter.graph.emit import as_dim, emit, op, restated
 from paddleops.converter.graph.shapes import (
     arange,
     as_rows,
@@ -70,6 +70,13 @@ class Segments:
     @property
     def longest(self) -> Value:
         return op.ReduceMax(op.Concat(self.lengths, [0], axis=0), keepdims=0)
+
+    @property
+    def longest_first(self) -> tuple[Value, ...]:
+        """The lengths in falling order, and whose they are. An added empty sequence ends them."""
+        size = self.offsets.shape[0]
+        lengths = op.Concat(self.lengths, [0], axis=0, shape=[size])
+        return emit("TopK", [lengths, [size]], shapes=[[size], [size]])
 
     @property
     def ids(self) -> Value:

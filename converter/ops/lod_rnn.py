@@ -36,6 +36,10 @@ from paddleops.converter.ops.rnn_cells import (
     reordered,
 )
 
+# What a step costs by itself, in sequences that take it.
+_NATIVE_STEP_COST = 1
+_LOOP_STEP_COST = 8
+
 
 @lowers("gru", keeps_lod="input")
 def gru(
@@ -220,7 +224,7 @@ class _Layer:
                 bucket.steps(x), w, r, b, None, *states, peepholes, **attributes
             )
 
-        return self._over_rows(run, self.sizes[0])
+        return self._over_rows(run, self.sizes[0], _NATIVE_STEP_COST)
 
     def stepped(self, step: Callable[..., list[Value]], state: int = 0) -> Value:
         """One of the states at each row, from a Loop of `states = step(x, *states)`."""
@@ -239,10 +243,11 @@ class _Layer:
             ]
             return loop(body, initial, trips=bucket.longest)[-1]
 
-        return self._over_rows(run, self.sizes[state])
+        return self._over_rows(run, self.sizes[state], _LOOP_STEP_COST)
 
-    def _over_rows(self, run: Callable[[Bucket], Value], size: Dim) -> Value:
-        return in_buckets(Segments.of(self.x), run, [size], self.x.dtype, reverse=self.reverse)
+    def _over_rows(self, run: Callable[[Bucket], Value], size: Dim, step_cost: int) -> Value:
+        segments, dtype = Segments.of(self.x), self.x.dtype
+        return in_buckets(segments, run, [size], dtype, step_cost=step_cost, reverse=self.reverse)
 
 
 def _feeding_fc(x: Value, bias: Value) -> tuple[Value, Value, Value]:

@@ -26,6 +26,12 @@ from paddleops.converter.graph import (
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.rnn_cells import of_shape
 
+# The fixed costs of a step and of a row, in moves from tag to tag that take as long.
+_MOVES_PER_STEP = 8000
+_MOVES_PER_ROW = 250
+# From here on, Expand and Add together are faster than an Add that broadcasts row by row.
+_MANY_TAGS = 16
+
 
 @lowers("crf_decoding", keeps_lod="emission")
 def crf_decoding(
@@ -54,7 +60,13 @@ def crf_decoding(
         scores = chain.scores(bucket.steps(emission), bucket.lengths, bucket.longest)
         return chain.path(scores, bucket.lengths)
 
-    return compared(in_buckets(Segments.of(emission), run, [1], INT64))
+    step_cost = _step_cost(tags)
+    return compared(in_buckets(Segments.of(emission), run, [1], INT64, step_cost=step_cost))
+
+
+def _step_cost(tags: Dim) -> int:
+    """What a step of both Loops costs by itself, in sequences that take it."""
+    return 1 + _MOVES_PER_STEP // (_MOVES_PER_ROW + tags**2) if isinstance(tags, int) else 1
 
 
 @lowers("viterbi_decode")
@@ -93,7 +105,10 @@ class _Chain:
 
         def advance(time: Value, arriving: Value) -> list[Value]:
             score = arriving + op.Gather(emissions, time)
-            return [op.ReduceMax(unsqueeze(score, 1) + arrivals, [2], keepdims=0), score]
+            leaving = unsqueeze(score, 1)
+            if isinstance(tags, int) and tags >= _MANY_TAGS:
+                leaving = op.Expand(leaving, [1, tags, 1])
+            return [op.ReduceMax(leaving + arrivals, [2], keepdims=0), score]
 
         _, scores = loop(advance, [broadcast_to(self.start, [batch, tags])], trips=steps)
         return _turned(restated(scores, [steps, batch, tags]), lengths)
