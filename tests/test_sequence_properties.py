@@ -236,6 +236,20 @@ def test_four_threads_agree_with_one_on_long_sequences(name):
                 np.testing.assert_allclose(got, expected[output], rtol=1e-3, atol=1e-4)
 
 
+@pytest.mark.parametrize("kind", ["SUM", "AVERAGE", "SQRT", "MAX"])
+def test_a_batch_too_large_to_pad_is_pooled_in_blocks(kind):
+    lengths = [0, 3, 2000, 0, *[7] * 700, 1, 3, 0]
+    x = Draw(0, lengths).packed(40, dtype="float32")
+    x.data[1, 0] = np.inf
+    check(case("sequence_pool", X=x, pooltype=kind, pad_value=3))
+
+
+@pytest.mark.parametrize("offset", [0, 29, -29, 200, -200])
+def test_softmax_does_not_depend_on_the_size_of_its_numbers(offset):
+    x = ragged([offset, offset + 1.0, 0.0], [0, 2, 2, 3])
+    check(case("sequence_softmax", X=x, want=array([0.26894142, 0.73105858, 1.0])))
+
+
 PAIR = ragged(floats(3, 1), [0, 2, 3])
 TRIPLE = ragged(floats(3, 1), [0, 1, 2, 3])
 WORDS = ragged([[0], [2], [1]], [0, 2, 3])

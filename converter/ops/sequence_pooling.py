@@ -18,6 +18,7 @@ from paddleops.converter.graph import (
 )
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.sequence_operands import as_vector, last_level, only_level
+from paddleops.converter.ops.sequence_shortcuts import picked, reduced, safe_to_exponentiate
 
 PoolType = Literal["AVERAGE", "SUM", "SQRT", "MAX", "FIRST", "LAST"]
 
@@ -34,20 +35,14 @@ def sequence_pool(x: Value, *, pooltype: PoolType = "AVERAGE", pad_value: float 
 def _pool(pooltype: PoolType, x: Value, offsets: Value, pad_value: Value) -> Value:
     segments = Segments(offsets, x.shape[0])
     lengths = unsqueeze(segments.lengths, 1)
-    match pooltype:
-        case "SUM":
-            pooled = segments.reduce(x, "add")
-        case "AVERAGE":
-            pooled = segments.reduce(x, "add") / cast(lengths, x.dtype)
-        case "SQRT":
-            pooled = segments.reduce(x, "add") / op.Sqrt(cast(lengths, x.dtype))
-        case "MAX":
-            pooled = segments.reduce(x, "max")
-        case "FIRST":
-            pooled = op.Gather(segments.pad(x, 1), 0, axis=1)
-        case "LAST":
-            pooled = op.Gather(op.Pad(x, [1, 0, 0, 0]), segments.ends)
-    return op.Where(lengths > 0, pooled, pad_value)
+    if pooltype in ("FIRST", "LAST"):
+        rows = segments.starts if pooltype == "FIRST" else segments.ends - 1
+        return op.Where(lengths > 0, picked(x, rows), pad_value)
+    pooled = reduced(segments, x, "max" if pooltype == "MAX" else "add", pad_value)
+    if pooltype in ("SUM", "MAX"):
+        return pooled
+    divisors = cast(op.Where(lengths > 0, lengths, 1), x.dtype)
+    return pooled / (divisors if pooltype == "AVERAGE" else op.Sqrt(divisors))
 
 
 @lowers("sequence_avg_pool")
@@ -109,7 +104,7 @@ def sequence_softmax(x: Value) -> Value:
 
 def _softmax(x: Value, offsets: Value) -> Value:
     segments = Segments(offsets, x.shape[0])
-    powers = op.Exp(x - segments.spread(segments.reduce(x, "max")))
+    powers = op.Exp(safe_to_exponentiate(segments, x))
     return powers / segments.spread(segments.reduce(powers, "add"))
 
 

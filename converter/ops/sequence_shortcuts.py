@@ -1,0 +1,122 @@
+"""Faster forms of pooling and softmax, which choose their way as the model runs.
+
+A portable graph does without them: compilers and GPUs want no control flow.
+"""
+
+from typing import Literal
+
+from paddleops.converter.dtypes import INT32, INT64
+from paddleops.converter.graph import (
+    Segments,
+    Value,
+    arange,
+    branch,
+    broadcast_to,
+    cast,
+    constant,
+    loop,
+    maximum,
+    minimum,
+    op,
+    restated,
+    slice_axis,
+    unsqueeze,
+)
+from paddleops.converter.graph.piles import joined, pile, piled, piles_are_cheap
+from paddleops.converter.graph.state import current
+
+Reduction = Literal["add", "max"]
+
+# In elements: the most that is padded in one piece, and a block that stays in a core's cache.
+_SMALL_BATCH = 1 << 19
+_BLOCK = 1 << 17
+# Adding to a pile takes time in its height, so beyond this many blocks they grow instead.
+_MOST_BLOCKS = 512
+# The powers of such numbers, and any sum of them, are far from overflow and from underflow.
+_MODERATE = 30
+
+
+def reduced(segments: Segments, x: Value, reduction: Reduction, empty: Value) -> Value:
+    """One row for each sequence of a matrix; `empty` fills those of the empty ones."""
+
+    def filled_in(pooled: Value) -> Value:
+        return op.Where(unsqueeze(segments.lengths, 1) > 0, pooled, empty)
+
+    if current().portable or not piles_are_cheap():
+        return filled_in(segments.reduce(x, reduction))
+    longest, width = maximum(segments.longest, 1), maximum(x.shape[1], 1)
+
+    def at_once() -> list[Value]:
+        padded = segments.pad(x, longest, 0 if reduction == "add" else float("-inf"))
+        return [filled_in(_along(padded, 1, reduction))]
+
+    (pooled,) = branch(
+        segments.count * longest * width <= _SMALL_BATCH,
+        at_once,
+        lambda: [_in_blocks(segments, x, reduction, empty)],
+    )
+    return restated(pooled, [segments.count, x.shape[1]])
+
+
+def _along(x: Value, axis: int, reduction: Reduction) -> Value:
+    return (op.ReduceSum if reduction == "add" else op.ReduceMax)(x, [axis], keepdims=0)
+
+
+def _in_blocks(segments: Segments, x: Value, reduction: Reduction, empty: Value) -> Value:
+    """Sequences of one length need no padding, and a block of them never leaves the cache."""
+    lengths, order = segments.longest_first
+    starts = op.GatherElements(segments.offsets, order)
+    block_rows = maximum(_BLOCK // maximum(x.shape[1], 1), segments.rows // _MOST_BLOCKS)
+
+    def next_block(_: Value, done: Value, results: Value) -> list[Value]:
+        length = op.Gather(lengths, done)
+        limit = minimum(done + block_rows // length + 1, lengths.shape[0])
+        is_alike = op.Equal(slice_axis(lengths, done, limit), length)
+        end = done + op.ReduceSum(cast(is_alike, INT64), keepdims=0)
+
+        def several() -> list[Value]:
+            rows = unsqueeze(slice_axis(starts, done, end), 1) + arange(length)
+            return [_along(op.Gather(x, rows), 1, reduction)]
+
+        def one() -> list[Value]:
+            # ONNX Runtime would walk [1, length, width] a column at a time.
+            start = op.Gather(starts, done)
+            return [unsqueeze(_along(slice_axis(x, start, start + length), 0, reduction), 0)]
+
+        return [end, piled(results, branch(end - done > 1, several, one)[0])]
+
+    done, results = loop(
+        next_block,
+        [constant(0), pile(broadcast_to(empty, [1, x.shape[1]]))],
+        proceed=lambda done, _: op.Gather(lengths, done) > 0,
+    )
+    ranks = arange(order.shape[0])
+    origins = op.ScatterElements(order, order, op.Where(ranks < done, ranks + 1, 0))
+    return op.Gather(joined(results, x.shape[1:]), slice_axis(origins, 0, segments.count))
+
+
+def picked(x: Value, rows: Value) -> Value:
+    """The rows of a matrix, where -1 and the number of rows stand for any row."""
+
+    def from_a_copy() -> list[Value]:
+        return [op.Gather(op.Pad(x, [0, 0, 1, 0]), rows)]
+
+    def in_place() -> list[Value]:
+        return [op.Gather(x, op.Where(rows < x.shape[0], rows, 0))]
+
+    (result,) = (
+        from_a_copy() if current().portable else branch(x.shape[0] > 0, in_place, from_a_copy)
+    )
+    return restated(result, [rows.shape[0], x.shape[1]])
+
+
+def safe_to_exponentiate(segments: Segments, x: Value) -> Value:
+    """x less each sequence's maximum. That is much work, which moderate numbers are spared."""
+
+    def shifted() -> list[Value]:
+        return [x - segments.spread(segments.reduce(x, "max"))]
+
+    if current().portable:
+        return shifted()[0]
+    extremes = op.ReduceSum(cast(op.Abs(x) > _MODERATE, INT32), keepdims=0)
+    return restated(branch(extremes > 0, shifted, lambda: [x])[0], x.shape)
