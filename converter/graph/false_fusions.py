@@ -87,7 +87,7 @@ def _apart_from_a_computed_reshape(
 
 
 def _is_fusible_computed_reshape(x: Value) -> bool:
-    if x.node.op_type != "Reshape" or x.node.inputs[1].weight:
+    if x.node.op_type != "Reshape" or _operand(x, 1).weight:
         return False
     return not x.node.attributes.get("allowzero") or current().opset < FIRST_WITH_ALLOWZERO
 
@@ -97,16 +97,23 @@ def _apart_from_a_transpose(
     op_type: str, inputs: list[Any], attributes: dict[str, Any], count: int
 ) -> Sequence[Value] | None:
     """1.23 makes a FusedMatMul of the two, for which it has no float64 kernel."""
-    if inputs[0].dtype != FLOAT64 or not any(map(_is_transposed, inputs)):
+    is_ranked = all(x.dims is not None for x in inputs)
+    if inputs[0].dtype != FLOAT64 or not is_ranked or not any(map(_is_transposed, inputs)):
         return None
     return emit(op_type, [reshape(_flat(x), x.shape) if _is_transposed(x) else x for x in inputs])
 
 
 def _is_transposed(x: Value) -> bool:
-    node = x.node
-    while node.op_type == "Cast":
-        node = node.inputs[0].node
-    return node.op_type == "Transpose"
+    """ONNX Runtime moves a Transpose past a cast, and past steps that only move axes of 1."""
+    while x.node.op_type in ("Cast", "Reshape", "Squeeze", "Unsqueeze"):
+        x = _operand(x, 0)
+    return x.node.op_type == "Transpose"
+
+
+def _operand(x: Value, position: int) -> Value:
+    operand = x.node.inputs[position]
+    assert operand is not None
+    return operand
 
 
 def _flat(x: Value) -> Value:
