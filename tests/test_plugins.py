@@ -82,6 +82,18 @@ def test_a_plugin_replaces_an_op_of_either_dialect(model, plugin):
     assert not np.allclose(got, paddles, atol=1e-3)
 
 
+@pytest.mark.parametrize("options", [{"opset": 11}, {"opset": 21, "fp16": True}])
+def test_a_python_op_runs_inside_a_loop_at_any_opset(options, plugin):
+    source = CORPUS / "control-static_rnn-two-memories"
+    plugins = plugin(
+        "@computes('elementwise_mul', like='x')\n"
+        "def f(x, y, *, axis, x_data_format, y_data_format): return x + y\n"
+    )
+    model = paddleops.convert(source, plugins=plugins, **options)
+    assert any("my_ops" in opset.domain for opset in model.opset_import)
+    assert paddleops.validate(source, model, plugins=plugins).ok
+
+
 def test_lists_optional_operands_several_results_and_lod(plugin):
     plugins = plugin(
         "@computes('total', outputs='Out Mask', keeps_lod='x')\n"
@@ -176,6 +188,11 @@ def test_a_kept_op_has_its_attributes_and_declared_type():
     assert attributes == {"limit": 2.5, "axes": [], "on": 1}
     output = model.graph.output[0].type.tensor_type
     assert (output.elem_type, output.shape.dim[1].dim_value) == (onnx.TensorProto.DOUBLE, 7)
+
+
+def test_a_kept_op_cannot_pass_for_a_standard_one():
+    with pytest.raises(paddleops.Error, match="cannot be called Relu"):
+        paddleops.convert(clipping(var("c", [-1, 2])), keep_ops=["soft_clip=Relu"])
 
 
 def test_paddle2onnx_custom_ops_are_kept_ops(tmp_path):

@@ -15,6 +15,7 @@ from paddleops.converter.errors import Error, require
 from paddleops.converter.graph import Value, checked, constant, restated
 from paddleops.converter.graph.emit import Shape
 from paddleops.converter.graph.state import current
+from paddleops.converter.graph.value import INPUT, REFUSAL, Node
 from paddleops.converter.plugins.files import PluginOp, with_annotations
 from paddleops.converter.program import DeclaredType, Op, Var
 from paddleops.custom_ops.plugin_ops import PluginNode
@@ -25,16 +26,16 @@ _KEPT_DOMAIN = "Paddle"
 
 def kept(op: Op, node_type: str, declared_type: DeclaredType) -> Callable[..., Any]:
     def lower(operands: Sequence[Value | None]) -> tuple[list[Value], ...]:
-        graph = current()
         attributes = {
             name: _attribute(name, value)
             for name, value in op.kwargs.items()
             if value is not None and not is_inert(name)
         }
-        count = len(op.writes)
-        node = graph.node(node_type, operands, attributes, output_count=count, domain=_KEPT_DOMAIN)
+        node = _node(_KEPT_DOMAIN, node_type, operands, attributes, len(op.writes))
         types = [_declared(var, declared_type) for var in op.writes]
-        return _grouped(op, [graph.value(node, index, *kind) for index, kind in enumerate(types)])
+        return _grouped(
+            op, [current().value(node, index, *kind) for index, kind in enumerate(types)]
+        )
 
     return lower
 
@@ -103,13 +104,26 @@ def _results(
 ) -> list[Value]:
     graph = current()
     require(not graph.portable, "--portable needs a lowering, and its plugin has only NumPy for it")
-    node = graph.node(kind.op_type, operands, {}, output_count=len(types) + 1, domain=kind.domain)
+    node = _node(kind.domain, kind.op_type, operands, {}, len(types) + 1)
     status = graph.value(node, len(types), INT64, [])
     message = f"the plugin's op {kind.op_type} failed: see the log of `paddleops`"
     return [
         restated(checked(graph.value(node, index, dtype, None), status, message), shape)
         for index, (dtype, shape) in enumerate(types)
     ]
+
+
+def _node(
+    domain: str,
+    op_type: str,
+    operands: Sequence[Value | None],
+    attributes: Mapping[str, Any],
+    output_count: int,
+) -> Node:
+    # Rewrites, ours and other tools', know a node by its type alone.
+    is_taken = onnx.defs.has(op_type) or op_type in (INPUT, REFUSAL)
+    require(not is_taken, f"its node cannot be called {op_type}, as a standard operator is")
+    return current().node(op_type, operands, attributes, output_count=output_count, domain=domain)
 
 
 def _declared(var: Var, declared_type: DeclaredType) -> tuple[DType, Shape]:

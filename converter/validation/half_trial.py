@@ -56,6 +56,6 @@ def _compared(got: Array, want: Array) -> Comparison:
     if error <= tolerance:
         return Comparison("ok", error, tolerance)
     # A steep edge, as of a mask, moves a few elements far.
-    share = np.linalg.norm(errors) / max(np.linalg.norm(finite), _LEAST_TOLERANCE)
+    share = float(np.linalg.norm(errors)) / max(float(np.linalg.norm(finite)), _LEAST_TOLERANCE)
     detail = f"its error is {share:.1%} of it, by root mean square"
     return Comparison("ok" if share <= _SHARE else "mismatch", error, tolerance, detail)
