@@ -65,6 +65,7 @@ CASES = [
     conv(Filter=weight(floats(3, 2, 1, 1)), groups=2, refused="3 output channels"),
     conv(dilations=[4, 1], refused="output size is below 1"),
     conv(Filter=weight(floats(6, 4, 3, 3, dtype="float64")), refused="Filter's float64"),
+    conv(fuse_relu=False, fuse_eltwise=False, release=(1, 0)),
     conv(fuse_relu=True, refused="'fuse_relu' = True is not supported"),
     conv(padding_algorithm="FULL", refused="'EXPLICIT', 'SAME', 'VALID'"),
     case("maxout", X=CHANNELS, groups=2, want=[[[[5]], [[3]]]]),
