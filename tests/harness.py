@@ -234,7 +234,7 @@ def check(case, provider="cpu"):
             assert list(results) == list(expected)
             for declared, (name, got) in zip(model.graph.output, results.items(), strict=True):
                 assert_close(got, expected[name], f"{name}, {mode}, dynamic={is_dynamic}")
-                _assert_declared(declared, got)
+                assert_declared(declared, got)
 
 
 def _assert_hand_worked(results, wants):
@@ -246,7 +246,7 @@ def _assert_hand_worked(results, wants):
             assert_close(results[lod_name(name, level)], offsets, f"the LoD of {name}")
 
 
-def _assert_declared(declared, got):
+def assert_declared(declared, got):
     """A wrong size in a declaration is one that later ops would have believed."""
     dims = declared.type.tensor_type.shape.dim
     if any(dim.HasField("dim_value") for dim in dims):
