@@ -7,6 +7,7 @@ import pytest
 import paddleops
 from harness import array, floats
 from paddleops.converter.loading import load
+from paddleops.converter.validation import probing
 from paddleops.converter.validation.comparison import Spread, compare
 from paddleops.converter.validation.search import find_samples
 from paddleops.converter.validation.usage import Usage
@@ -275,3 +276,13 @@ def test_expected_outputs_outrank_the_reference():
 def test_expected_outputs_that_cannot_be_used_are_refused(feeds, message):
     with pytest.raises(paddleops.Error, match=message):
         paddleops.validate(convolution(), feeds=feeds, expect={"z": floats(1)})
+
+
+def test_an_exposed_copy_that_fails_is_no_fault_of_the_model(monkeypatch):
+    sound = probing._exposed
+
+    def exposed(model, node_count, wanted):
+        return onnx.ModelProto() if node_count > 2 else sound(model, node_count, wanted)
+
+    monkeypatch.setattr(probing, "_exposed", exposed)
+    assert paddleops.validate(near_ties()).ok

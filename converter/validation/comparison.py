@@ -79,6 +79,8 @@ def distance(got: Array, want: Array) -> Array:
     """0 where both are NaN or the same infinity; infinite where only one is."""
     with np.errstate(all="ignore"):
         gaps = np.abs(_widened(got) - _widened(want))
+    if want.dtype.name in _TOLERANCES and np.isfinite(gaps).all():
+        return np.asarray(gaps)
     is_same = (got == want) | ((got != got) & (want != want))
     # Large integers that differ may be equal as floats.
     least = 0 if want.dtype.name in _TOLERANCES else 1
@@ -148,5 +150,5 @@ def _widened(x: Array) -> Array:
 
 def _size(x: Array) -> Array:
     """Each magnitude plus the mean one, capped so that a box's corners do not hide its score."""
-    magnitudes = np.nan_to_num(np.abs(_widened(x)), posinf=0)
+    magnitudes = np.where(np.isfinite(x), np.abs(_widened(x)), 0)
     return np.asarray(magnitudes + (min(float(magnitudes.mean()), 1) if x.size else 0))

@@ -22,7 +22,11 @@ class Probe:
 def probe(subject: Subject, way: str, feeds: Mapping[str, Any], wanted: Collection[str]) -> Probe:
     """Those of the wanted tensors that the model has. If it fails, those before the failure."""
     graph = subject.proto.graph
-    wanted = {*wanted, *(output.name for output in graph.output)}
+    # ONNX Runtime's optimiser can fail on a dequantised weight that is an output too.
+    stored = {tensor.name for tensor in graph.initializer}
+    unpacking = [n for n in graph.node if n.op_type == "DequantizeLinear" and n.input[0] in stored]
+    wanted = set(wanted) - {node.output[0] for node in unpacking}
+    wanted |= {output.name for output in graph.output}
 
     def attempt(node_count: int) -> Probe:
         try:
@@ -34,11 +38,21 @@ def probe(subject: Subject, way: str, feeds: Mapping[str, Any], wanted: Collecti
     whole = attempt(len(graph.node))
     if not whole.failure:
         return whole
+    if _runs(subject, way, feeds):
+        raise Error(whole.failure)  # only the exposed copy fails, which says nothing of the model
     failing = bisect_left(range(len(graph.node)), True, key=lambda n: bool(attempt(n).failure))
     if failing == 0:
         raise Error(whole.failure)  # it is no node's fault
     unreached = wanted.intersection(n for node in graph.node[failing - 1 :] for n in node.output)
     return Probe(attempt(failing - 1).tensors, whole.failure, unreached)
+
+
+def _runs(subject: Subject, way: str, feeds: Mapping[str, Any]) -> bool:
+    try:
+        subject.results(way, feeds)
+    except Error:
+        return False
+    return True
 
 
 def _exposed(model: onnx.ModelProto, node_count: int, wanted: Collection[str]) -> onnx.ModelProto:

@@ -9,7 +9,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import Error
-from paddleops.converter.program import Program, Var, walk
+from paddleops.converter.program import Op, Program, Var, walk
 from paddleops.converter.reference import Evaluation
 from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.validation.comparison import Spread
@@ -60,10 +60,21 @@ class _Shaken(Evaluation):
         self._seed, self._sign, self._tensors = seed, sign, 0
         self._keeps_exact_ties = bool(rounding.operands)
         self.met_half_precision = False
-        self.values |= {var: self._shaken(x) for var, x in rounding.operands.items()}
+        # Noise on a weight would tip its quantisation steps, and so move every result.
+        self._constants = set(map(Var, rounding.program.weights))
+        self._is_constant = False
+        operands = {var: x for var, x in rounding.operands.items() if var not in self._constants}
+        self.values |= {var: self._shaken(x) for var, x in operands.items()}
+
+    def run_op(self, op: Op) -> None:
+        self._is_constant = "quantize" in op.type and self._constants.issuperset(op.reads)
+        if self._is_constant:
+            self._constants.update(op.writes)
+        super().run_op(op)
 
     def stored(self, result: Any, lod_source: Any) -> Any:
-        return self._shaken(super().stored(result, lod_source))
+        x = super().stored(result, lod_source)
+        return x if self._is_constant else self._shaken(x)
 
     def _shaken(self, x: Any) -> Any:
         self._tensors += 1

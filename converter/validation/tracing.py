@@ -68,7 +68,7 @@ def trace(subject: Subject, way: str, feeds: Mapping[str, Any]) -> Trace:
 
 def excerpt(program: Program, ops: Sequence[Op], var: Var) -> Program:
     """A few of a program's ops, whose operands are still to be given."""
-    return replace(program, feeds=(), weights={}, ops=tuple(ops), fetches=((var.name, var),))
+    return replace(program, feeds=(), ops=tuple(ops), fetches=((var.name, var),))
 
 
 class _Follower(Evaluation):
@@ -125,10 +125,12 @@ class _Follower(Evaluation):
         def spreads() -> Iterable[Spread]:
             return () if is_exact else rounding.spreads(var.name, want)
 
-        strict = compare(got, want, spreads(), _STRICTNESS)
+        # Strictness serves to prove a model right, and that may be out of reach already.
+        is_provable = not (self._subject.is_foreign or self.differences)
+        strict = compare(got, want, spreads(), _STRICTNESS if is_provable else 1)
         if strict.verdict != "mismatch":
             return True
-        lenient = compare(got, want, spreads())
+        lenient = compare(got, want, spreads()) if is_provable else strict
         is_slight = lenient.verdict != "mismatch"
         self._record(var, strict if is_slight else lenient, is_slight)
         return is_slight

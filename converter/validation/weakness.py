@@ -39,7 +39,5 @@ def _problem(arrays: Sequence[Array]) -> str | None:
 
 
 def _are_alike(rows: Array) -> bool:
-    first = rows[:1]
-    return (
-        len(rows) > 1 and (distance(rows, first) <= _FEWEST_TOLERANCES * tolerance_of(first)).all()
-    )
+    is_near = distance(rows, rows[:1]) <= _FEWEST_TOLERANCES * tolerance_of(rows[:1])
+    return len(rows) > 1 and bool(is_near.all())
