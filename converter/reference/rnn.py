@@ -8,7 +8,7 @@ import numpy as np
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
-from paddleops.converter.reference.rnn_cells import sigmoid
+from paddleops.converter.reference.maths import sigmoid
 
 
 @computes("rnn")

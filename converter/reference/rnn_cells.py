@@ -7,13 +7,10 @@ import numpy as np
 
 from paddleops.converter.dtypes import Array
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.maths import sigmoid
 
 Activation = Literal["identity", "sigmoid", "tanh", "relu"]
 Function = Callable[[Array], Array]
-
-
-def sigmoid(x: Array) -> Array:
-    return 1 / (1 + np.exp(-x))
 
 
 # In the order of gru_unit's codes.
