@@ -12,10 +12,14 @@ import numpy as np
 from record_case import PLACE, fluid, tensor_of
 
 
+def proto_of(op):
+    return fluid.framework.OpProtoHolder.instance().get_op_proto(op["type"])
+
+
 def outputs_of(op, block):
     """Paddle wants a variable for each output that is not optional, read or not."""
     names = dict(op["outputs"])
-    for slot in fluid.framework.OpProtoHolder.instance().get_op_proto(op["type"]).outputs:
+    for slot in proto_of(op).outputs:
         if slot.name in ("MeanOut", "VarianceOut"):
             names[slot.name] = op["inputs"][slot.name[: -len("Out")]]
         elif slot.name not in names and not slot.dispensable:
@@ -35,6 +39,8 @@ def record(source, path):
         shape, levels = arrays[var["name"]].shape, var["lod_level"]
         block.create_var(name=var["name"], dtype=var["dtype"], shape=shape, lod_level=levels)
     for op in source["ops"]:
+        unknown = op["attrs"].keys() - {attribute.name for attribute in proto_of(op).attrs}
+        assert not unknown, f"this release would ignore {unknown}"
         inputs = {slot: list(map(block.var, names)) for slot, names in op["inputs"].items()}
         block.append_op(
             type=op["type"], inputs=inputs, outputs=outputs_of(op, block), attrs=op["attrs"]

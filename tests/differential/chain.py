@@ -126,7 +126,9 @@ class Chain:
         )
         x = Variable(self._name("x"), runs)
         self.feeds.append(x)
-        self.free_axes[x] = [len(set(size)) > 1 or self.chance(0.15) for size in sizes]
+        # A reshape keeps LoD only where the rows are known to stay, which takes known widths.
+        needless = 0 if x.lod_level else 0.15
+        self.free_axes[x] = [len(set(size)) > 1 or self.chance(needless) for size in sizes]
         return x
 
     def constant(self, values, dtype):

@@ -85,7 +85,8 @@ def reduction(chain):
     kinds = ("sum", "max", "min", "mean") if floating(x) else ("sum", "max", "min")
     kind = chain.pick(*kinds if numeric(x) else ("any", "all"))
     axes = [axis - chain.pick(0, x.rank) for axis in chain.axes(x)]
-    chain.add(f"reduce_{kind}", X=x, dim=axes, keep_dim=chain.chance(), rounds=kind == "mean")
+    over = {"dim": axes, "reduce_all": len(axes) == x.rank, "keep_dim": chain.chance()}
+    chain.add(f"reduce_{kind}", X=x, rounds=kind == "mean", **over)
 
 
 def running_sum(chain):
