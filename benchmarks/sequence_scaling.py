@@ -3,25 +3,27 @@
     python benchmarks/sequence_scaling.py                    # everything
     python benchmarks/sequence_scaling.py sequence_pool gru  # the workloads whose names start so
 
-Time is CPU time on one thread, the best of several runs from a cold cache. Memory is the inputs,
-plus how far a run raises the peak of a fresh process. It needs `fork`, and exits with 1 if a ratio
-is over the limit.
+docs/ragged-performance.md gives the method, and a run of everything rewrites its table. It needs
+`fork`, and exits with 1 if a ratio of cold time or of memory is over the limit.
 """
 
 import multiprocessing
+import re
 import resource
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
-from itertools import product
+from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 import numpy as np
+import onnx
 
 import paddleops
-from measuring import RSS_UNIT, Array, Cost, seconds, session
+from measuring import RSS_UNIT, Array, interleaved, seconds, session
 
 SIZES = (20_000, 200_000)
 LIMIT = 15
@@ -30,8 +32,10 @@ USUAL_LENGTH = 10
 WIDTH = 32
 VOCABULARY = 50
 OTHER_TEXT = 4  # the length of the second text, where an op's cost is the product of two
-REPEATS = 5
-CACHE_BYTES = 64 << 20  # written before each run, or only the smaller size would start in the cache
+ROUNDS, ROUNDS_SECONDS = 3, 0.15  # the least of each
+CACHE_BYTES = 64 << 20  # more than a processor's caches hold
+PAGE = Path(__file__).parent.parent / "docs" / "ragged-performance.md"
+TABLE = re.compile(r"(?<=<!-- scaling -->\n).*(?=<!-- end of scaling -->)", re.DOTALL)
 
 
 def even(rows: int) -> Array:
@@ -186,15 +190,15 @@ WORKLOADS = [
 ]
 
 
-def converted(workload: Workload, lengths: Array, way: str) -> bytes:
-    feeds, variables = workload.feeds(lengths), []
+def converted(workload: Workload, portable: bool) -> onnx.ModelProto:
+    feeds, variables = workload.feeds(even(1000)), []
     for name, x in {**feeds, **workload.weights}.items():
         data, is_weight = x.data if isinstance(x, Packed) else x, name in workload.weights
         variables.append(
             {
                 "name": name,
                 "dtype": data.dtype.name,
-                "shape": list(data.shape) if is_weight else [-1, *data.shape[1:]],
+                "shape": list(data.shape) if is_weight else _free(data.shape),
                 "lod_level": int(isinstance(x, Packed)),
                 "persistable": is_weight,
             }
@@ -204,8 +208,12 @@ def converted(workload: Workload, lengths: Array, way: str) -> bytes:
         inputs.setdefault(name.split()[0], []).append(name)
     op = {"type": workload.op, "inputs": inputs, "attrs": workload.attrs}
     program = {"vars": variables, "ops": [{**op, "outputs": {workload.output: "result"}}]}
-    model = paddleops.convert(program, params=workload.weights, portable=way == "portable")
-    return model.SerializeToString()
+    return paddleops.convert(program, params=workload.weights, portable=portable)
+
+
+def _free(shape: tuple[int, ...]) -> list[int]:
+    """Of a feed's sizes, only the width is fixed."""
+    return [size if axis and axis == len(shape) - 1 else -1 for axis, size in enumerate(shape)]
 
 
 def arrays(feeds: dict[str, Any], runner: Any) -> dict[str, Array]:
@@ -216,56 +224,94 @@ def arrays(feeds: dict[str, Any], runner: Any) -> dict[str, Array]:
     return {value.name: flat[value.name] for value in runner.get_inputs()}
 
 
+class Growth(NamedTuple):
+    """The larger size's cost over the smaller's."""
+
+    cold: float
+    warm: float
+    memory: float
+
+    def __str__(self) -> str:
+        return " / ".join(f"{ratio:.1f}" for ratio in self)
+
+
+def worst(growths: Iterable[Growth]) -> Growth:
+    return Growth(*map(max, zip(*growths, strict=True)))
+
+
 def peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT
 
 
-def measure(position: int, way: str, shape: Callable[[int], Array], rows: int) -> Cost:
-    workload = WORKLOADS[position]
-    warm_up = shape(1000)
-    runner = session(converted(workload, warm_up, way), custom_ops=way == "custom")
-    runner.run(None, arrays(workload.feeds(warm_up), runner))
-    feeds = arrays(workload.feeds(shape(rows)), runner)
-    before = peak_memory()
-    runner.run(None, feeds)
-    memory = peak_memory() - before + sum(x.nbytes for x in feeds.values())
+def measure(position: int, model: bytes, way: str, shape: Callable[[int], Array]) -> Growth:
+    workload, runs, memory = WORKLOADS[position], [], []
+    for rows in SIZES:
+        runner = session(model, custom_ops=way == "custom")
+        runner.run(None, arrays(workload.feeds(shape(1000)), runner))
+        feeds = arrays(workload.feeds(shape(rows)), runner)
+        runs.append(partial(runner.run, None, feeds))
+        before = peak_memory()
+        runs[-1]()
+        memory.append(peak_memory() - before + sum(x.nbytes for x in feeds.values()))
     ballast = np.zeros(CACHE_BYTES, np.uint8)
-    return Cost(min(timed(runner, feeds, ballast) for _ in range(REPEATS)), memory)
+
+    def cold_then_warm(run: Callable[[], object]) -> tuple[float, float]:
+        np.add(ballast, 1, out=ballast)
+        return seconds(run), seconds(run)
+
+    sides = {"small": partial(cold_then_warm, runs[0]), "large": partial(cold_then_warm, runs[1])}
+    samples = interleaved(sides, rounds=ROUNDS, at_least=ROUNDS_SECONDS)
+    cold, warm = np.min(samples["large"], axis=0) / np.min(samples["small"], axis=0)
+    return Growth(cold, warm, memory[1] / memory[0])
 
 
-def timed(runner: Any, feeds: dict[str, Array], ballast: Array) -> float:
-    ballast += 1
-    return seconds(lambda: runner.run(None, feeds))
-
-
-def in_fresh_process(*arguments: Any) -> Cost:
+def in_fresh_process(*arguments: Any) -> Growth:
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
         return pool.submit(measure, *arguments).result()
 
 
+def growth_by_way(position: int) -> dict[str, Growth]:
+    """A way whose graph is the bare one, and runs no Python, is left out."""
+    workload = WORKLOADS[position]
+    usual, portable = (converted(workload, is_portable) for is_portable in (False, True))
+    models = {"bare": usual}
+    if usual.functions:
+        models["custom"] = usual
+    if portable.graph.node != usual.graph.node:
+        models["portable"] = portable
+    return {
+        way: worst(
+            in_fresh_process(position, model.SerializeToString(), way, shape)
+            for shape in (even, workload.skew)
+        )
+        for way, model in models.items()
+    }
+
+
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1)
-@click.option("--way", "ways", type=click.Choice(WAYS), multiple=True, default=WAYS)
-def main(names: tuple[str, ...], ways: tuple[str, ...]) -> None:
+def main(names: tuple[str, ...]) -> None:
     chosen = {i: w for i, w in enumerate(WORKLOADS) if w.name.startswith(names or "")}
     if not chosen:
         raise click.UsageError(f"the workloads are: {', '.join(w.name for w in WORKLOADS)}")
-    converted(WORKLOADS[0], even(1000), "bare")  # so that no child has the converter to import
-    print(f"| Op | Way | Lengths | ms at {SIZES[1]:,} rows | Time ratio | MB | Memory ratio |")
-    print("|---|---|---|---|---|---|---|")
-    ratios = []
-    for (position, workload), way in product(chosen.items(), ways):
-        for label, shape in (("even", even), ("skewed", workload.skew)):
-            small, large = (in_fresh_process(position, way, shape, rows) for rows in SIZES)
-            slower, larger = large.seconds / small.seconds, large.memory / small.memory
-            ratios += [slower, larger]
-            print(
-                f"| {workload.name} | {way} | {label} | {large.seconds * 1e3:.1f} | {slower:.1f} "
-                f"| {large.memory / 1e6:.0f} | {larger:.1f} |",
-                flush=True,
-            )
-    print(f"\nThe largest ratio is {max(ratios):.1f}, and the limit is {LIMIT}.")
-    sys.exit(max(ratios) > LIMIT)
+    lines, growths = [], []
+
+    def say(line: str) -> None:
+        print(line, flush=True)
+        lines.append(f"{line}\n")
+
+    say("| Cold / warm / memory | Bare session | Python custom ops | Portable |\n|---|---|---|---|")
+    for position, workload in chosen.items():
+        by_way = growth_by_way(position)
+        growths += by_way.values()
+        say(f"| `{workload.name}` | {' | '.join(str(by_way.get(w, 'as bare')) for w in WAYS)} |")
+    most = worst(growths)
+    is_linear = max(most.cold, most.memory) <= LIMIT
+    verdict = "met" if is_linear else "**missed**"
+    say(f"\nThe largest are {most}. The limit of {LIMIT} on cold time and memory is {verdict}.")
+    if not names:
+        PAGE.write_text(TABLE.sub("".join(lines), PAGE.read_text()))
+    sys.exit(not is_linear)
 
 
 if __name__ == "__main__":

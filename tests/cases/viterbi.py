@@ -41,6 +41,7 @@ CASES = [
         case("crf_decoding", Emission=ragged(coarse(lod[-1], 5), lod), Transition=coarse(7, 5))
         for lod in LODS
     ),
+    case("crf_decoding", Emission=ragged(coarse(41, 20), LODS[-1]), Transition=coarse(22, 20)),
     *(
         case(
             "crf_decoding",
