@@ -1,8 +1,12 @@
 """Offsets, as the custom ops use them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from paddleops.converter.dtypes import Array
+
+_BLOCK_BYTES = 1 << 19
 
 
 def lengths_of(offsets: Array, rows: int | None = None) -> Array:
@@ -17,18 +21,30 @@ def reduced(ufunc: np.ufunc, x: Array, offsets: Array) -> Array:
     """One row per sequence; zeros for an empty one."""
     lengths = lengths_of(offsets, len(x))
     result = np.zeros((len(lengths), *x.shape[1:]), x.dtype)
-    filled = np.flatnonzero(lengths)
     if x.size <= len(x):
+        filled = np.flatnonzero(lengths)
         result[filled] = ufunc.reduceat(x, offsets[filled])
         return result
     # `reduceat` walks wide rows a column at a time, which is slow once they outgrow the cache.
-    # So take together the sequences of each length: there are at most sqrt(2 * rows) lengths.
-    by_length = filled[np.argsort(lengths[filled])]
-    distinct, firsts = np.unique(lengths[by_length], return_index=True)
-    for length, members in zip(distinct, np.split(by_length, firsts)[1:], strict=True):
-        rows = x.take(np.arange(length)[:, None] + offsets[members], axis=0)
+    for members, rows in _by_length(x, offsets):
         result[members] = ufunc.reduce(rows)
     return result
+
+
+def _by_length(x: Array, offsets: Array) -> Iterator[tuple[Array, Array]]:
+    """Sequences of one length above 0, and their rows as [length, sequences, ...].
+
+    There are at most sqrt(2 * rows) lengths. A block is small enough to stay in the cache.
+    """
+    lengths = np.diff(offsets)
+    filled = np.flatnonzero(lengths)
+    by_length = filled[np.argsort(lengths[filled])]
+    distinct, firsts = np.unique(lengths[by_length], return_index=True)
+    for length, alike in zip(distinct, np.split(by_length, firsts)[1:], strict=True):
+        count = _BLOCK_BYTES // max(length * x[0].nbytes, 1) + 1
+        for first in range(0, len(alike), count):
+            members = alike[first : first + count]
+            yield members, x.take(np.arange(length)[:, None] + offsets[members], axis=0)
 
 
 def offsets_of(lengths: Array) -> Array:
@@ -43,7 +59,8 @@ def runs(firsts: Array, lengths: Array) -> Array:
 
 def first_maxima(x: Array, offsets: Array) -> Array:
     """For each sequence that is not empty, the row where each column first has its maximum."""
-    lengths = np.diff(offsets)
-    is_lower = x < np.repeat(reduced(np.maximum, x, offsets), lengths, axis=0)
-    rows = np.where(is_lower, len(x), np.arange(len(x))[:, None])
-    return reduced(np.minimum, rows, offsets)[lengths > 0]
+    lengths = lengths_of(offsets, len(x))
+    places = np.zeros((len(lengths), x.shape[1]), np.int64)
+    for members, rows in _by_length(x, offsets):
+        places[members] = (rows == rows.max(axis=0)).argmax(axis=0)
+    return (places + offsets[:-1, None])[lengths > 0]

@@ -101,7 +101,7 @@ def _runner(model: Any, feeds: Feeds, *, custom_ops: bool = False) -> Callable[[
 
 
 def _runs_per_turn(call: Callable[[], object]) -> int:
-    return 2 + int(TURN_SECONDS / seconds(call))
+    return 1 + int(TURN_SECONDS / seconds(call))
 
 
 def _best(call: Callable[[], object], count: int) -> float:

@@ -51,7 +51,7 @@ def reduced(segments: Segments, x: Value, reduction: Reduction, empty: Value) ->
         return [filled_in(_along(padded, 1, reduction))]
 
     (pooled,) = branch(
-        segments.count * longest * width <= _SMALL_BATCH,
+        constant(segments.count * longest * width <= _SMALL_BATCH),
         at_once,
         lambda: [_in_blocks(segments, x, reduction, empty)],
     )
@@ -104,9 +104,8 @@ def picked(x: Value, rows: Value) -> Value:
     def in_place() -> list[Value]:
         return [op.Gather(x, op.Where(rows < x.shape[0], rows, 0))]
 
-    (result,) = (
-        from_a_copy() if current().portable else branch(x.shape[0] > 0, in_place, from_a_copy)
-    )
+    has_rows = constant(x.shape[0] > 0)
+    (result,) = from_a_copy() if current().portable else branch(has_rows, in_place, from_a_copy)
     return restated(result, [rows.shape[0], x.shape[1]])
 
 
