@@ -3,8 +3,6 @@
 import gc
 import json
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,7 @@ from typing import Any
 import click
 
 import paddleops
-from paddleops.converter import flags
+from paddleops.converter import collector, flags
 
 _PATH = click.Path(path_type=Path, readable=False)
 _source = click.argument("source", type=_PATH)
@@ -39,17 +37,6 @@ class _Command(click.Command):
             raise click.ClickException(str(error)) from error
         finally:
             logging.getLogger("paddleops").removeHandler(notes)
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Modules and graphs live to the end, and searching them for garbage takes a tenth of a run."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 _SETTINGS = {"help_option_names": ["-h", "--help"]}
@@ -93,11 +80,12 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
 
     If OUTPUT is a folder, it gets inference.onnx and the other files that PaddleX loads.
     """
-    with _without_collecting():
+    with collector.paused():
         from paddleops.converter import conversion
 
         source, output, options = flags.conversion_of(source, output, given)
         conversion.convert(source, output, options)
+        gc.freeze()  # or Python would search it all as it exits
     path = conversion.model_path(output)
     click.echo(f"Wrote {click.format_filename(path)}")
     if then_validate:

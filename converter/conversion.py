@@ -8,7 +8,7 @@ from pathlib import Path
 
 import onnx
 
-from paddleops.converter import export, metadata, paddlex, writing
+from paddleops.converter import collector, export, metadata, paddlex, writing
 from paddleops.converter.atomic import require_not_an_input
 from paddleops.converter.editing import Edits, edited
 from paddleops.converter.errors import note, only_refusals, require
@@ -20,6 +20,7 @@ from paddleops.converter.options import Options
 from paddleops.converter.program import Program
 
 
+@collector.paused()
 def convert(
     source: Source, output: str | PathLike[str] | None, options: Options
 ) -> onnx.ModelProto | None:

@@ -47,7 +47,7 @@ def _against_the_faster(peers: Peers, name: str) -> tuple[str, Cost, Cost]:
 @row("conversion-scaling", "Conversion of 10 times as much", against="itself", place=70)
 def conversion_scaling(peers: Peers) -> Iterator[Ratio]:
     sizes = {
-        "10,000 ops against 1,000": [(250, 8), (2500, 8)],
+        "5,000 ops against 500": [(125, 8), (1250, 8)],
         "Weights of 380 MB against 38 MB": [(16, 256), (16, 810)],
     }
     for workload, shapes in sizes.items():
