@@ -44,7 +44,9 @@ def loop(
 
 
 def branch(
-    condition: Value, then: Callable[[], Sequence[Value]], otherwise: Callable[[], Sequence[Value]]
+    condition: Value | bool,
+    then: Callable[[], Sequence[Value]],
+    otherwise: Callable[[], Sequence[Value]],
 ) -> list[Value]:
     """The results of one of two functions; the other does not run. LoD is not carried."""
     return choose(condition, lambda: _without_lod(then()), lambda: _without_lod(otherwise()))

@@ -31,7 +31,13 @@ Method = Literal["nearest", "linear", "bilinear", "trilinear", "bicubic"]
 # Where output i lies in the input: i * step for the first two, (i + 0.5) * step - 0.5 for the last.
 Alignment = Literal["align_corners", "asymmetric", "half_pixel"]
 
-_RANKS = {"nearest": (4, 5), "linear": (3,), "bilinear": (4,), "trilinear": (5,), "bicubic": (4,)}
+_RANKS: dict[Method, int] = {
+    "nearest": (4, 5),
+    "linear": (3,),
+    "bilinear": (4,),
+    "trilinear": (5,),
+    "bicubic": (4,),
+}
 _LONGEST_AXIS = 1 << 16
 
 

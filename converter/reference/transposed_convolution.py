@@ -71,7 +71,7 @@ def conv2d_grad(
     )
     windows = patches(np.pad(x, [(0, 0), (0, 0), *pads]), kernel, strides, dilations)
     pairs = zip(np.split(out_grad, groups, 1), np.split(windows, groups, 1), strict=True)
-    filter_grad = [np.tensordot(grad, taps, [(0, 2, 3), (0, 2, 3)]) for grad, taps in pairs]
+    filter_grad = [np.tensordot(grad, taps, ((0, 2, 3), (0, 2, 3))) for grad, taps in pairs]
     x_grad = overlap_added(_spread(out_grad, filter, groups), sizes, strides, dilations, pads)
     return from_channels_first(x_grad, data_format), np.concatenate(filter_grad)
 
