@@ -13,6 +13,8 @@ from paddleops.converter.graph.shapes import reshape
 from paddleops.converter.graph.state import FIRST_WITH_ALLOWZERO, OPSET, current
 from paddleops.converter.graph.value import Node, Value
 
+_MIXED = {"float16", "float32"}
+
 
 @stands_in_for("Div")
 def _reciprocal(_: str, inputs: list[Any], *__: Any) -> list[Value] | None:
@@ -48,15 +50,24 @@ def _is_variance(mean: Node, root: Value) -> bool:
     if base is None or base.dims is None or root.dims is None or root.rank != base.rank:
         return False
     while base is not None and base.node.op_type == "Cast":
+        if _has_foreign_cast(base):
+            return False
         base = base.node.inputs[0]
     means = [mean]
     if base is not None and base.node.op_type == "Sub":
         left, right = base.node.inputs
         if centre := _source(base.node, "ReduceMean"):
-            if right is None or right.node is not centre or centre.inputs[0] != left:
+            is_centred = right is not None and right.node is centre and centre.inputs[0] == left
+            if not is_centred or _has_foreign_cast(left):
                 return False
             means.append(centre)
     return _is_number(exponent, 2) and all(node.attributes.get("keepdims", 1) for node in means)
+
+
+def _has_foreign_cast(x: Value | None) -> bool:
+    """The fusion swallows a Cast, though its kernels mix only float16 and float32."""
+    source = x.node.inputs[0] if x is not None and x.node.op_type == "Cast" else None
+    return x is not None and source is not None and {x.dtype.name, source.dtype.name} != _MIXED
 
 
 def _source(node: Node, op_type: str) -> Node | None:
