@@ -118,7 +118,7 @@ SEQUENCE_OPS = [
         ("sequence_pool SUM", Model("pool-sum", (OLD, NEW)), 1.5),
         ("sequence_pool MAX", Model("pool-max", (OLD, NEW)), 1.5),
         ("sequence_softmax", Model("softmax", (OLD, NEW)), 0.7),
-        ("sequence_pool_grad AVERAGE", Model("pool-average-grad", (OLD, NEW)), 1.5),
+        ("sequence_pool_grad AVERAGE", Model("pool-average-grad", (OLD,)), 1.5),
         ("sequence_softmax_grad", Model("softmax-grad", (NEW,)), 1.5),
     ]
     for shape in ["even", "skewed"]

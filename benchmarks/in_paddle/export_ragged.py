@@ -45,9 +45,7 @@ def softmax():
 
 def pool_gradient():
     x, grad = fluid.data("x", [None, WIDTH], lod_level=1), fluid.data("grad", [None, WIDTH])
-    return gradient(
-        "sequence_pool_grad", {"X": x, "Out@GRAD": grad}, pooltype="AVERAGE", is_test=False
-    )
+    return gradient("sequence_pool_grad", {"X": x, "Out@GRAD": grad}, pooltype="AVERAGE")
 
 
 def softmax_gradient():
