@@ -21,7 +21,7 @@ from paddleops.converter.graph.value import Value
 # Each stage is one copy of the graph, and counts readers afresh. In a stage, a node goes to the
 # first rule for its type that takes it.
 _STAGES = (
-    (convolved_sizes, transposes, reshapes, casts, repeats),
+    (convolved_sizes, transposes, reshapes, casts),
     (after_products, moved_scales, before_products, channel_steps, repeats),
 )
 
@@ -35,7 +35,8 @@ def rewritten(traced: Traced) -> Traced:
         for module in stage:
             for op_type in module.OP_TYPES:
                 rules.setdefault(op_type, []).append(module.rewrite)
-        traced = replayed(traced, partial(_first_taker, rules))
+        if op_types & rules.keys():
+            traced = replayed(traced, partial(_first_taker, rules))
     return traced
 
 

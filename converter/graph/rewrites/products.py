@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from paddleops.converter.dtypes import FLOAT32, FLOAT64, Array
-from paddleops.converter.graph.emit import constant, emit
+from paddleops.converter.graph.emit import constant
 from paddleops.converter.graph.state import SMALL, current
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.program import Weight
@@ -64,7 +64,10 @@ class Product:
         bias = None if self.bias is None or not self.bias.any() else constant(self.bias, FLOAT32)
         if self.node.op_type == "MatMul":
             return self.x @ self.weight if bias is None else self.x @ self.weight + bias
-        return emit(self.node.op_type, [self.x, self.weight, bias], self.node.attributes)[0]
+        # Its shape is the old result's, so inferring it would only take time.
+        inputs = [self.x, self.weight] if bias is None else [self.x, self.weight, bias]
+        node = current().node(self.node.op_type, inputs, self.node.attributes)
+        return Value(node, 0, FLOAT32, None)
 
     @property
     def _stored(self) -> Weight:
