@@ -31,7 +31,7 @@ Method = Literal["nearest", "linear", "bilinear", "trilinear", "bicubic"]
 # Where output i lies in the input: i * step for the first two, (i + 0.5) * step - 0.5 for the last.
 Alignment = Literal["align_corners", "asymmetric", "half_pixel"]
 
-_RANKS: dict[Method, int] = {
+_RANKS: dict[Method, tuple[int, ...]] = {
     "nearest": (4, 5),
     "linear": (3,),
     "bilinear": (4,),
