@@ -106,9 +106,9 @@ def test_a_full_disk_changes_nothing(tmp_path, external_data):
 KILLED_AT_EACH_STEP = """
 import itertools, os, shutil, signal, sys, paddleops
 source, old, external_data = sys.argv[1:]
-paddleops.convert(source)
+paddleops.convert(source, f"{old}.onnx", external_data=True)  # so that no child has to import
 for last in itertools.count():
-    folder = shutil.copytree(old, f"{old}-{last:02}")
+    folder = shutil.copytree(old, f"{old}-{last:04}")
     if os.fork() == 0:
         steps = itertools.count()
         def kill(frame, event, function):
