@@ -1,5 +1,6 @@
 """Convolutions, and maxout."""
 
+from paddleops.converter.errors import require
 from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.spelling import spell
 
@@ -7,8 +8,10 @@ from paddleops.converter.fluid.spelling import spell
 def bias_of_onednn(draft: Draft) -> None:
     """Only oneDNN's kernels add a Bias input, and since 2.5 only the transposed ones."""
     has_kernel = draft.release < (2, 5) or draft.type.endswith("transpose")
-    if not (has_kernel and draft.kwargs.get("use_mkldnn")):
-        draft.kwargs.pop("bias", None)
+    require(
+        not draft.kwargs.get("bias") or (has_kernel and draft.kwargs.get("use_mkldnn")),
+        "Paddle would ignore its input 'Bias'. Remove it, or add it with elementwise_add",
+    )
 
 
 spell(

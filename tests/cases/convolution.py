@@ -29,7 +29,7 @@ CASES = [
     ),
     conv(Input=NINE, Filter=ONES, dilations=[2, 2], want=[[[[16]]]]),
     conv(Input=NINE, Filter=ONES, paddings=[1, 0, 0, 0], strides=[3, 2], want=[[[[1]]]]),
-    conv(Input=NINE, Filter=ONES, Bias=weight([100.0]), want=[[[[8, 12], [20, 24]]]]),
+    conv(Input=NINE, Filter=ONES, Bias=weight([100.0]), refused="Paddle would ignore its input"),
     conv(
         Input=NINE,
         Filter=ONES,

@@ -47,7 +47,7 @@ CASES = [
     of_dtype("float64", strides=[2, 3], paddings=[1, 0], output_padding=[1, 2]),
     transposed(strides=[2, 3], output_size=[8, 12]),
     transposed(Input=floats(0, 4, 2, 2), strides=[2, 2]),
-    transposed(Bias=weight(floats(3)), release=(1, 8)),
+    transposed(Bias=weight(floats(3)), release=(1, 8), refused="would ignore"),
     transposed(Bias=weight(floats(3)), use_mkldnn=True, is_test=True, release=(1, 8)),
     transposed("depthwise_conv2d_transpose", Filter=weight(floats(4, 1, 2, 2)), groups=4),
     transposed(
