@@ -4,11 +4,11 @@ Paddle 1.x and 2.x save a `cond` as a block for true, a block for false, and a `
 each result. Apart, each would have to make up values for the path that it does not take.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from paddleops.converter.program import Block, Op, Var, map_vars, vars_in, walk
+from paddleops.converter.program import Block, Op, Var, map_vars, vars_in
 
 
 class _Test(NamedTuple):
@@ -37,7 +37,7 @@ def paired(ops: Sequence[Op]) -> tuple[Op, ...]:
                 del kept[first]
                 op = _joined(first, second, is_opposite=test != test_of(first.kwargs["cond"]))
         if movable:
-            read = set(_all_reads(op))
+            read = set(op.all_reads)
             movable = {key: old for key, old in movable.items() if read.isdisjoint(old.writes)}
         if op.type == "if":
             movable[test_of(op.kwargs["cond"]).subject] = op
@@ -77,9 +77,3 @@ def _substituted(block: Block, others: Mapping[Var, Var]) -> Block:
         for op in block.ops
     )
     return replace(block, ops=ops, results=map_vars(block.results, other))
-
-
-def _all_reads(op: Op) -> Iterator[Var]:
-    for inner in walk([op]):
-        yield from inner.reads
-        yield from (var for block in inner.blocks for var in block.results)

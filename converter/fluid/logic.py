@@ -3,7 +3,7 @@
 from paddleops.converter.errors import Error
 from paddleops.converter.fluid.arithmetic import align_operands
 from paddleops.converter.fluid.draft import Draft
-from paddleops.converter.fluid.reshaping import without_0d_results
+from paddleops.converter.fluid.reductions import without_scalars
 from paddleops.converter.fluid.spelling import spell
 
 
@@ -16,7 +16,7 @@ def _tolerances(draft: Draft) -> None:
             except ValueError as error:
                 raise Error(f"{name} must be a number, not {text!r}") from error
     if draft.type == "allclose":
-        without_0d_results(draft)
+        without_scalars(draft)
 
 
 def _of_whole_tensor(draft: Draft) -> None:
@@ -26,7 +26,7 @@ def _of_whole_tensor(draft: Draft) -> None:
 
 spell("equal not_equal less_than less_equal greater_than greater_equal", rewrite=align_operands)
 spell("logical_and logical_or logical_xor logical_not")
-spell("equal_all is_empty", rewrite=without_0d_results)
+spell("equal_all is_empty", rewrite=without_scalars)
 spell("isclose allclose", rename={"Input": "x", "Other": "y"}, rewrite=_tolerances)
 for _type in ("isnan", "isinf", "isfinite"):
     spell(_type, rewrite=_of_whole_tensor)

@@ -1,13 +1,8 @@
 """Ops that measure a tensor, or rearrange its axes."""
 
 from paddleops.converter.fluid.draft import Draft
+from paddleops.converter.fluid.reductions import without_scalars
 from paddleops.converter.fluid.spelling import spell
-
-
-def without_0d_results(draft: Draft) -> None:
-    """Up to Paddle 2.4, a result with no axes has shape [1]."""
-    if draft.release < (2, 5):
-        draft.after("at_least_1d")
 
 
 def _reshape(draft: Draft) -> None:
@@ -43,4 +38,4 @@ spell(
 spell("flatten flatten2", "flatten2", training_outputs="XShape")
 spell("flatten_contiguous_range", "flatten", training_outputs="XShape")
 spell("shape", rename={"Input": "x"})
-spell("size", "numel", rename={"Input": "x"}, rewrite=without_0d_results)
+spell("size", "numel", rename={"Input": "x"}, rewrite=without_scalars)

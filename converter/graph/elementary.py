@@ -143,3 +143,8 @@ def _elu(x: Value, *, alpha: float = 1.0) -> Value:
 @in_float64("Selu")
 def _selu(x: Value, *, alpha: float, gamma: float) -> Value:
     return op.Elu(x, alpha=alpha) * gamma
+
+
+def round_ties_away(x: Value) -> Value:
+    even = op.Round(x)
+    return op.Where(op.Equal(op.Abs(x - even), 0.5), x + op.Sign(x) * 0.5, even)

@@ -1,9 +1,10 @@
 """Checks that the model makes while it runs, in any runtime."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from paddleops.converter.dtypes import INT32, INT64
-from paddleops.converter.errors import RunError
+from paddleops.converter.errors import RunError, require
 from paddleops.converter.graph.emit import constant, emit, op
 from paddleops.converter.graph.shapes import cast, reshape, slice_axis
 from paddleops.converter.graph.state import FIRST_WITH_ALLOWZERO, current
@@ -42,6 +43,16 @@ def _shape(x: Value) -> Value:
 def require_equal(x: Value, a: Dim, b: Dim, message: str) -> Value:
     """x, once two sizes are known to be equal: at conversion if possible, else at run time."""
     return x if a == b else checked(x, ~op.Equal(cast(a, INT64), b), message)
+
+
+def of_shape(x: Value, shape: Sequence[Dim], slot: str) -> Value:
+    """x, once it is known to have the shape that the op's other operands imply."""
+    sizes = ", ".join(str(size) if isinstance(size, int) else "?" for size in shape)
+    message = f"{slot} must have the shape [{sizes}] to fit the other inputs"
+    require(x.rank == len(shape), message)
+    for size, wanted in zip(x.shape, shape, strict=True):
+        x = require_equal(x, size, wanted, message)
+    return x
 
 
 def checked_offsets(offsets: Value, total: Dim, name: str) -> Value:

@@ -13,6 +13,7 @@ from onnx import TensorProto
 from paddleops.converter.dtypes import FLOAT32
 from paddleops.converter.graph.emit import emit, op
 from paddleops.converter.graph.inference import schema_of
+from paddleops.converter.graph.quantized import PRODUCTS
 from paddleops.converter.graph.replay import Step, replayed
 from paddleops.converter.graph.serialization import Traced
 from paddleops.converter.graph.state import OPSET, SMALL, current
@@ -21,9 +22,8 @@ from paddleops.converter.program import Weight
 
 _HALF = np.dtype(np.float16)
 _LIMITS = np.finfo(_HALF)
-# These begin a float16 stretch where they have a weight.
-_PRODUCTS = ("Conv", "ConvTranspose", "Gemm", "MatMul")
-# These continue one. Sums over many elements, powers, quotients and normalisations end it.
+# A product with a weight begins a float16 stretch, and these continue it. Sums over many elements,
+# powers, quotients and normalisations end it.
 _FOLLOWERS = """Add AveragePool Clip Concat DepthToSpace Expand Flatten Gather HardSigmoid HardSwish
     Identity LeakyRelu MaxPool Mul Pad PRelu Relu Reshape Resize Slice SpaceToDepth Split Squeeze
     Sub Tanh Tile Transpose Unsqueeze""".split()
@@ -55,7 +55,7 @@ class _Halving:
         return None if inputs == list(node.inputs) else _copied(step, inputs, FLOAT32)
 
     def _can_halve(self, node: Node) -> bool:
-        is_product = node.op_type in _PRODUCTS
+        is_product = node.op_type in PRODUCTS
         if not (is_product or node.op_type in _FOLLOWERS or _is_scale_and_shift(node)):
             return False
         operands = list(_data_operands(node).values())

@@ -12,9 +12,9 @@ from paddleops.converter.graph.state import current
 from paddleops.converter.graph.value import Value
 
 PRODUCTS = ("Conv", "ConvTranspose", "Gemm", "MatMul")
-_MOVES = ("Reshape", "Squeeze", "Transpose", "Unsqueeze")
+MOVES = ("Reshape", "Squeeze", "Transpose", "Unsqueeze")
 # What the optimiser may fold into the node before, or move a quantiser across.
-_ABSORBED = (*_MOVES, "Add", "BatchNormalization", "Clip", "Mul", "Relu")
+_ABSORBED = (*MOVES, "Add", "BatchNormalization", "Clip", "Mul", "Relu")
 
 
 def invites_lossy_fusion(x: Value) -> bool:
@@ -23,10 +23,12 @@ def invites_lossy_fusion(x: Value) -> bool:
     It merges two quantisers in a row, looks a softmax up in a coarse table, and rounds the float
     weights and bias of a product that stands between quantisers.
     """
-    if _source(x, _MOVES).node.op_type in ("DequantizeLinear", "Softmax"):
+    if _source(x, MOVES).node.op_type in ("DequantizeLinear", "Softmax"):
         return True
     product = _source(x, _ABSORBED)
-    return product.node.op_type in PRODUCTS and not all(map(_is_dequantized, _inputs(product)[1:]))
+    return product.node.op_type in PRODUCTS and not all(
+        map(_is_dequantized, product.node.operands[1:])
+    )
 
 
 def as_levels(integers: Value) -> Value:
@@ -36,9 +38,9 @@ def as_levels(integers: Value) -> Value:
 
 def rebuilt(x: Value, change: Callable[[Value], Value]) -> Value:
     """x, with a change made to the tensor that it was reshaped or transposed from."""
-    if x.node.op_type not in _MOVES:
+    if x.node.op_type not in MOVES:
         return change(x)
-    source, *others = _inputs(x)
+    source, *others = x.node.operands
     if (changed := rebuilt(source, change)) == source:
         return x
     node = x.node
@@ -51,7 +53,7 @@ def _exact_product(
     op_type: str, inputs: list[Any], attributes: dict[str, Any], count: int
 ) -> list[Value] | None:
     x, weight = inputs
-    if _is_dequantized(weight) and _inputs(weight)[0].dtype == np.uint8:
+    if _is_dequantized(weight) and weight.node.operands[0].dtype == np.uint8:
         return None
     x_step, step = _step_of(x), _step_of(weight)
     if x_step is None or x_step.rank or step is None or step.shape[-2:-1] not in ((), (1,)):
@@ -78,7 +80,7 @@ def _unsigned(x: Value) -> Value:
 
     A portable file keeps int8, which is all that TensorRT takes.
     """
-    integers, step, _ = _inputs(x)
+    integers, step, _ = x.node.operands
     if current().portable or integers.dtype == np.uint8:
         return x
     middle = np.uint8(128)
@@ -97,22 +99,23 @@ def _stored_as_int8(integers: Value) -> Value:
 
 def _step_of(x: Value) -> Value | None:
     """If x is dequantised, the step, shaped to broadcast against it."""
-    source = _source(x, _MOVES)
+    source = _source(x, MOVES)
     if not _is_dequantized(source):
         return None
-    step = _inputs(source)[1]
+    step = source.node.operands[1]
     if step.rank == 0:
         return step
     axis = source.node.attributes["axis"]
     step = reshape(step, [step.shape[0] if i == axis else 1 for i in range(source.rank)])
-    is_transposed = x.node.op_type == "Transpose" and _inputs(x) == [source]
+    is_transposed = x.node.op_type == "Transpose" and x.node.operands == [source]
     if is_transposed:
         return op.Transpose(step, **x.node.attributes)
     return step if x == source and x.rank > 1 else None
 
 
 def _levels_of(x: Value) -> Value:
-    integers = _inputs(source := _source(x, _MOVES))[0]
+    source = _source(x, MOVES)
+    integers = source.node.operands[0]
     if x == source or integers.weight:
         return as_levels(rebuilt(x, lambda _: integers))
     # Only a quantiser right before its dequantiser gets the fast kernels.
@@ -122,7 +125,7 @@ def _levels_of(x: Value) -> Value:
 
 def _by_arithmetic(x: Value) -> Value:
     step = _step_of(x)
-    return x if step is None else _stored_as_int8(_inputs(x)[0]) * step
+    return x if step is None else _stored_as_int8(x.node.operands[0]) * step
 
 
 def _is_dequantized(x: Value) -> bool:
@@ -131,10 +134,6 @@ def _is_dequantized(x: Value) -> bool:
 
 def _source(x: Value, through: tuple[str, ...]) -> Value:
     while x.node.op_type in through:
-        first, *others = _inputs(x)
+        first, *others = x.node.operands
         x = others[0] if first.weight and x.node.op_type in ("Add", "Mul") else first
     return x
-
-
-def _inputs(x: Value) -> list[Value]:
-    return [operand for operand in x.node.inputs if operand is not None]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from paddleops.converter.dtypes import INT64
+from paddleops.converter.graph.elementary import round_ties_away
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.shapes import broadcast_to, cast, product, reshape
 from paddleops.converter.graph.value import Dim, Value
@@ -23,7 +24,8 @@ def sampled_on_grid(
         if ties == "away" and x.rank == 5:
             # The releases that round so also test a volume's bounds before they round.
             places = list(map(_outside_unless_within, places, x.shape[2:]))
-        y = _sampled(x, [_rounded(place, ties) for place in places])
+        nearest = op.Round if ties == "even" else round_ties_away
+        y = _sampled(x, [nearest(place) for place in places])
     else:
         y = _blended(x, places)
     return reshape(y, shape)
@@ -43,13 +45,6 @@ def _places(coordinates: Value, size: Dim, padding_mode: str, align_corners: boo
 
 def _outside_unless_within(places: Value, size: Dim) -> Value:
     return op.Where((places >= 0) & (places <= cast(size - 1, places.dtype)), places, -1)
-
-
-def _rounded(places: Value, ties: str) -> Value:
-    even = op.Round(places)
-    if ties == "even":
-        return even
-    return op.Where(op.Equal(op.Abs(places - even), 0.5), places + op.Sign(places) * 0.5, even)
 
 
 def _blended(x: Value, places: Sequence[Value]) -> Value:

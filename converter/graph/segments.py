@@ -102,7 +102,7 @@ class Segments:
 
     def reduce(self, x: Value, reduction: Reduction) -> Value:
         """One row per sequence. An empty sequence gives the reduction's neutral value."""
-        neutral = _neutral(x, reduction)
+        neutral = neutral_of(x, reduction)
         if x.rank == 1:
             return _scattered(x, self.ids, self.count, neutral, reduction)
         # ScatterElements is slow on wide rows, and ScatterND loses updates on several threads.
@@ -117,7 +117,7 @@ class Segments:
     def is_first_maximum(self, x: Value, maxima: Value) -> Value:
         """Where x first reaches its sequence's maximum, in each column."""
         places = unsqueeze(cast(self.positions, INT32), *range(1, x.rank))
-        candidates = op.Where(op.Equal(x, self.spread(maxima)), places, _neutral(places, "min"))
+        candidates = op.Where(op.Equal(x, self.spread(maxima)), places, neutral_of(places, "min"))
         return op.Equal(places, self.spread(self.reduce(restated(candidates, x.shape), "min")))
 
     def chunked(self, x: Value, size: Dim, fill: Any = 0) -> tuple["Segments", Value]:
@@ -160,9 +160,9 @@ def _scattered(x: Value, ids: Value, count: Dim, neutral: Any, reduction: Reduct
     return op.ScatterElements(start, ids, x, reduction=reduction)
 
 
-def _neutral(x: Value, reduction: Reduction) -> Any:
-    if reduction == "add":
-        return 0
+def neutral_of(x: Value, reduction: str) -> float:
+    if reduction in ("add", "mul"):
+        return int(reduction == "mul")
     if is_float(x.dtype):
         return -np.inf if reduction == "max" else np.inf
     return np.iinfo(x.dtype).min if reduction == "max" else np.iinfo(x.dtype).max

@@ -123,6 +123,15 @@ def slice_axis(x: Value, start: Dim, end: Dim, axis: int = 0) -> Value:
     return op.Slice(x, [start], [end], [axis], shape=shape)
 
 
+def broadcast_size(a: Dim, b: Dim) -> Dim:
+    if a in (1, b) or b == 1:
+        return b if a == 1 else a
+    if isinstance(a, Value) and isinstance(b, Value):
+        return op.Where(op.Equal(a, 1), b, a)
+    require(isinstance(a, Value) or isinstance(b, Value), f"the sizes {a} and {b} do not broadcast")
+    return a if isinstance(a, int) else b
+
+
 def broadcast_to(x: Value, dims: Sequence[Dim]) -> Value:
     return op.Expand(x, list(dims), shape=dims)
 

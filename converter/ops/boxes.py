@@ -25,6 +25,7 @@ from paddleops.converter.graph import (
     squeeze,
     unsqueeze,
 )
+from paddleops.converter.graph.elementary import round_ties_away
 from paddleops.converter.ops import lowers
 
 
@@ -43,10 +44,6 @@ def split_last(x: Value, parts: int, width: int) -> tuple[Value, ...]:
 
 def edges_of(boxes: Value) -> list[Value]:
     return [squeeze(edge, boxes.rank - 1) for edge in split_last(boxes, 4, 1)]
-
-
-def round_half_away(x: Value) -> Value:
-    return op.Sign(x) * op.Floor(op.Abs(x) + 0.5)
 
 
 def centres_and_sides(boxes: Value, extra: int) -> tuple[Value, Value]:
@@ -73,7 +70,7 @@ def clipped(boxes: Value, sizes: Value, extra: int) -> Value:
 def original_sizes(im_info: Value) -> Value:
     """(height, width) before the resize, from rows of (height, width, scale)."""
     require_im_info(im_info)
-    return round_half_away(slice_axis(im_info, 0, 2, 1) / slice_axis(im_info, 2, 3, 1))
+    return round_ties_away(slice_axis(im_info, 0, 2, 1) / slice_axis(im_info, 2, 3, 1))
 
 
 def require_im_info(im_info: Value) -> None:

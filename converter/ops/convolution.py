@@ -5,7 +5,8 @@ from functools import partial
 
 from paddleops.converter.dtypes import INT32, is_float
 from paddleops.converter.errors import require
-from paddleops.converter.graph import Dim, Value, cast, op, require_equal, reshape, unsqueeze
+from paddleops.converter.graph import Dim, Value, cast, op, reshape, unsqueeze
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.windows import (
     Layout,
@@ -84,7 +85,7 @@ def maxout(x: Value, *, groups: int, axis: int = 1) -> Value:
 def maxout_grad(x: Value, out: Value, out_grad: Value, *, groups: int, axis: int = 1) -> Value:
     grouped, members = _grouped(x, groups, axis)
     expected = [size for position, size in enumerate(grouped.shape) if position != members]
-    out, out_grad = _of_shape(out, expected, "Out"), _of_shape(out_grad, expected, "Out@GRAD")
+    out, out_grad = of_shape(out, expected, "Out"), of_shape(out_grad, expected, "Out@GRAD")
     holds_maximum = op.Equal(grouped, unsqueeze(out, members))
     is_first = op.Equal(op.CumSum(cast(holds_maximum, INT32), members), 1)
     return reshape(op.Where(holds_maximum & is_first, unsqueeze(out_grad, members), 0), x.shape)
@@ -102,11 +103,3 @@ def _grouped(x: Value, groups: int, axis: int) -> tuple[Value, int]:
         require(channels % groups == 0, f"{channels} channels are not divisible by groups {groups}")
     shape = [*x.shape[:axis], channels // groups, groups, *x.shape[axis + 1 :]]
     return reshape(x, shape), axis + 1
-
-
-def _of_shape(x: Value, shape: Sequence[Dim], slot: str) -> Value:
-    message = f"{slot} must have the shape of maxout's result"
-    require(x.rank == len(shape), message)
-    for size, wanted in zip(x.shape, shape, strict=True):
-        x = require_equal(x, size, wanted, message)
-    return x

@@ -19,6 +19,7 @@ from paddleops.converter.graph import (
     require_equal,
     reshape,
 )
+from paddleops.converter.graph.elementary import round_ties_away
 from paddleops.converter.graph.quantized import PRODUCTS, as_levels, invites_lossy_fusion, rebuilt
 
 INT8 = np.dtype("int8")
@@ -51,7 +52,7 @@ def quantized(x: Value, scale: Value, top: int, round_type: int, axis: int | Non
         if not invites_lossy_fusion(clipped):
             return as_levels(op.QuantizeLinear(clipped, step, _ZERO))
     if round_type == 1:
-        levels = _rounded_away(per_unit * op.Min(op.Max(x, -scale), scale))
+        levels = round_ties_away(per_unit * op.Min(op.Max(x, -scale), scale))
     else:
         levels = op.Min(op.Max(op.Round(per_unit * x), -top - 1), top)
     return as_levels(cast(levels, INT8)) if fits_int8 else levels
@@ -76,11 +77,6 @@ def _along(scale: Value, x: Value, axis: int | None) -> Value:
     message = f"it needs one scale for each index of axis {axis}"
     scale = require_equal(scale, product(scale.shape), x.shape[axis], message)
     return reshape(scale, [x.shape[axis], *[1] * later])
-
-
-def _rounded_away(x: Value) -> Value:
-    nearest = op.Round(x)
-    return op.Where(op.Equal(op.Abs(x - nearest), 0.5), x + op.Sign(x) * 0.5, nearest)
 
 
 def _integers(levels: Value) -> Value | None:

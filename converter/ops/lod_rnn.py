@@ -25,6 +25,7 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.rnn_cells import (
     Activation,
@@ -32,7 +33,6 @@ from paddleops.converter.ops.rnn_cells import (
     gates_of,
     gru_step,
     gru_weights,
-    of_shape,
     reordered,
 )
 

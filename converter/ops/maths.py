@@ -92,16 +92,11 @@ for _type, _function in {"floor": op.Floor, "ceil": op.Ceil, "trunc": truncated}
 
 @lowers("round", keeps_lod="x")
 def round_to(x: Value, *, decimals: int = 0, ties: Literal["even", "away"] = "even") -> Value:
-    nearest = op.Round if ties == "even" else _round_ties_away
+    nearest = op.Round if ties == "even" else elementary.round_ties_away
     unit = 10.0 ** abs(decimals)
     if decimals < 0:
         return _to_whole(lambda wide: nearest(wide / unit) * unit, x)
     return _to_whole(lambda wide: nearest(wide * unit) / unit, x)
-
-
-def _round_ties_away(x: Value) -> Value:
-    even = op.Round(x)
-    return op.Where(op.Equal(op.Abs(x - even), 0.5), x + op.Sign(x) * 0.5, even)
 
 
 @lowers("logit", keeps_lod="x")

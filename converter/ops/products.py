@@ -20,6 +20,7 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.shapes import broadcast_size
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.reductions import sum_
 
@@ -148,7 +149,7 @@ def einsum(x: Sequence[Value], *, equation: str) -> Value:
     sizes: dict[str, Dim] = {}
     for term, operand in zip(terms, x, strict=True):
         for label, size in zip(term, operand.shape, strict=True):
-            sizes[label] = _broadcast(sizes.get(label, 1), size)
+            sizes[label] = broadcast_size(sizes.get(label, 1), size)
     require(len(sizes) <= len(ascii_lowercase), "it has more than 26 labels")
     letters = dict(zip(sizes, ascii_lowercase, strict=False))
     operands, spelt = [], []
@@ -178,12 +179,3 @@ def _labels(equation: str, ranks: Sequence[int]) -> tuple[list[list[str]], list[
     require(list(map(len, labels)) == list(ranks), f"{equation!r} does not fit the ranks {ranks}")
     require(set(right) <= {".", *left}, f"the result of {equation!r} has a label of its own")
     return labels, expanded(right, max(unnamed))
-
-
-def _broadcast(a: Dim, b: Dim) -> Dim:
-    if a in (1, b) or b == 1:
-        return b if a == 1 else a
-    if isinstance(a, Value) and isinstance(b, Value):
-        return op.Where(op.Equal(a, 1), b, a)
-    require(isinstance(a, Value) or isinstance(b, Value), f"one label has the sizes {a} and {b}")
-    return a if isinstance(a, int) else b

@@ -21,8 +21,9 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.rnn_cells import gates_of, of_shape, reordered
+from paddleops.converter.ops.rnn_cells import gates_of, reordered
 
 Mode = Literal["LSTM", "GRU", "RNN_TANH", "RNN_RELU"]
 # Paddle's gates (i, f, c, o; and r, z, h) in ONNX's order.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from paddleops.converter.errors import require
-from paddleops.converter.graph import Dim, Value, emit, op, require_equal, reshape, slice_axis
+from paddleops.converter.graph import Value, emit, op, reshape, slice_axis
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
 
 Activation = Literal["identity", "sigmoid", "tanh", "relu"]
@@ -26,16 +26,6 @@ def reordered(x: Value, order: Sequence[int]) -> Value:
     size = x.shape[-1] // len(order)
     parts = [slice_axis(x, gate * size, (gate + 1) * size, -1) for gate in order]
     return op.Concat(*parts, axis=-1, shape=x.shape)
-
-
-def of_shape(x: Value, shape: Sequence[Dim], slot: str) -> Value:
-    """x, once it is known to have the shape that the op's other operands imply."""
-    sizes = ", ".join(str(size) if isinstance(size, int) else "?" for size in shape)
-    message = f"{slot} must have the shape [{sizes}] to fit the other inputs"
-    require(x.rank == len(shape), message)
-    for size, wanted in zip(x.shape, shape, strict=True):
-        x = require_equal(x, size, wanted, message)
-    return x
 
 
 def gru_weights(weight: Value) -> tuple[Value, Value]:

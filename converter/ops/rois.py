@@ -15,13 +15,13 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.elementary import round_ties_away
 from paddleops.converter.limits import require_small_table
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import (
     centres_and_sides,
     images_of,
     require_boxes,
-    round_half_away,
     split_last,
 )
 
@@ -125,7 +125,7 @@ def psroi_pool(
     def summed(row: Value, column: Value) -> Value:
         return op.Gather(table, (plane * (height + 1) + row) * (width + 1) + column)
 
-    edges = split_last((round_half_away(boxes) + np.array([0, 0, 1, 1])) * spatial_scale, 4, 1)
+    edges = split_last((round_ties_away(boxes) + np.array([0, 0, 1, 1])) * spatial_scale, 4, 1)
     left, right = (unsqueeze(end, 1) for end in _bins(edges[0], edges[2], pooled_width, width))
     top, bottom = (unsqueeze(end, 2) for end in _bins(edges[1], edges[3], pooled_height, height))
     sums = (summed(bottom, right) - summed(bottom, left)) - (summed(top, right) - summed(top, left))

@@ -6,8 +6,6 @@ Indices may repeat, so nothing here is a ScatterND, which then loses updates on 
 from collections.abc import Sequence
 from typing import Literal
 
-import numpy as np
-
 from paddleops.converter.dtypes import BOOL, FLOAT32, INT64, is_float
 from paddleops.converter.errors import require
 from paddleops.converter.graph import (
@@ -26,6 +24,7 @@ from paddleops.converter.graph import (
     squeeze,
     unsqueeze,
 )
+from paddleops.converter.graph.segments import neutral_of
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.gathering import gather_nd, index_vector, nonzero, require_indices
 from paddleops.converter.ops.joining import stack
@@ -153,7 +152,7 @@ def put_along_axis(
         return op.ScatterElements(x, index, value, axis=axis)
 
     reduction = _REDUCTIONS.get(reduce, "add")
-    neutral = _neutral(reduction, x)
+    neutral = neutral_of(x, reduction)
     if not include_self:
         x = op.ScatterElements(x, index, filled(index.shape, neutral, x.dtype), axis=axis)
     if reduction in ("max", "min") and is_float(x.dtype):
@@ -166,14 +165,6 @@ def put_along_axis(
     hits = _reduced(filled(x.shape, 0, INT64), index, filled(index.shape, 1, INT64), axis, "add")
     counts = cast(hits + 1 if include_self else op.Where(hits > 0, hits, 1), x.dtype)
     return (y if truncate or is_float(x.dtype) else y - y % counts) / counts
-
-
-def _neutral(reduction: str, x: Value) -> float:
-    if reduction in ("add", "mul"):
-        return int(reduction == "mul")
-    if is_float(x.dtype):
-        return -np.inf if reduction == "max" else np.inf
-    return np.iinfo(x.dtype).min if reduction == "max" else np.iinfo(x.dtype).max
 
 
 @lowers("masked_fill")

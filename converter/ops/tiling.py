@@ -20,6 +20,7 @@ from paddleops.converter.graph import (
     reshape,
     unsqueeze,
 )
+from paddleops.converter.graph.shapes import broadcast_size
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.reshaping import with_lod_of_rows
 
@@ -77,16 +78,8 @@ def tile_as(x: Value, target_tensor: Value) -> Value:
 @lowers("broadcast_tensors")
 def broadcast_tensors(x: Sequence[Value]) -> list[Value]:
     columns = zip_longest(*(reversed(tensor.shape) for tensor in x), fillvalue=1)
-    shape = [reduce(_broadcast_size, column) for column in columns][::-1]
+    shape = [reduce(broadcast_size, column) for column in columns][::-1]
     return [op.Expand(tensor, shape, shape=shape) for tensor in x]
-
-
-def _broadcast_size(a: Dim, b: Dim) -> Dim:
-    if a in (1, b) or b == 1:
-        return b if a == 1 else a
-    if isinstance(a, Value) and isinstance(b, Value):
-        return op.Where(op.Equal(a, 1), b, a)
-    return a if isinstance(a, int) else b
 
 
 @lowers("meshgrid")

@@ -23,8 +23,8 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.rnn_cells import of_shape
 
 # The fixed costs of a step and of a row, in moves from tag to tag that take as long.
 _MOVES_PER_STEP = 8000

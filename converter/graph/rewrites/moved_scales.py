@@ -4,25 +4,25 @@ Attention scales its queries so, after it has split them into heads.
 """
 
 from paddleops.converter.graph.emit import emit
+from paddleops.converter.graph.quantized import MOVES
 from paddleops.converter.graph.replay import Step
 from paddleops.converter.graph.rewrites import affine, after_products
 from paddleops.converter.graph.value import Value
 
 OP_TYPES = ("Div", "Mul")
-_MOVES = ("Reshape", "Squeeze", "Transpose", "Unsqueeze")
 
 
 def rewrite(step: Step) -> list[Value] | None:
-    if not any(x.node.op_type in _MOVES for x in step.node.operands):
+    if not any(x.node.op_type in MOVES for x in step.node.operands):
         return None
     scaling = next(affine.chains_to(step.node), None)
     if scaling is None or scaling.scale.size > 1:
         return None
     x, moved = scaling.x, []
-    while x.node.op_type in _MOVES and not x.node.name and step.readers[x] <= 1:
+    while x.node.op_type in MOVES and not x.node.name and step.readers[x] <= 1:
         moved.append(x)
         x = x.node.operands[0]
-    if x.dims is None or x.node.op_type in _MOVES:
+    if x.dims is None or x.node.op_type in MOVES:
         return None
     earlier = affine.Affine(x, scaling.scale.reshape(()), scaling.shift)
     if (y := after_products.folded(affine.extended(earlier), step.readers)) is None:
