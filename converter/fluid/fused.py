@@ -4,6 +4,7 @@ from typing import Any
 
 from paddleops.converter.errors import require
 from paddleops.converter.fluid.draft import Draft
+from paddleops.converter.fluid.sequence_windows import CONTEXT_NAMES
 from paddleops.converter.fluid.spelling import spell
 from paddleops.converter.program import Var
 
@@ -85,11 +86,7 @@ spell(
     "fusion_seqconv_eltadd_relu",
     "relu",
     training_outputs="ColMat",
-    rename={
-        "contextLength": "context_length",
-        "contextStart": "context_start",
-        "contextStride": "context_stride",
-    },
+    rename=CONTEXT_NAMES,
     rewrite=_sequence_conv_relu,
 )
 spell("fusion_seqpool_concat", "rows_as_sequences", only={"axis": 1}, rewrite=_pooled_and_joined)

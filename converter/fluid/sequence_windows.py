@@ -2,13 +2,14 @@
 
 from paddleops.converter.fluid.spelling import spell
 
+CONTEXT_NAMES = {
+    "contextLength": "context_length",
+    "contextStart": "context_start",
+    "contextStride": "context_stride",
+}
+
 spell("im2sequence row_conv")
 spell(
     "sequence_conv",
-    rename={
-        "contextLength": "context_length",
-        "contextStart": "context_start",
-        "contextStride": "context_stride",
-        "paddingTrainable": "padding_trainable",
-    },
+    rename={**CONTEXT_NAMES, "paddingTrainable": "padding_trainable"},
 )

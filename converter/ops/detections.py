@@ -16,9 +16,9 @@ from paddleops.converter.graph import (
     reshape,
     unsqueeze,
 )
+from paddleops.converter.graph.ordering import ascending_order
 from paddleops.converter.ops.boxes import require_boxes
 from paddleops.converter.ops.picking import (
-    ascending,
     best_of_each,
     flat,
     grouped,
@@ -118,7 +118,7 @@ class Candidates:
     def ranked(self, limit: int) -> "Candidates":
         """Sorted into groups, each best first and cut to the limit unless that is negative."""
         _, order = top(self.scores, self.scores.shape[0])
-        order = pick(order, ascending(pick(self.group_ids, order)))
+        order = pick(order, ascending_order(pick(self.group_ids, order)))
         if limit >= 0:
             order = pick(order, true_positions(self.groups.positions < limit))
         return self.at(order)

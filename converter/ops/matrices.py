@@ -4,31 +4,18 @@ from paddleops.converter.dtypes import is_float
 from paddleops.converter.errors import require
 from paddleops.converter.graph import (
     Value,
-    arange,
-    axis_of,
-    maximum,
-    minimum,
     op,
     require_equal,
-    reshape,
-    transpose,
 )
 from paddleops.converter.graph.elimination import identity_like, inverted
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.diagonals import diagonal
 from paddleops.converter.ops.reductions import sum_
 
 
 @lowers("trace")
 def trace(x: Value, *, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Value:
-    plane = [axis_of(axis1, x.rank), axis_of(axis2, x.rank)]
-    require(plane[0] != plane[1], "its two axes must differ")
-    x = transpose(x, [each for each in range(x.rank) if each not in plane] + plane)
-    *batch, rows, columns = x.shape
-    top, left = max(-offset, 0), max(offset, 0)
-    steps = arange(maximum(minimum(rows - top, columns - left), 0))
-    places = (steps + top) * columns + (steps + left)
-    diagonal = op.Gather(reshape(x, [*batch, rows * columns]), places, axis=-1)
-    return sum_(diagonal, [-1], dtype=x.dtype)
+    return sum_(diagonal(x, offset=offset, axis1=axis1, axis2=axis2), [-1], dtype=x.dtype)
 
 
 def _square(x: Value) -> Value:

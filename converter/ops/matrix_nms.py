@@ -17,11 +17,11 @@ from paddleops.converter.graph import (
     slice_axis,
     unsqueeze,
 )
+from paddleops.converter.graph.ordering import ascending_order
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import edges_of
 from paddleops.converter.ops.detections import Candidates
 from paddleops.converter.ops.picking import (
-    ascending,
     count_true,
     flat,
     grouped,
@@ -76,7 +76,7 @@ def _decays(boxes: Value, segments: Segments, extra: int, sigma: float | None) -
     groups, counts = segments.count, segments.lengths
     steps = (segments.longest + (_BAND - 1)) // _BAND
     # With the largest groups first, those that reach a rank are a prefix.
-    order = ascending(-counts)
+    order = ascending_order(-counts)
     rows = unsqueeze(pick(segments.starts, order), 1) + arange(steps * _BAND)
     rows = op.Min(rows, boxes.shape[0] - 1)
     edges = [pick(edge, rows) for edge in edges_of(boxes)]
@@ -96,7 +96,7 @@ def _decays(boxes: Value, segments: Segments, extra: int, sigma: float | None) -
         return [worst, op.Pad(decay, [0, 0, groups - active, 0], shape=[groups, _BAND])]
 
     _, bands = loop(step, [filled([groups, 0], 0, boxes.dtype)], trips=steps)
-    ranks, places = segments.positions, segments.spread(ascending(order))
+    ranks, places = segments.positions, segments.spread(ascending_order(order))
     return pick(flat(bands), (ranks // _BAND * groups + places) * _BAND + ranks % _BAND)
 
 

@@ -14,6 +14,7 @@ from paddleops.converter.graph import (
     slice_axis,
     vector,
 )
+from paddleops.converter.graph.ordering import ascending_order
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import (
     clipped,
@@ -25,7 +26,6 @@ from paddleops.converter.ops.boxes import (
 )
 from paddleops.converter.ops.detections import Candidates, live_positions, passing, quotient
 from paddleops.converter.ops.picking import (
-    ascending,
     best_of_each,
     flat,
     grouped,
@@ -72,10 +72,10 @@ def multiclass_nms3(
     found = found.ranked(nms_top_k).after(suppression)
     if keep_top_k >= 0:
         best = found.best(keep_top_k)
-        found = found.at(pick(best, ascending(best)))
+        found = found.at(pick(best, ascending_order(best)))
     if has_class_boxes:
         # Within a class, these go by RoI and not by score.
-        found = found.at(ascending(found.group_ids * found.table.shape[0] + found.rows))
+        found = found.at(ascending_order(found.group_ids * found.table.shape[0] + found.rows))
     return found.results(with_lod)
 
 

@@ -38,11 +38,6 @@ def top(x: Value, count: Dim, *, largest: bool = True) -> tuple[Value, ...]:
     return emit("TopK", [x, [count]], {"largest": int(largest)}, shapes=[shape, shape])
 
 
-def ascending(keys: Value) -> Value:
-    """The indices that sort a vector."""
-    return top(keys, keys.shape[0], largest=False)[1]
-
-
 def true_positions(mask: Value) -> Value:
     """Positions in the flattened mask."""
     return squeeze(op.NonZero(flat(mask)), 0)

@@ -18,6 +18,7 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.ordering import ascending_order
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import (
     area_unless_flipped,
@@ -30,7 +31,6 @@ from paddleops.converter.ops.boxes import (
 )
 from paddleops.converter.ops.picking import (
     among,
-    ascending,
     backwards,
     count_true,
     flat,
@@ -146,7 +146,7 @@ def distribute_fpn_proposals(
         here = among(images, is_here)
         counts.append(cast(here.lengths, INT32))
         rois.append(op.Gather(fpn_rois, rows[-1]).with_lod([here.offsets]))
-    restore = ascending(op.Concat(*rows, axis=0, shape=[fpn_rois.shape[0]]))
+    restore = ascending_order(op.Concat(*rows, axis=0, shape=[fpn_rois.shape[0]]))
     return rois, counts, unsqueeze(cast(restore, INT32), 1)
 
 
@@ -167,7 +167,7 @@ def collect_fpn_proposals(
     # Of equal scores, Paddle puts the later first.
     best = -1 - top(backwards(scores), minimum(scores.shape[0], post_nms_topn))[1]
     owners = op.Gather(op.Concat(*map(_owners, levels), axis=0), best)
-    rois = op.Gather(op.Concat(*multi_level_rois, axis=0), op.Gather(best, ascending(owners)))
+    rois = op.Gather(op.Concat(*multi_level_rois, axis=0), op.Gather(best, ascending_order(owners)))
 
     # An image with no RoI left has no sequence either, unless it is the first.
     images = arange(levels[0].count)
