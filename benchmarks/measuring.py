@@ -69,12 +69,16 @@ def interleaved(
     return samples
 
 
-def fastest(
-    sides: Mapping[str, Callable[[], float]], *, rounds: int = 7, at_least: float = 0
-) -> dict[str, float]:
+def fastest(sides: Mapping[str, Callable[[], float]], *, rounds: int = 7) -> dict[str, float]:
     """The least of the seconds that each side reports, in interleaved runs."""
-    samples = interleaved(sides, rounds=rounds, at_least=at_least)
+    samples = interleaved(sides, rounds=rounds)
     return {name: min(times) for name, times in samples.items()}
+
+
+def median_round(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, float]:
+    """Both times of the round whose ratio is the median. A busy host slows a round's runs alike."""
+    rounds = sorted(zip(ours, theirs, strict=True), key=lambda times: times[0] / times[1])
+    return rounds[len(rounds) // 2]
 
 
 def require_same(ours: Sequence[Array], theirs: Sequence[Array], what: str) -> None:

@@ -10,6 +10,7 @@ from dataclasses import asdict
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
+from statistics import mode
 
 from rows import Ratio, Row
 
@@ -47,8 +48,11 @@ def publish(rows: Mapping[str, Row], name: str, ratios: Sequence[Ratio]) -> None
     saved = {key: saved[key] for key in rows if key in saved}
     RESULTS.write_text(json.dumps(saved, indent=1) + "\n")
     results = {rows[key]: [Ratio(**r) for r in entry["ratios"]] for key, entry in saved.items()}
-    machines = " and on ".join(sorted({entry["machine"] for entry in saved.values()}))
-    text = "\n".join([f"Measured on {machines}.\n", *map(_table, results, results.values()), ""])
+    machines = [entry["machine"] for entry in saved.values()]
+    usual = mode(machines)
+    notes = ["" if machine == usual else f"Measured on {machine}.\n\n" for machine in machines]
+    head = f"Unless a table names another machine, measured on {usual}.\n"
+    text = "\n".join([head, *map(_table, results, results.values(), notes), ""])
     PAGE.write_text(_GENERATED.sub(lambda _: text, PAGE.read_text()))
     CHART.write_text(_chart(results))
 
@@ -61,10 +65,10 @@ def _machine() -> str:
     return f"{os.cpu_count()} cores of {processor}, with {software}"
 
 
-def _table(row: Row, ratios: Sequence[Ratio]) -> str:
+def _table(row: Row, ratios: Sequence[Ratio], note: str) -> str:
     head = [["Workload", "paddleops", f"Against {row.against}", "Ratio", "At most"], ["---"] * 5]
     lines = [f"| {' | '.join(line)} |\n" for line in (*head, *map(cells, ratios))]
-    return f"### {row.title}\n\n{''.join(lines)}"
+    return f"### {row.title}\n\n{note}{''.join(lines)}"
 
 
 def _chart(results: Mapping[Row, Sequence[Ratio]]) -> str:

@@ -10,7 +10,7 @@ import onnx
 from onnxruntime.capi.onnxruntime_pybind11_state import Fail
 
 from dense_models import MODELS, OURS, PADDLE2ONNX, conversion
-from measuring import Array, fastest, require_same, seconds, session
+from measuring import Array, interleaved, median_round, require_same, seconds, session
 from peers import Peers, run
 from rows import Ratio, row
 
@@ -26,9 +26,12 @@ def dense(peers: Peers) -> Iterator[Ratio]:
             sessions = _agreeing(_files(peers, name), feeds, threads)
             runs = {side: partial(runner.run, None, feeds) for side, runner in sessions.items()}
             timers = {side: partial(seconds, call, threads) for side, call in runs.items()}
-            times = fastest(timers, rounds=10, at_least=6)
-            peer = min(times.keys() - {OURS}, key=times.__getitem__)
-            ratio = Ratio(f"{name}, {label}", times[OURS], times[peer], 1.03, peer=peer)
+            times = interleaved(timers, rounds=31, at_least=10)
+            against_each = [
+                Ratio(f"{name}, {label}", *median_round(times[OURS], times[peer]), 1.03, peer=peer)
+                for peer in times.keys() - {OURS}
+            ]
+            ratio = max(against_each, key=lambda candidate: candidate.value)
             values.append(ratio.value)
             yield ratio
     yield Ratio("Geometric mean", geometric_mean(values), 1, 0.9, "ratio")
