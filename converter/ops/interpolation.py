@@ -211,11 +211,11 @@ def _picks_alike(axis: _Axis, alignment: Alignment) -> bool:
         if alignment == "align_corners":
             last, gaps = np.float32(size - 1), np.float32(max(count - 1, 1))
             ours, paddles = outputs * last / gaps + 0.5, outputs * (last / gaps) + 0.5
-            return bool((ours % 1 != 0).all() and (ours // 1 == paddles // 1).all())
+            return bool((ours % 1 != 0).all() and (np.floor(ours) == np.floor(paddles)).all())
         ours, paddles = outputs / np.float32(count / size), outputs * np.float32(size / count)
     else:
         return size == count
-    return bool((ours // 1 == paddles // 1).all())
+    return bool((np.floor(ours) == np.floor(paddles)).all())
 
 
 def _steps(axes: Sequence[_Axis], alignment: Alignment, lone_has_step: bool) -> list[Value]:
