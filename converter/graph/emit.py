@@ -99,8 +99,16 @@ def vector(dims: Sequence[Dim]) -> Value:
         if is_known:
             pieces.append(constant(list(run), INT64))
         else:
-            pieces += [op.Unsqueeze(dim, [0]) for dim in run]
+            pieces += map(_alone, run)
     return op.Concat(*pieces, axis=0) if pieces else constant([], INT64)
+
+
+def _alone(dim: Any) -> Value:
+    """A Dim as a tensor of one element. For a vector's length, that is its Shape."""
+    source = dim.node.inputs[0] if dim.node.op_type == "Gather" else None
+    if source is not None and source.node.op_type == "Shape" and source.dims == (1,):
+        return replace(source, elements=(dim,))
+    return op.Unsqueeze(dim, [0])
 
 
 def _new_values(

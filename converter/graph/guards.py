@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from paddleops.converter.dtypes import INT32, INT64
+from paddleops.converter.dtypes import FLOAT32, INT64
 from paddleops.converter.errors import RunError, require
 from paddleops.converter.graph.emit import constant, emit, op
-from paddleops.converter.graph.shapes import cast, reshape, slice_axis
+from paddleops.converter.graph.shapes import cast, reshape
 from paddleops.converter.graph.state import FIRST_WITH_ALLOWZERO, current
 from paddleops.converter.graph.value import Dim, Value
 
@@ -24,15 +24,19 @@ def checked(x: Value, failed: Any, message: str) -> Value:
         return x
     if x.dims == ():  # ONNX Runtime 1.23 takes adding an empty shape for adding 0
         return reshape(checked(reshape(x, [1]), failed, message), [])
-    if failed.dims != ():
-        failed = op.ReduceSum(cast(failed, INT32), keepdims=0)
-    length = reshape(cast(failed, INT64), [1]) + 1
-    (zero,) = emit("Reshape", [constant([0]), length], shapes=[[1]], name=message)
+    zero = _zero_unless(failed, message)
     # The sum hides from every optimiser that this Reshape changes nothing.
     # With `allowzero`, ONNX Runtime does not fuse it away with the next: see false_fusions.py.
     literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
     (same,) = emit("Reshape", [x, _shape(x) + zero], literal, shapes=[x.dims], name="after a check")
     return same.with_lod(x.lod)
+
+
+def _zero_unless(failed: Value, message: str) -> Value:
+    if failed.dims != ():
+        failed = op.ReduceSum(cast(failed, FLOAT32), keepdims=0)  # far faster than in integers
+    length = cast(failed, INT64) + constant([1])
+    return emit("Reshape", [constant([0]), length], shapes=[[1]], name=message)[0]
 
 
 def _shape(x: Value) -> Value:
@@ -57,9 +61,14 @@ def of_shape(x: Value, shape: Sequence[Dim], slot: str) -> Value:
 
 def checked_offsets(offsets: Value, total: Dim, name: str) -> Value:
     """Offsets that start at 0, never decrease, and end at `total`."""
-    before = op.Concat([-1], offsets, axis=0)
-    after = op.Concat(offsets, [total], axis=0)
-    first, last = slice_axis(after, 0, 1), op.Gather(before, [-1])
-    faults = [after < before, ~op.Equal(first, 0), ~op.Equal(last, total)]
+    first, last = op.Slice(offsets, [0], [1]), op.Slice(offsets, [-1], offsets.shape)
+    # One comparison does for all: 0 <= each <= the next <= total, first <= 0, total <= last,
+    # and there is at least one.
+    lesser = op.Concat([0], offsets, first, [total], [1], axis=0)
+    greater = op.Concat(offsets, [total], [0], last, offsets.shape, axis=0)
     message = f"{name}: offsets must start at 0, never decrease and end at the number of rows"
-    return checked(offsets, op.Concat(*faults, axis=0), message)
+    if offsets.weight:
+        return checked(offsets, greater < lesser, message)
+    sound = offsets + _zero_unless(greater < lesser, message)
+    current().last_offsets[sound] = total
+    return sound

@@ -1,6 +1,6 @@
 """Rows cut into sequences by offsets. Everything here takes time linear in the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -31,6 +31,7 @@ class Segments:
 
     offsets: Value
     rows: Dim
+    known_lengths: Value | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, x: Value) -> "Segments":
@@ -47,9 +48,11 @@ class Segments:
         return cls(offsets, as_dim(op.Gather(offsets, -1)))
 
     @classmethod
-    def from_lengths(cls, lengths: Value) -> "Segments":
+    def from_lengths(cls, lengths: Value, rows: Dim | None = None) -> "Segments":
+        """`rows` is the lengths' sum, for a caller who has it."""
         padded = op.Concat([0], lengths, axis=0, shape=[lengths.shape[0] + 1])
-        return cls.from_offsets(op.CumSum(padded, 0))
+        summed = cls.from_offsets(op.CumSum(padded, 0))
+        return replace(summed, rows=summed.rows if rows is None else rows, known_lengths=lengths)
 
     @property
     def count(self) -> Dim:
@@ -57,15 +60,17 @@ class Segments:
 
     @property
     def starts(self) -> Value:
-        return slice_axis(self.offsets, 0, self.count)
+        return op.Slice(self.offsets, [0], [-1], shape=[self.count])
 
     @property
     def ends(self) -> Value:
-        return slice_axis(self.offsets, 1, self.offsets.shape[0])
+        return op.Slice(self.offsets, [1], self.offsets.shape, shape=[self.count])
 
     @property
     def lengths(self) -> Value:
-        return self.ends - self.starts
+        if self.known_lengths is None:
+            return self.ends - self.starts
+        return restated(self.known_lengths.with_lod(()), [self.count])
 
     @property
     def longest(self) -> Value:

@@ -33,6 +33,8 @@ class Graph:
 
     def __post_init__(self) -> None:
         self.main = self.scope = Scope()
+        # Where offsets are known to end, once a check has made sure of it.
+        self.last_offsets: dict[Value, Dim] = {}
         self._serials = itertools.count()
         self._node_counts: Counter[Origin] = Counter()
         self._small_constants: dict[Any, Value] = {}

@@ -160,7 +160,7 @@ def send_u_recv(
 def _pooled(x: Value, sorted_ids: Value, count: Dim, pooling: Pooling) -> Value:
     """One row for each group, which is zeros for a group with no members."""
     lengths = _totals(sorted_ids, None, count)
-    segments = Segments(Segments.from_lengths(lengths).offsets, x.shape[0])
+    segments = Segments.from_lengths(lengths, x.shape[0])
     pooled = restated(segments.reduce(x, _REDUCTIONS[pooling]), [count, *x.shape[1:]])
     lengths = unsqueeze(lengths, *range(1, x.rank))
     if pooling == "MEAN":

@@ -12,11 +12,14 @@ from paddleops.converter.graph import (
     require_equal,
     reshape,
 )
+from paddleops.converter.graph.state import current
 
 
 def last_level(x: Value, slot: str = "X") -> Segments:
     """x's sequences. A dense op may have handed on a LoD that no longer fits the rows."""
     segments = Segments.of(x)
+    if current().last_offsets.get(segments.offsets) == segments.rows:
+        return segments
     covered = Segments.from_offsets(segments.offsets).rows
     message = f"the LoD of {slot} must end at its number of rows"
     return Segments(require_equal(segments.offsets, covered, segments.rows, message), segments.rows)

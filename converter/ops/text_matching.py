@@ -122,7 +122,7 @@ def _topk_avg_pooling(
 ) -> Value:
     rows, columns = Segments.from_offsets(row_offsets), Segments.from_offsets(column_offsets)
     samples = Segments.from_offsets(row_offsets * channels)
-    lines = Segments(Segments.from_lengths(samples.spread(columns.lengths)).offsets, x.shape[0])
+    lines = Segments.from_lengths(samples.spread(columns.lengths), x.shape[0])
     widths = unsqueeze(lines.lengths, 1)
     lines.positions  # noqa: B018  (emitted here, so that the loop does not compute it again)
 
