@@ -27,6 +27,7 @@ from paddleops.converter.graph.shapes import (
     unsqueeze,
 )
 from paddleops.converter.graph.sizes import is_size
+from paddleops.converter.graph.sweeps import sweep
 from paddleops.converter.graph.value import Dim, Scalar, Value
 
 __all__ = [
@@ -61,6 +62,7 @@ __all__ = [
     "restated",
     "slice_axis",
     "squeeze",
+    "sweep",
     "transpose",
     "unsqueeze",
     "vector",

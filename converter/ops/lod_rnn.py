@@ -18,10 +18,10 @@ from paddleops.converter.graph import (
     constant,
     filled,
     in_buckets,
-    loop,
     op,
     reshape,
     slice_axis,
+    sweep,
     transpose,
     unsqueeze,
 )
@@ -38,7 +38,7 @@ from paddleops.converter.ops.rnn_cells import (
 
 # What a step costs by itself, in sequences that take it.
 _NATIVE_STEP_COST = 1
-_LOOP_STEP_COST = 8
+_SCAN_STEP_COST = 8
 
 
 @lowers("gru", keeps_lod="input")
@@ -227,23 +227,23 @@ class _Layer:
         return self._over_rows(run, self.sizes[0], _NATIVE_STEP_COST)
 
     def stepped(self, step: Callable[..., list[Value]], state: int = 0) -> Value:
-        """One of the states at each row, from a Loop of `states = step(x, *states)`."""
+        """One of the states at each row, from a Scan of `states = step(x, *states)`."""
         biased = self.x + self.bias
 
         def run(bucket: Bucket) -> Value:
             steps = bucket.steps(biased)
 
-            def body(time: Value, *states: Value) -> list[Value]:
-                updated = step(op.Gather(steps, time), *states)
+            def body(x: Value, *states: Value) -> list[Value]:
+                updated = step(x, *states)
                 return [*updated, updated[state]]
 
             initial = [
                 filled([steps.shape[1], size], 0, steps.dtype) if s is None else bucket.select(s)
                 for s, size in zip(self.initial, self.sizes, strict=True)
             ]
-            return loop(body, initial, trips=bucket.longest)[-1]
+            return sweep(body, [steps], initial)
 
-        return self._over_rows(run, self.sizes[state], _LOOP_STEP_COST)
+        return self._over_rows(run, self.sizes[state], _SCAN_STEP_COST)
 
     def _over_rows(self, run: Callable[[Bucket], Value], size: Dim, step_cost: int) -> Value:
         segments, dtype = Segments.of(self.x), self.x.dtype

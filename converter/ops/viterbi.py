@@ -15,11 +15,12 @@ from paddleops.converter.graph import (
     checked,
     filled,
     in_buckets,
-    loop,
     op,
     reshape,
     restated,
     slice_axis,
+    squeeze,
+    sweep,
     transpose,
     unsqueeze,
 )
@@ -27,7 +28,7 @@ from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
 
 # The fixed costs of a step and of a row, in moves from tag to tag that take as long.
-_MOVES_PER_STEP = 8000
+_MOVES_PER_STEP = 6000
 _MOVES_PER_ROW = 250
 # From here on, Expand and Add together are faster than an Add that broadcasts row by row.
 _MANY_TAGS = 16
@@ -51,21 +52,20 @@ def crf_decoding(
 
     if length is not None:
         lengths = _checked_lengths(length, emission)
-        scores = chain.scores(_time_major(emission), lengths, emission.shape[1] + 1)
+        scores = chain.scores(_time_major(emission))
         return _padded(
             compared(_batch_major(chain.path(scores, lengths), emission.shape[1])), lengths
         )
 
     def run(bucket: Bucket) -> Value:
-        scores = chain.scores(bucket.steps(emission), bucket.lengths, bucket.longest)
-        return chain.path(scores, bucket.lengths)
+        return chain.path(chain.scores(bucket.steps(emission)), bucket.lengths)
 
     step_cost = _step_cost(tags)
     return compared(in_buckets(Segments.of(emission), run, [1], INT64, step_cost=step_cost))
 
 
 def _step_cost(tags: Dim) -> int:
-    """What a step of both Loops costs by itself, in sequences that take it."""
+    """What a step of both passes costs by itself, in sequences that take it."""
     return 1 + _MOVES_PER_STEP // (_MOVES_PER_ROW + tags**2) if isinstance(tags, int) else 1
 
 
@@ -82,9 +82,10 @@ def viterbi_decode(
         chain = _Chain(zeros := filled([tags], 0, moves.dtype), moves, zeros)
     lengths = _checked_lengths(lengths, potentials)
     longest = op.ReduceMax(op.Concat(lengths, [0], axis=0), keepdims=0)
-    scores = chain.scores(_time_major(potentials), lengths, longest + 1)
+    scores = chain.scores(slice_axis(_time_major(potentials), 0, longest + 1))
     # Paddle scores an empty sequence by its first step alone.
-    last = op.Gather(scores, 0)
+    last_steps = broadcast_to(unsqueeze(op.Max(lengths - 1, 0), 0, 2), [1, *scores.shape[1:]])
+    last = squeeze(op.GatherElements(scores, last_steps), 0)
     totals = op.Where(unsqueeze(lengths > 0, 1), last + chain.stop, last)
     path = _padded(_batch_major(chain.path(scores, lengths), longest), lengths)
     return op.ReduceMax(totals, [1], keepdims=0), path
@@ -92,46 +93,40 @@ def viterbi_decode(
 
 @dataclass(frozen=True)
 class _Chain:
-    """Both passes have no masks: each sequence is turned round between them."""
+    """Both passes run on through the padding, whose results mean nothing."""
 
     start: Value
     moves: Value  # [from, to]
     stop: Value
 
-    def scores(self, emissions: Value, lengths: Value, steps: Dim) -> Value:
-        """The best score that ends in each tag, as [steps from the end, batch, tags]."""
+    def scores(self, emissions: Value) -> Value:
+        """The best score that ends in each tag, as [steps, batch, tags] like the emissions."""
         _, batch, tags = emissions.shape
         arrivals = transpose(self.moves, [1, 0])
 
-        def advance(time: Value, arriving: Value) -> list[Value]:
-            score = arriving + op.Gather(emissions, time)
+        def advance(emission: Value, arriving: Value) -> list[Value]:
+            score = arriving + emission
             leaving = unsqueeze(score, 1)
             if isinstance(tags, int) and tags >= _MANY_TAGS:
                 leaving = op.Expand(leaving, [1, tags, 1])
             return [op.ReduceMax(leaving + arrivals, [2], keepdims=0), score]
 
-        _, scores = loop(advance, [broadcast_to(self.start, [batch, tags])], trips=steps)
-        return _turned(restated(scores, [steps, batch, tags]), lengths)
+        scores = sweep(advance, [emissions], [broadcast_to(self.start, [batch, tags])])
+        return restated(scores, emissions.shape)
 
     def path(self, scores: Value, lengths: Value) -> Value:
         """The best tags, as [steps, batch]."""
         steps, batch, tags = scores.shape
-        # The end of a sequence is one more tag to move to.
+        # The end of a sequence is one more tag to move to, and the highest.
         costs = op.Concat(transpose(self.moves, [1, 0]), unsqueeze(self.stop, 0), axis=0)
+        endings = cast(unsqueeze(arange(steps), 1) >= lengths - 1, INT64) * tags
 
-        def retreat(time: Value, following: Value) -> list[Value]:
-            totals = op.Gather(scores, time) + op.Gather(costs, following)
+        def retreat(score: Value, ending: Value, following: Value) -> list[Value]:
+            totals = score + op.Gather(costs, op.Max(following, ending))
             return [op.ArgMax(totals, axis=1, keepdims=0)] * 2
 
-        _, path = loop(retreat, [filled([batch], tags, INT64)], trips=steps)
-        return _turned(restated(path, [steps, batch]), lengths)
-
-
-def _turned(x: Value, lengths: Value) -> Value:
-    """[steps, batch, ...] with each sequence reversed. Its first step fills the padding."""
-    steps, batch, *rest = x.shape
-    times = op.Max(lengths - unsqueeze(arange(steps) + 1, 1), 0)
-    return op.Gather(reshape(x, [steps * batch, *rest]), times * batch + arange(batch))
+        path = sweep(retreat, [scores, endings], [filled([batch], 0, INT64)], reverse=True)
+        return restated(path, [steps, batch])
 
 
 def _checked_lengths(given: Value, x: Value) -> Value:
@@ -141,7 +136,7 @@ def _checked_lengths(given: Value, x: Value) -> Value:
 
 
 def _time_major(x: Value) -> Value:
-    """With one step more, so that no Loop is empty."""
+    """With one step more, so that no pass is empty."""
     batch, steps, tags = x.shape
     return op.Concat(
         transpose(x, [1, 0, 2]),
