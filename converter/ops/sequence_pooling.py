@@ -17,8 +17,9 @@ from paddleops.converter.graph import (
     unsqueeze,
 )
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.pooling_shortcuts import picked, reduced
 from paddleops.converter.ops.sequence_operands import as_vector, last_level, only_level
-from paddleops.converter.ops.sequence_shortcuts import picked, reduced, safe_to_exponentiate
+from paddleops.converter.ops.softmax_shortcuts import softmax, spread_sums
 
 PoolType = Literal["AVERAGE", "SUM", "SQRT", "MAX", "FIRST", "LAST"]
 
@@ -34,13 +35,13 @@ def sequence_pool(x: Value, *, pooltype: PoolType = "AVERAGE", pad_value: float 
 
 def _pool(pooltype: PoolType, x: Value, offsets: Value, pad_value: Value) -> Value:
     segments = Segments(offsets, x.shape[0])
-    lengths = unsqueeze(segments.lengths, 1)
     if pooltype in ("FIRST", "LAST"):
         rows = segments.starts if pooltype == "FIRST" else segments.ends - 1
-        return op.Where(lengths > 0, picked(x, rows), pad_value)
+        return op.Where(unsqueeze(segments.lengths, 1) > 0, picked(x, rows), pad_value)
     pooled = reduced(segments, x, "max" if pooltype == "MAX" else "add", pad_value)
     if pooltype in ("SUM", "MAX"):
         return pooled
+    lengths = unsqueeze(segments.lengths, 1)
     divisors = cast(op.Where(lengths > 0, lengths, 1), x.dtype)
     return pooled / (divisors if pooltype == "AVERAGE" else op.Sqrt(divisors))
 
@@ -103,9 +104,7 @@ def sequence_softmax(x: Value) -> Value:
 
 
 def _softmax(x: Value, offsets: Value) -> Value:
-    segments = Segments(offsets, x.shape[0])
-    powers = op.Exp(safe_to_exponentiate(segments, x))
-    return powers / segments.spread(segments.reduce(powers, "add"))
+    return softmax(Segments(offsets, x.shape[0]), x)
 
 
 @lowers("sequence_softmax_grad", keeps_lod="x")
@@ -120,7 +119,7 @@ def sequence_softmax_grad(x: Value, out: Value, out_grad: Value) -> Value:
 
 def _softmax_grad(out: Value, out_grad: Value, offsets: Value) -> Value:
     segments = Segments(offsets, out.shape[0])
-    return out * (out_grad - segments.spread(segments.reduce(out * out_grad, "add")))
+    return out * (out_grad - spread_sums(segments, out * out_grad))
 
 
 def _one_per_row(x: Value, segments: Segments, slot: str) -> Value:

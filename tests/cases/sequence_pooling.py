@@ -25,6 +25,8 @@ AWKWARD = [
     ragged(floats(0, 3), [0, 0, 0]),
     ragged(floats(7, 2, 3, dtype="float64"), [0, 1, 1, 4], [0, 0, 3, 7, 7]),
     ragged(floats(5), [0, 4, 5]),
+    ragged(floats(5, 3), [0, 5]),
+    ragged(floats(0, 3), [0, 0]),
     ragged([[1.0], [np.inf], [2.0], [-np.inf]], [0, 2, 3, 4]),
 ]
 PAIR = ragged([0.0, np.log(3).item(), 5.0], [0, 2, 2, 3])
@@ -64,6 +66,20 @@ CASES = [
         "sequence_softmax", X=ragged(floats(6, 1, dtype="float64"), [0, 1, 3], LOD), dynamic="all"
     ),
     case("sequence_softmax", X=ragged(floats(0, 1), [0])),
+    case("sequence_softmax", X=ragged(floats(256), [0, 0, 63, 64, 64, 65, 200, 256, 256])),
+    *(
+        # One extreme sequence, or one NaN, must not touch the others.
+        case("sequence_softmax", X=ragged(np.float32([*odd, *floats(45)]), [0, 3, 16, 16, 32, 48]))
+        for odd in (
+            [88, 88, 88],
+            [60, 61, -29],
+            [-200, -201, -202],
+            [0, -np.inf, 1],
+            [0, np.inf, 1],
+            [-200, np.nan, 1],
+        )
+    ),
+    case("sequence_softmax", X=ragged(np.float32([-200] * 16 + [np.nan] * 48), [0, 16, 64])),
     case(
         "sequence_softmax_grad",
         X=PAIR,

@@ -1,12 +1,13 @@
-"""Faster forms of pooling and softmax, which choose their way as the model runs.
+"""Faster forms of sequence pooling, which choose their way as the model runs.
 
 A portable graph does without them: compilers and GPUs want no control flow.
 """
 
 from typing import Literal
 
-from paddleops.converter.dtypes import INT32, INT64
+from paddleops.converter.dtypes import INT64
 from paddleops.converter.graph import (
+    Dim,
     Segments,
     Value,
     arange,
@@ -32,8 +33,6 @@ _SMALL_BATCH = 1 << 19
 _BLOCK = 1 << 17
 # Adding to a pile takes time in its height, so beyond this many blocks they grow instead.
 _MOST_BLOCKS = 512
-# The powers of such numbers, and any sum of them, are far from overflow and from underflow.
-_MODERATE = 30
 
 
 def reduced(segments: Segments, x: Value, reduction: Reduction, empty: Value) -> Value:
@@ -44,22 +43,31 @@ def reduced(segments: Segments, x: Value, reduction: Reduction, empty: Value) ->
 
     if current().portable or not piles_are_cheap():
         return filled_in(segments.reduce(x, reduction))
-    longest, width = maximum(segments.longest, 1), maximum(x.shape[1], 1)
 
-    def at_once() -> list[Value]:
+    def at_once(longest: Dim) -> list[Value]:
         padded = segments.pad(x, longest, 0 if reduction == "add" else float("-inf"))
         return [filled_in(_along(padded, 1, reduction))]
 
-    (pooled,) = branch(
-        constant(segments.count * longest * width <= _SMALL_BATCH),
-        at_once,
-        lambda: [_in_blocks(segments, x, reduction, empty)],
-    )
+    def batch() -> list[Value]:
+        longest, width = maximum(segments.longest, 1), maximum(x.shape[1], 1)
+        return branch(
+            constant(segments.count * longest * width <= _SMALL_BATCH),
+            lambda: at_once(longest),
+            lambda: [_in_blocks(segments, x, reduction, empty)],
+        )
+
+    is_alone = op.Equal(segments.count, 1) & (segments.rows > 0)
+    (pooled,) = branch(is_alone, lambda: [_as_one(x, reduction)], batch)
     return restated(pooled, [segments.count, x.shape[1]])
 
 
 def _along(x: Value, axis: int, reduction: Reduction) -> Value:
     return (op.ReduceSum if reduction == "add" else op.ReduceMax)(x, [axis], keepdims=0)
+
+
+def _as_one(x: Value, reduction: Reduction) -> Value:
+    # ONNX Runtime would walk [1, length, width] a column at a time.
+    return unsqueeze(_along(x, 0, reduction), 0)
 
 
 def _in_blocks(segments: Segments, x: Value, reduction: Reduction, empty: Value) -> Value:
@@ -79,9 +87,8 @@ def _in_blocks(segments: Segments, x: Value, reduction: Reduction, empty: Value)
             return [_along(op.Gather(x, rows), 1, reduction)]
 
         def one() -> list[Value]:
-            # ONNX Runtime would walk [1, length, width] a column at a time.
             start = op.Gather(starts, done)
-            return [unsqueeze(_along(slice_axis(x, start, start + length), 0, reduction), 0)]
+            return [_as_one(slice_axis(x, start, start + length), reduction)]
 
         return [end, piled(results, branch(end - done > 1, several, one)[0])]
 
@@ -107,15 +114,3 @@ def picked(x: Value, rows: Value) -> Value:
     has_rows = constant(x.shape[0] > 0)
     (result,) = from_a_copy() if current().portable else branch(has_rows, in_place, from_a_copy)
     return restated(result, [rows.shape[0], x.shape[1]])
-
-
-def safe_to_exponentiate(segments: Segments, x: Value) -> Value:
-    """x less each sequence's maximum. That is much work, which moderate numbers are spared."""
-
-    def shifted() -> list[Value]:
-        return [x - segments.spread(segments.reduce(x, "max"))]
-
-    if current().portable:
-        return shifted()[0]
-    extremes = op.ReduceSum(cast(op.Abs(x) > _MODERATE, INT32), keepdims=0)
-    return restated(branch(extremes > 0, shifted, lambda: [x])[0], x.shape)
