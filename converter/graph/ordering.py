@@ -2,15 +2,23 @@
 
 from paddleops.converter.graph.emit import emit, op
 from paddleops.converter.graph.shapes import arange
+from paddleops.converter.graph.state import current
 from paddleops.converter.graph.value import Value
 
 
 def ascending_order(keys: Value) -> Value:
-    """The indices that sort a vector. Equal keys keep their order."""
+    """The indices that sort a vector."""
     if keys.shape == (0,):  # TopK refuses a constant count of 0
         return arange(0)
     _, order = emit("TopK", [keys, keys.shape], {"largest": 0}, shapes=[keys.shape] * 2)
     return order
+
+
+def stable_order(ids: Value) -> Value:
+    """The indices that sort small integers, of which equal ones keep their order."""
+    # ONNX promises that of TopK. OpenVINO does not keep to it, so leave it no ties.
+    count = ids.shape[0]
+    return ascending_order(ids * count + arange(count) if current().portable else ids)
 
 
 def backwards(x: Value) -> Value:

@@ -23,7 +23,7 @@ from paddleops.converter.graph import (
     unsqueeze,
 )
 from paddleops.converter.graph.arrays import TensorArray
-from paddleops.converter.graph.ordering import ascending_order, backwards
+from paddleops.converter.graph.ordering import backwards, stable_order
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.tensor_arrays import concatenated
 
@@ -59,7 +59,7 @@ def beam_search(
     is_running = _at(~is_finished, best // width, is_real) & is_real
     is_kept = is_real & (op.ReduceSum(cast(is_running, INT32), [1]) > 0)
     best = op.Compress(best, reshape(is_kept, [-1]))
-    best = op.Gather(best, ascending_order(best // width))
+    best = op.Gather(best, stable_order(best // width))
 
     parents = best // width
     counts = op.ScatterElements(

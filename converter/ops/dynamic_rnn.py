@@ -24,7 +24,7 @@ from paddleops.converter.graph import (
 )
 from paddleops.converter.graph.arrays import TensorArray
 from paddleops.converter.graph.control import repeat
-from paddleops.converter.graph.ordering import ascending_order
+from paddleops.converter.graph.ordering import stable_order
 from paddleops.converter.graph.tensor_type import TensorType
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.tensor_arrays import appended, concatenated
@@ -55,7 +55,7 @@ def lod_rank_table(x: Value, *, level: int = 0) -> RankTable:
     sequences = Segments(x.lod[level], _item_count(_from_level(x, level + 1)))
     zeros, ones = filled([sequences.longest + 1], 0, INT64), filled([sequences.rows], 1, INT64)
     step_sizes = op.ScatterElements(zeros, sequences.positions, ones, reduction="add")
-    order = ascending_order(-sequences.lengths)
+    order = stable_order(-sequences.lengths)
     return RankTable(x.lod[:level], sequences, order, Segments.from_lengths(step_sizes))
 
 

@@ -18,7 +18,7 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
-from paddleops.converter.graph.ordering import ascending_order
+from paddleops.converter.graph.ordering import ascending_order, stable_order
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import (
     area_unless_flipped,
@@ -167,7 +167,7 @@ def collect_fpn_proposals(
     # Of equal scores, Paddle puts the later first.
     best = -1 - top(backwards(scores), minimum(scores.shape[0], post_nms_topn))[1]
     owners = op.Gather(op.Concat(*map(_owners, levels), axis=0), best)
-    rois = op.Gather(op.Concat(*multi_level_rois, axis=0), op.Gather(best, ascending_order(owners)))
+    rois = op.Gather(op.Concat(*multi_level_rois, axis=0), op.Gather(best, stable_order(owners)))
 
     # An image with no RoI left has no sequence either, unless it is the first.
     images = arange(levels[0].count)
