@@ -16,7 +16,7 @@ from paddleops.converter.graph import (
     reshape,
     unsqueeze,
 )
-from paddleops.converter.graph.ordering import ascending_order
+from paddleops.converter.graph.ordering import stable_order
 from paddleops.converter.ops.boxes import require_boxes
 from paddleops.converter.ops.picking import (
     best_of_each,
@@ -50,14 +50,13 @@ def live_positions(scores: Value, axis: int, threshold: float) -> Value:
 
 @dataclass(frozen=True)
 class Candidates:
-    """Pairs of a box and a class. The last four fields have one number for each pair."""
+    """Pairs of a box and a class. The last three fields have one number for each pair."""
 
     image_count: Dim
     label_count: Dim
     table: Value  # every box of the batch
     rows: Value
-    images: Value
-    labels: Value
+    group_ids: Value  # image * label_count + label
     scores: Value
 
     @classmethod
@@ -78,11 +77,11 @@ class Candidates:
         positions = flat(unsqueeze(tops, 1) + arange(depth) * count)
         positions = pick(positions, true_positions(pick(flat(scores), positions) > threshold))
         groups = quotient(positions, count)
-        images = quotient(groups, label_count)
-        rows, labels = positions - (groups - images) * count, groups - images * label_count
-        best = pick(flat(scores), positions)
-        found = cls(image_count, label_count, table, rows, images, labels, best)
-        return found.at(true_positions(~op.Equal(labels, background))) if background >= 0 else found
+        rows = positions - (groups - quotient(groups, label_count)) * count
+        found = cls(image_count, label_count, table, rows, groups, pick(flat(scores), positions))
+        if background < 0:
+            return found
+        return found.at(true_positions(~op.Equal(found.labels, background)))
 
     @classmethod
     def of_rois(
@@ -95,16 +94,20 @@ class Candidates:
         table = reshape(require_equal(bboxes, bboxes.shape[1], classes, message), [-1, 4])
         is_object = ~op.Equal(arange(classes), background)
         rois, labels, best = passing(scores, (scores > threshold) & is_object)
-        rows = rois * classes + labels
-        return cls(images.count, classes, table, rows, pick(images.ids, rois), labels, best)
+        rows, groups = rois * classes + labels, pick(images.ids, rois) * classes + labels
+        return cls(images.count, classes, table, rows, groups, best)
 
     @property
     def boxes(self) -> Value:
         return op.Gather(self.table, self.rows)
 
     @property
-    def group_ids(self) -> Value:
-        return self.images * self.label_count + self.labels
+    def images(self) -> Value:
+        return quotient(self.group_ids, self.label_count)
+
+    @property
+    def labels(self) -> Value:
+        return self.group_ids - self.images * self.label_count
 
     @property
     def groups(self) -> Segments:
@@ -112,13 +115,13 @@ class Candidates:
         return grouped(self.group_ids, self.image_count * self.label_count)
 
     def at(self, indices: Value) -> "Candidates":
-        fields = ("rows", "images", "labels", "scores")
+        fields = ("rows", "group_ids", "scores")
         return replace(self, **{name: pick(getattr(self, name), indices) for name in fields})
 
-    def ranked(self, limit: int) -> "Candidates":
+    def ranked(self, limit: int = -1) -> "Candidates":
         """Sorted into groups, each best first and cut to the limit unless that is negative."""
         _, order = top(self.scores, self.scores.shape[0])
-        order = pick(order, ascending_order(pick(self.group_ids, order)))
+        order = pick(order, stable_order(pick(self.group_ids, order)))
         if limit >= 0:
             order = pick(order, true_positions(self.groups.positions < limit))
         return self.at(order)

@@ -19,7 +19,6 @@ from paddleops.converter.graph import (
 )
 from paddleops.converter.graph.ordering import ascending_order
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.boxes import edges_of
 from paddleops.converter.ops.detections import Candidates
 from paddleops.converter.ops.picking import (
     count_true,
@@ -29,7 +28,7 @@ from paddleops.converter.ops.picking import (
     top,
     true_positions,
 )
-from paddleops.converter.ops.suppression import overlap
+from paddleops.converter.ops.suppression import edges_and_area, overlap
 
 # Ranks compared in one step. Whole matrices would take groups * ranks^2 of memory.
 _BAND = 16
@@ -79,7 +78,7 @@ def _decays(boxes: Value, segments: Segments, extra: int, sigma: float | None) -
     order = ascending_order(-counts)
     rows = unsqueeze(pick(segments.starts, order), 1) + arange(steps * _BAND)
     rows = op.Min(rows, boxes.shape[0] - 1)
-    edges = [pick(edge, rows) for edge in edges_of(boxes)]
+    edges = [pick(edge, rows) for edge in edges_and_area(boxes, extra)]
 
     def step(number: Value, worst: Value) -> list[Value]:
         """`worst` is each earlier box's largest overlap with a better one."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from paddleops.converter.errors import require
 from paddleops.converter.graph import (
-    Segments,
     Value,
     arange,
     cast,
@@ -12,7 +11,6 @@ from paddleops.converter.graph import (
     op,
     reshape,
     slice_axis,
-    vector,
 )
 from paddleops.converter.graph.ordering import ascending_order
 from paddleops.converter.ops import lowers
@@ -29,6 +27,7 @@ from paddleops.converter.ops.picking import (
     best_of_each,
     flat,
     grouped,
+    one_group,
     pick,
     true_positions,
 )
@@ -43,7 +42,7 @@ def nms(x: Value, *, threshold: float = 1.0) -> Value:
     # Here, unlike in the other ops, a box with no area overlaps nothing.
     has_area = (right > left) & (bottom > top)
     rows = true_positions(has_area)
-    group = Segments(vector([0, rows.shape[0]]), rows.shape[0])
+    group = one_group(rows.shape[0])
     kept = Suppression(threshold).survivors(op.Gather(x, rows), group)
     return true_positions(op.ScatterElements(~has_area, rows, kept))
 
@@ -68,8 +67,8 @@ def multiclass_nms3(
         found = Candidates.of_rois(bboxes, scores, images, background_label, score_threshold)
     else:
         found = Candidates.of_shared_boxes(bboxes, scores, background_label, score_threshold)
-    suppression = Suppression(nms_threshold, nms_eta, int(not normalized), keep_top_k)
-    found = found.ranked(nms_top_k).after(suppression)
+    suppression = Suppression(nms_threshold, nms_eta, int(not normalized), keep_top_k, nms_top_k)
+    found = found.ranked().after(suppression)
     if keep_top_k >= 0:
         best = found.best(keep_top_k)
         found = found.at(pick(best, ascending_order(best)))
@@ -118,9 +117,9 @@ def retinanet_detection_output(
     boxes = clipped(boxes / op.Gather(scales, images), op.Gather(sizes, images), 1)
 
     image_count, _, classes = scores[0].shape
-    rows = arange(boxes.shape[0])
-    found = Candidates(image_count, classes + 1, boxes, rows, images, labels + 1, best)
-    found = found.ranked(-1).after(Suppression(nms_threshold, nms_eta, 1, keep_top_k))
+    rows, groups = arange(boxes.shape[0]), images * (classes + 1) + labels + 1
+    found = Candidates(image_count, classes + 1, boxes, rows, groups, best)
+    found = found.ranked().after(Suppression(nms_threshold, nms_eta, 1, keep_top_k))
     return found.at(found.best(keep_top_k)).results(with_lod=True)[0]
 
 

@@ -1,18 +1,18 @@
 """Sorting, counting and picking, for the detection ops."""
 
-from paddleops.converter.dtypes import INT32, INT64
+from paddleops.converter.dtypes import FLOAT32, INT32, INT64
 from paddleops.converter.graph import (
     Dim,
     Segments,
     Value,
     arange,
     cast,
+    constant,
     emit,
     filled,
     minimum,
     op,
     reshape,
-    squeeze,
     unsqueeze,
 )
 
@@ -40,7 +40,11 @@ def top(x: Value, count: Dim, *, largest: bool = True) -> tuple[Value, ...]:
 
 def true_positions(mask: Value) -> Value:
     """Positions in the flattened mask."""
-    return squeeze(op.NonZero(flat(mask)), 0)
+    return op.Reshape(op.NonZero(flat(mask)), [-1])
+
+
+def any_true(mask: Value) -> Value:
+    return op.ReduceSum(cast(mask, FLOAT32), keepdims=0) > 0
 
 
 def count_true(mask: Value) -> Value:
@@ -49,16 +53,22 @@ def count_true(mask: Value) -> Value:
 
 
 def among(segments: Segments, mask: Value) -> Segments:
-    """The segments of the rows that a mask picks."""
+    """The segments of the rows that a mask picks, or of so many copies of each row."""
     offsets = pick(Segments.from_lengths(cast(mask, INT64)).offsets, segments.offsets)
     return Segments(offsets, op.Gather(offsets, -1))
 
 
+def one_group(rows: Dim) -> Segments:
+    return Segments(constant([0, rows]), rows, constant([rows]))
+
+
 def grouped(ids: Value, count: Dim) -> Segments:
     """The segments of rows, once they are sorted by these ids."""
+    if count == 1:
+        return one_group(ids.shape[0])
     zeros, ones = filled([count], 0, INT64), filled(ids.shape, 1, INT64)
     lengths = op.ScatterElements(zeros, ids, ones, reduction="add")
-    return Segments(Segments.from_lengths(lengths).offsets, ids.shape[0])
+    return Segments.from_lengths(lengths, ids.shape[0])
 
 
 def best_of_each(segments: Segments, scores: Value, limit: int) -> Value:
@@ -66,6 +76,8 @@ def best_of_each(segments: Segments, scores: Value, limit: int) -> Value:
 
     It pads to the longest segment, so it is for a few of like length, such as images.
     """
+    if segments.count == 1:
+        return top(scores, minimum(segments.rows, limit) if limit >= 0 else segments.rows)[1]
     count = minimum(segments.longest, limit) if limit >= 0 else segments.longest
     _, order = top(segments.pad(scores, segments.longest, -float("inf")), count)
     is_present = arange(count) < unsqueeze(segments.lengths, 1)

@@ -6,6 +6,7 @@ from harness import array, canonical, case, floats, ragged
 LIMITS = {"score_threshold": 0.3, "nms_top_k": 8, "keep_top_k": 10}
 BATCH = {"BBoxes": boxes(3, 20), "Scores": scores(3, 4, 20) * array([[[1.0]], [[0]], [[1]]])}
 ROIS = {"BBoxes": ragged(boxes(9, 3), [0, 5, 5, 9]), "Scores": scores(9, 3)}
+SOME_FLIPPED = np.concatenate([boxes(1, 19), boxes(1, 1)[..., ::-1]], axis=1)
 
 
 def multiclass(version="3", **given):
@@ -46,6 +47,12 @@ CASES = [
     multiclass(BBoxes=boxes(0, 5), Scores=scores(0, 2, 5)),
     multiclass(BBoxes=boxes(2, 0), Scores=scores(2, 2, 0), dynamic="all"),
     multiclass(keep_top_k=0),
+    multiclass(nms_top_k=0),
+    *(
+        # One image needs no grouping. Flipped boxes send some classes, but not all, one by one.
+        multiclass(BBoxes=SOME_FLIPPED, Scores=scores(1, 6, 20), nms_top_k=4, keep_top_k=count)
+        for count in (-1, 0, 5, 99)
+    ),
     multiclass(Scores=scores(3, 20, 20), background_label=13),
     multiclass(Scores=np.where(scores(3, 4, 20, seed=1) < 0.3, np.nan, scores(3, 4, 20))),
     multiclass("", score_threshold=2, want=ragged([[-1.0]], [0, 1])),
