@@ -8,6 +8,7 @@ from paddleops.converter.errors import require
 from paddleops.converter.graph import (
     Value,
     cast,
+    emit,
     op,
     reshape,
     slice_axis,
@@ -43,7 +44,12 @@ def yolo_box(
 
     heads = slice_axis(x, count * iou_aware, wanted, 1)
     heads = reshape(heads, [batch, count, 5 + class_num, cells])
-    confidence = op.Sigmoid(slice_axis(heads, 4, 5, 2))
+    widths = [2, 2, 1, class_num]
+    shapes = [[batch, count, planes, cells] for planes in widths]
+    shifts, log_scales, objects, classes = emit(
+        "Split", [heads, widths], {"axis": 2}, shapes=shapes
+    )
+    confidence = op.Sigmoid(objects)
     if iou_aware:
         iou = op.Sigmoid(reshape(slice_axis(x, 0, count, 1), confidence.shape))
         confidence = op.Pow(confidence, 1 - iou_aware_factor) * op.Pow(iou, iou_aware_factor)
@@ -51,16 +57,16 @@ def yolo_box(
 
     image = unsqueeze(op.Gather(cast(img_size, x.dtype), [1, 0], axis=1), 1, 3)
     grid = unsqueeze(cast([height if assume_square else width, height], x.dtype), 1)
-    within_cell = op.Sigmoid(slice_axis(heads, 0, 2, 2)) * scale_x_y + (1 - scale_x_y) / 2
+    within_cell = op.Sigmoid(shifts) * scale_x_y + (1 - scale_x_y) / 2
     centres = (reshape(cell_positions(x), [2, cells]) + within_cell) * image / grid
-    sides = op.Exp(slice_axis(heads, 2, 4, 2)) * np.reshape(anchors, (count, 2, 1))
-    halves = sides * image / (grid * (2 * downsample_ratio))
+    anchor_halves = np.reshape(anchors, (count, 2, 1)) / (grid * (2 * downsample_ratio))
+    halves = op.Exp(log_scales) * (anchor_halves * image)
     low, high = centres - halves, centres + halves
     if clip_bbox:
         low, high = op.Max(low, 0), op.Min(high, image - 1)
 
     boxes = op.Where(is_faint, 0, op.Concat(low, high, axis=2))
-    scores = op.Sigmoid(slice_axis(heads, 5, 5 + class_num, 2)) * op.Where(is_faint, 0, confidence)
+    scores = op.Sigmoid(classes) * op.Where(is_faint, 0, confidence)
     return _box_by_box(boxes), _box_by_box(scores)
 
 

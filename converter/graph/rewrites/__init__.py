@@ -10,6 +10,7 @@ from paddleops.converter.graph.rewrites import (
     casts,
     channel_steps,
     convolved_sizes,
+    merged_axes,
     moved_scales,
     repeats,
     reshapes,
@@ -21,7 +22,7 @@ from paddleops.converter.graph.value import Value
 # Each stage is one copy of the graph, and counts readers afresh. In a stage, a node goes to the
 # first rule for its type that takes it.
 _STAGES = (
-    (convolved_sizes, transposes, reshapes, casts),
+    (convolved_sizes, transposes, merged_axes, reshapes, casts),
     (after_products, moved_scales, before_products, channel_steps, repeats),
 )
 
