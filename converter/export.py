@@ -10,6 +10,7 @@ from paddleops.converter.graph.halving import halved
 from paddleops.converter.graph.opsets import OPSETS, adapted
 from paddleops.converter.graph.rewrites import rewritten
 from paddleops.converter.graph.serialization import Model, Traced, reachable, serialize
+from paddleops.converter.graph.signed_products import with_float_products
 from paddleops.converter.graph.state import OPSET, Graph
 from paddleops.converter.graph.zero_points import with_own_zero_points
 from paddleops.converter.labels import labels_of
@@ -61,7 +62,8 @@ def _build(program: Program, opset: int, portable: bool, fp16: bool = False) -> 
     traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names, labels)
     traced = rewritten(traced)
     traced = halved(traced) if fp16 else traced
-    model = serialize(adapted(with_own_zero_points(traced)))
+    traced = with_own_zero_points(with_float_products(traced))
+    model = serialize(adapted(traced))
     if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
         model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))
     return model

@@ -33,6 +33,17 @@ def learnt(op_type, x, y):
     return op(op_type, {"X": x, "InScale": "scale"}, {"Out": y}, is_test=True)
 
 
+def optimised(model, folder):
+    """A bare session, and the kernels that it runs."""
+    options = onnxruntime.SessionOptions()
+    options.optimized_model_filepath = str(folder / "optimised.onnx")
+    options.log_severity_level = 4
+    runner = onnxruntime.InferenceSession(
+        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
+    )
+    return runner, {node.op_type for node in onnx.load(options.optimized_model_filepath).graph.node}
+
+
 FORMATS = {
     "frozen": [
         learnt("fake_quantize_range_abs_max", "x", "q"),
@@ -65,13 +76,7 @@ def test_weights_are_int8_and_so_is_the_product(name, tmp_path):
     model = paddleops.convert(source, params=params)
     assert model.ByteSize() < 0.3 * LEVELS.nbytes
 
-    options = paddleops.session_options()
-    options.optimized_model_filepath = str(tmp_path / "optimised.onnx")
-    options.log_severity_level = 4
-    runner = onnxruntime.InferenceSession(
-        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-    )
-    kernels = {node.op_type for node in onnx.load(options.optimized_model_filepath).graph.node}
+    runner, kernels = optimised(model, tmp_path)
     assert "MatMulIntegerToFloat" in kernels
     feeds = {"x": floats(3, WIDTH, low=-0.012, high=0.012)}
     assert_close(
@@ -107,11 +112,54 @@ BETWEEN_QUANTISERS = {
 }
 
 
+@pytest.mark.parametrize("portable", [False, True])
 @pytest.mark.parametrize("name", BETWEEN_QUANTISERS)
-def test_the_optimiser_changes_no_level(name):
+def test_the_optimiser_changes_no_level(name, portable):
     params = {"w": floats(WIDTH, WIDTH), "scales": floats(WIDTH)}
     params |= {"scale": np.float32([31.7]), "last": np.float32([47.3])}
     ops = [*simulated("x", "q"), *BETWEEN_QUANTISERS[name], *simulated("z", "y", "last")]
     source, feeds = program(ops, params), {"x": floats(16, WIDTH)}
-    got = run(session(paddleops.convert(source, params=params)), feeds)
+    got = run(session(paddleops.convert(source, params=params, portable=portable)), feeds)
     assert_close(got["y"], paddleops.run_reference(source, feeds, params=params)["y"])
+
+
+def convolution(x, weight, y):
+    return [
+        op("reshape2", {"X": x}, {"Out": "image"}, shape=[-1, WIDTH, 1, 1]),
+        *simulated("image", "q"),
+        op("conv2d", {"Input": "q", "Filter": weight}, {"Output": y}),
+    ]
+
+
+LAYERS = {
+    "matrix": ((), [*simulated("x", "q"), op("matmul_v2", {"X": "q", "Y": "v"}, {"Out": "z"})]),
+    "two activations": (
+        (),
+        [*simulated("x", "q"), op("matmul_v2", {"X": "q", "Y": "q"}, {"Out": "z"}, trans_y=True)],
+    ),
+    "convolution": ((1, 1), convolution("x", "v", "z")),
+    "reshaped filter": (
+        (),
+        [
+            op("unsqueeze2", {"X": "v"}, {"Out": "filter"}, axes=[2, 3]),
+            *convolution("x", "filter", "z"),
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("portable", [False, True])
+@pytest.mark.parametrize("name", LAYERS)
+def test_the_highest_levels_do_not_overflow(name, portable, tmp_path):
+    window, layer = LAYERS[name]
+    params = {"w": floats(WIDTH, WIDTH, *window, low=0.8, high=1)}
+    params |= {"scale": np.float32([1]), "last": np.float32([WIDTH])}
+    source = program([*simulated("w", "v"), *layer, *simulated("z", "y", "last")], params)
+    feeds = {"x": floats(4, WIDTH, low=0.8, high=1)}
+    model = paddleops.convert(source, params=params, portable=portable)
+    runner, kernels = optimised(model, tmp_path)
+    want = paddleops.run_reference(source, feeds, params=params)["y"]
+    assert_close(run(runner, feeds)["y"], want)
+    if portable:
+        # With VNNI the results are right either way, so only the kernels can show the fault.
+        assert not kernels & {"MatMulIntegerToFloat", "QGemm", "QLinearConv", "QLinearMatMul"}

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+from detection_data import boxes, scores
 
 import paddleops
 from harness import floats, run, session
-from programs import step, var
+from programs import CORPUS, step, var
 
 IMAGE = floats(2, 3, 8, 16)
 
@@ -96,10 +97,10 @@ def in_opencv(model):
     return net.forward()
 
 
-def in_openvino(model):
+def in_openvino(model, feeds=IMAGE):
     core = pytest.importorskip("openvino").Core()
     network = core.read_model(model.SerializeToString())
-    return core.compile_model(network, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(IMAGE)[0]
+    return core.compile_model(network, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(feeds)[0]
 
 
 def fixed(program, opset):
@@ -123,6 +124,27 @@ def test_strict_compilers_find_only_constant_parameters(program):
         if node.op_type in ("Pad", "Reshape", "Resize", "Slice", "Squeeze", "Unsqueeze"):
             assert node.input[1:]
             assert constants.issuperset(node.input[1:])
+
+
+def test_int8_weights_do_not_overflow_in_openvino():
+    source = CORPUS / "slim-ptq2x-cnn"
+    recorded = np.load(source / "run0.npz")
+    feeds = {key[3:]: x for key, x in recorded.items() if key.startswith("in:")}
+    got = in_openvino(paddleops.convert(source, portable=True), feeds)
+    np.testing.assert_allclose(got, recorded["out:0"], rtol=1e-4, atol=2e-5)
+
+
+def test_detections_keep_their_order_in_openvino():
+    feeds = {"boxes": boxes(2, 40), "scores": scores(2, 3, 40)}
+    limits = {"score_threshold": 0.1, "nms_top_k": 30, "keep_top_k": 20}
+    program = {
+        "vars": [var(name, list(x.shape)) for name, x in feeds.items()],
+        "ops": [
+            step("multiclass_nms3", {"BBoxes": "boxes", "Scores": "scores"}, {"Out": "y"}, **limits)
+        ],
+    }
+    got = in_openvino(paddleops.convert(program, portable=True), feeds)
+    np.testing.assert_array_equal(got, paddleops.run_reference(program, feeds)["y"], strict=True)
 
 
 def test_a_constant_that_takes_many_steps_is_still_folded():

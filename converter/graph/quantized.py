@@ -31,6 +31,12 @@ def invites_lossy_fusion(x: Value) -> bool:
     )
 
 
+def is_from_int8(x: Value) -> bool:
+    """Whether x is a dequantised int8 tensor, perhaps reshaped or transposed."""
+    source = _source(x, MOVES)
+    return _is_dequantized(source) and source.node.operands[0].dtype == np.int8
+
+
 def as_levels(integers: Value) -> Value:
     """An int8 tensor as floats, in the form in which a runtime finds the integers."""
     return op.DequantizeLinear(integers, np.float32(1), np.int8(0))
@@ -78,7 +84,7 @@ def _exact_convolution(
 def _unsigned(x: Value) -> Value:
     """The same DequantizeLinear, of uint8. With int8 weights, x86 kernels without VNNI overflow.
 
-    A portable file keeps int8, which is all that TensorRT takes.
+    A portable file keeps int8, which is all that TensorRT takes: see `signed_products`.
     """
     integers, step, _ = x.node.operands
     if current().portable or integers.dtype == np.uint8:
