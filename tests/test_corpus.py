@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import onnxruntime
 import pytest
 
 import paddleops
@@ -41,6 +42,16 @@ def test_results_are_paddles(name, mode):
 @pytest.mark.parametrize("name", CASES)
 def test_validate_passes_unaided(name):
     assert paddleops.validate(CORPUS / name).ok
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_bare_session_loads_it_without_warnings(name, capfd):
+    model = paddleops.convert(CORPUS / name)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    capfd.readouterr()
+    onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    assert capfd.readouterr().err == ""
 
 
 def test_the_selection_stays_small():
