@@ -62,7 +62,7 @@ def _build(program: Program, opset: int, portable: bool, fp16: bool = False) -> 
     traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names, labels)
     traced = rewritten(traced)
     traced = halved(traced) if fp16 else traced
-    traced = with_own_zero_points(with_float_products(traced))
+    traced = with_own_zero_points(with_float_products(traced)) if portable else traced
     model = serialize(adapted(traced))
     if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
         model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))

@@ -51,6 +51,15 @@ def replayed(traced: Traced, rule: Rule) -> Traced:
     )
 
 
+def replaced(
+    traced: Traced, matches: Callable[[Node], bool], replacement: Callable[[Node], Sequence[Value]]
+) -> Traced:
+    """Other results for each node that matches. A graph that has none is not copied."""
+    if not any(map(matches, reachable(traced.outputs.values()))):
+        return traced
+    return replayed(traced, lambda step: replacement(step.node) if matches(step.node) else None)
+
+
 class _Replay:
     def __init__(self, graph: Graph, whole: Subgraph, rule: Rule) -> None:
         self._graph = graph

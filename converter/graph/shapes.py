@@ -6,7 +6,7 @@ from typing import Any
 
 from paddleops.converter.dtypes import INT64, DType
 from paddleops.converter.errors import require
-from paddleops.converter.graph.emit import as_dim, constant, op
+from paddleops.converter.graph.emit import as_dim, constant, emit, op
 from paddleops.converter.graph.simplify import elements_of
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.limits import LIST_ITEMS, require_at_most
@@ -121,6 +121,13 @@ def slice_axis(x: Value, start: Dim, end: Dim, axis: int = 0) -> Value:
     shape = list(x.shape)
     shape[axis] = end - start
     return op.Slice(x, [start], [end], [axis], shape=shape)
+
+
+def split_axis(x: Value, sizes: Sequence[Dim], axis: int) -> tuple[Value, ...]:
+    """x in parts along an axis, whose size is the sum of theirs."""
+    place = axis_of(axis, x.rank)
+    shapes = [[*x.shape[:place], size, *x.shape[place + 1 :]] for size in sizes]
+    return emit("Split", [x, list(sizes)], {"axis": axis}, shapes=shapes)
 
 
 def broadcast_size(a: Dim, b: Dim) -> Dim:

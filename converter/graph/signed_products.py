@@ -10,25 +10,21 @@ import numpy as np
 
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.quantized import PRODUCTS, is_from_int8
-from paddleops.converter.graph.replay import Step, replayed
-from paddleops.converter.graph.serialization import Traced, reachable
+from paddleops.converter.graph.replay import replaced
+from paddleops.converter.graph.serialization import Traced
 from paddleops.converter.graph.state import current
 from paddleops.converter.graph.value import Node, Value
 
 
 def with_float_products(traced: Traced) -> Traced:
-    nodes = reachable(traced.outputs.values()) if traced.graph.portable else []
-    return replayed(traced, _in_float) if any(map(_is_signed_product, nodes)) else traced
+    return replaced(traced, _is_signed_product, _in_float)
 
 
 def _is_signed_product(node: Node) -> bool:
     return node.op_type in PRODUCTS and is_from_int8(node.operands[1])
 
 
-def _in_float(step: Step) -> Sequence[Value] | None:
-    node = step.node
-    if not _is_signed_product(node):
-        return None
+def _in_float(node: Node) -> Sequence[Value]:
     x, weight, *bias = node.operands
     # Max changes no number. OpenVINO would take a Mul or an Add for part of the dequantiser.
     operands = [x, op.Max(weight, np.finfo(weight.dtype).min), *bias]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from paddleops.converter.graph.state import current
+from paddleops.converter.graph.tensor_type import TensorType
 from paddleops.converter.graph.value import Subgraph, Value
 
 
@@ -33,7 +34,5 @@ def sweep(
         },
         output_count=len(state) + 1,
     )
-    sizes = [
-        dim if isinstance(dim, int) or dim.node.scope.is_open else None for dim in result.shape
-    ]
-    return graph.value(node, len(state), result.dtype, [steps[0].shape[0], *sizes])
+    stacked = TensorType(result.dtype, (steps[0].shape[0], *result.shape)).visible()
+    return graph.value(node, len(state), stacked.dtype, stacked.dims)

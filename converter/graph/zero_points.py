@@ -9,15 +9,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from paddleops.converter.graph.emit import op
-from paddleops.converter.graph.replay import Step, replayed
-from paddleops.converter.graph.serialization import Traced, reachable
+from paddleops.converter.graph.replay import replaced
+from paddleops.converter.graph.serialization import Traced
 from paddleops.converter.graph.state import current
 from paddleops.converter.graph.value import Node, Value
 
 
 def with_own_zero_points(traced: Traced) -> Traced:
-    nodes = reachable(traced.outputs.values()) if traced.graph.portable else []
-    return replayed(traced, _separated) if any(map(_is_signed_weight, nodes)) else traced
+    return replaced(traced, _is_signed_weight, _separated)
 
 
 def _is_signed_weight(node: Node) -> bool:
@@ -26,10 +25,8 @@ def _is_signed_weight(node: Node) -> bool:
     )
 
 
-def _separated(step: Step) -> Sequence[Value] | None:
-    if not _is_signed_weight(step.node):
-        return None
-    integers, scale, zero = step.node.inputs
+def _separated(node: Node) -> Sequence[Value]:
+    integers, scale, zero = node.inputs
     assert zero is not None and zero.weight
     own = current().weight(zero.weight, "zero_point")  # a named constant is never shared
-    return [op.DequantizeLinear(integers, scale, own, **step.node.attributes)]
+    return [op.DequantizeLinear(integers, scale, own, **node.attributes)]

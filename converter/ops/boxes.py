@@ -16,12 +16,12 @@ from paddleops.converter.graph import (
     arange,
     cast,
     constant,
-    emit,
     op,
     product,
     require_equal,
     reshape,
     slice_axis,
+    split_axis,
     squeeze,
     unsqueeze,
 )
@@ -38,8 +38,7 @@ def require_boxes(boxes: Value, slot: str, *ranks: int) -> None:
 
 
 def split_last(x: Value, parts: int, width: int) -> tuple[Value, ...]:
-    shapes = [[*x.shape[:-1], width]] * parts
-    return emit("Split", [x, [width] * parts], {"axis": -1}, shapes=shapes)
+    return split_axis(x, [width] * parts, -1)
 
 
 def edges_of(boxes: Value) -> list[Value]:

@@ -13,11 +13,11 @@ from paddleops.converter.graph import (
     Value,
     axis_of,
     cast,
-    emit,
     is_size,
     numbers_of,
     op,
     slice_axis,
+    split_axis,
     squeeze,
     unsqueeze,
 )
@@ -109,8 +109,7 @@ def _parts(x: Value, sizes: Sequence[Dim], axis: int) -> list[Value]:
         bounds = pairwise(accumulate(known, initial=0))
         parts: Sequence[Value] = [slice_axis(x, start, end, axis) for start, end in bounds]
     else:
-        shapes = [[*x.shape[:axis], size, *x.shape[axis + 1 :]] for size in sizes]
-        parts = emit("Split", [x, list(sizes)], {"axis": axis}, shapes=shapes)
+        parts = split_axis(x, sizes, axis)
     return [part.with_lod(x.lod if axis else ()) for part in parts]
 
 

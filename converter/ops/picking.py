@@ -52,6 +52,11 @@ def count_true(mask: Value) -> Value:
     return cast(op.ReduceSum(cast(mask, INT32), [mask.rank - 1], keepdims=0), INT64)
 
 
+def capped(count: Dim, limit: int) -> Dim:
+    """A negative limit is none."""
+    return minimum(count, limit) if limit >= 0 else count
+
+
 def among(segments: Segments, mask: Value) -> Segments:
     """The segments of the rows that a mask picks, or of so many copies of each row."""
     offsets = pick(Segments.from_lengths(cast(mask, INT64)).offsets, segments.offsets)
@@ -77,8 +82,8 @@ def best_of_each(segments: Segments, scores: Value, limit: int) -> Value:
     It pads to the longest segment, so it is for a few of like length, such as images.
     """
     if segments.count == 1:
-        return top(scores, minimum(segments.rows, limit) if limit >= 0 else segments.rows)[1]
-    count = minimum(segments.longest, limit) if limit >= 0 else segments.longest
+        return top(scores, capped(segments.rows, limit))[1]
+    count = capped(segments.longest, limit)
     _, order = top(segments.pad(scores, segments.longest, -float("inf")), count)
     is_present = arange(count) < unsqueeze(segments.lengths, 1)
     return pick(flat(order + unsqueeze(segments.starts, 1)), true_positions(is_present))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from paddleops.converter.graph import Value, emit, op, reshape, slice_axis
+from paddleops.converter.graph import Value, op, reshape, slice_axis, split_axis
 from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
 
@@ -17,8 +17,7 @@ def activated(x: Value, activation: Activation) -> Value:
 
 def gates_of(x: Value, count: int) -> tuple[Value, ...]:
     """The last axis in equal parts."""
-    size = x.shape[-1] // count
-    return emit("Split", [x, [size] * count], {"axis": -1}, shapes=[[*x.shape[:-1], size]] * count)
+    return split_axis(x, [x.shape[-1] // count] * count, -1)
 
 
 def reordered(x: Value, order: Sequence[int]) -> Value:

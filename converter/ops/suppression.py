@@ -21,12 +21,11 @@ from paddleops.converter.graph import (
     constant,
     filled,
     loop,
-    minimum,
     op,
     unsqueeze,
 )
 from paddleops.converter.ops.boxes import area_unless_flipped, edges_of, shared_sides
-from paddleops.converter.ops.picking import among, any_true, flat, pick, true_positions
+from paddleops.converter.ops.picking import among, any_true, capped, flat, pick, true_positions
 
 
 def edges_and_area(boxes: Value, extra: int) -> list[Value]:
@@ -62,7 +61,7 @@ class Suppression:
         return op.ScatterElements(nothing, kept, marks)
 
     def _surviving_rows(self, boxes: Value, groups: Segments) -> Value:
-        places = arange(self._cut(groups.longest))
+        places = arange(capped(groups.longest, self.candidates))
         # Each group's rows, side by side. What follows its last box is any box.
         rows = op.Min(unsqueeze(groups.starts, 1) + places, boxes.shape[0] - 1)
         # Ranks stand in for scores, so that no runtime has a tie to break. Padding has 0 or less.
@@ -79,9 +78,6 @@ class Suppression:
             return [op.Concat(kept, more, axis=0)]
 
         return branch(any_true(is_unsafe), with_the_unsafe, lambda: [kept])[0]
-
-    def _cut(self, count: Dim) -> Dim:
-        return minimum(count, self.candidates) if self.candidates >= 0 else count
 
     def _most_kept(self, rows: Value) -> Dim:
         return self.limit if self.limit >= 0 else rows.shape[1]

@@ -8,10 +8,10 @@ from paddleops.converter.errors import require
 from paddleops.converter.graph import (
     Value,
     cast,
-    emit,
     op,
     reshape,
     slice_axis,
+    split_axis,
     transpose,
     unsqueeze,
 )
@@ -44,11 +44,7 @@ def yolo_box(
 
     heads = slice_axis(x, count * iou_aware, wanted, 1)
     heads = reshape(heads, [batch, count, 5 + class_num, cells])
-    widths = [2, 2, 1, class_num]
-    shapes = [[batch, count, planes, cells] for planes in widths]
-    shifts, log_scales, objects, classes = emit(
-        "Split", [heads, widths], {"axis": 2}, shapes=shapes
-    )
+    shifts, log_scales, objects, classes = split_axis(heads, [2, 2, 1, class_num], 2)
     confidence = op.Sigmoid(objects)
     if iou_aware:
         iou = op.Sigmoid(reshape(slice_axis(x, 0, count, 1), confidence.shape))
