@@ -3,10 +3,15 @@
 import math
 from collections.abc import Sequence
 
+from paddleops.converter.dtypes import FLOAT32
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.float64 import in_float64
 from paddleops.converter.graph.shapes import cast
 from paddleops.converter.graph.value import Value
+
+
+def any_true(mask: Value) -> Value:
+    return op.ReduceSum(cast(mask, FLOAT32), keepdims=0) > 0
 
 
 def polynomial(x: Value, coefficients: Sequence[float]) -> Value:

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from paddleops.converter.dtypes import BOOL, FLOAT64, INT32, INT64, is_float
+from paddleops.converter.dtypes import BOOL, FLOAT64, INT64, is_float
 from paddleops.converter.graph import Scalar, Value, cast, constant, filled, op, product, reshape
+from paddleops.converter.graph.elementary import any_true
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.operands import as_number, promoted, widened
 
@@ -58,11 +59,11 @@ def equal_all(x: Value, y: Value, *, tolerance: float = 1e-15) -> Value:
     if x.rank != y.rank:
         return constant(False)
     if x.shape == y.shape:
-        return ~_any(~equal(x, y, tolerance=tolerance))
-    same_shape = ~_any(~op.Equal(constant(x.shape), constant(y.shape)))
+        return ~any_true(~equal(x, y, tolerance=tolerance))
+    same_shape = ~any_true(~op.Equal(constant(x.shape), constant(y.shape)))
     count = op.Where(same_shape, cast(product(x.shape), INT64), 0)
     left, right = (op.Slice(reshape(z, [-1]), [0], [count], shape=[count]) for z in (x, y))
-    return same_shape & ~_any(~equal(left, right, tolerance=tolerance))
+    return same_shape & ~any_true(~equal(left, right, tolerance=tolerance))
 
 
 @lowers("isclose", keeps_lod="x")
@@ -79,7 +80,7 @@ def isclose(
 def allclose(
     x: Value, y: Value, rtol: Scalar = 1e-5, atol: Scalar = 1e-8, *, equal_nan: bool = False
 ) -> Value:
-    return ~_any(~isclose(x, y, rtol, atol, equal_nan=equal_nan))
+    return ~any_true(~isclose(x, y, rtol, atol, equal_nan=equal_nan))
 
 
 @lowers("isnan", keeps_lod="x")
@@ -100,7 +101,3 @@ def isfinite(x: Value) -> Value:
 @lowers("is_empty")
 def is_empty(x: Value) -> Value:
     return op.Equal(op.Size(x) if x.dims is None else cast(product(x.shape), INT64), 0)
-
-
-def _any(flags: Value) -> Value:
-    return op.ReduceSum(cast(flags, INT32), keepdims=0) > 0

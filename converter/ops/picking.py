@@ -1,6 +1,6 @@
 """Sorting, counting and picking, for the detection ops."""
 
-from paddleops.converter.dtypes import FLOAT32, INT32, INT64
+from paddleops.converter.dtypes import INT32, INT64
 from paddleops.converter.graph import (
     Dim,
     Segments,
@@ -41,10 +41,6 @@ def top(x: Value, count: Dim, *, largest: bool = True) -> tuple[Value, ...]:
 def true_positions(mask: Value) -> Value:
     """Positions in the flattened mask."""
     return op.Reshape(op.NonZero(flat(mask)), [-1])
-
-
-def any_true(mask: Value) -> Value:
-    return op.ReduceSum(cast(mask, FLOAT32), keepdims=0) > 0
 
 
 def count_true(mask: Value) -> Value:

@@ -24,8 +24,9 @@ from paddleops.converter.graph import (
     op,
     unsqueeze,
 )
+from paddleops.converter.graph.elementary import any_true
 from paddleops.converter.ops.boxes import area_unless_flipped, edges_of, shared_sides
-from paddleops.converter.ops.picking import among, any_true, capped, flat, pick, true_positions
+from paddleops.converter.ops.picking import among, capped, flat, pick, true_positions
 
 
 def edges_and_area(boxes: Value, extra: int) -> list[Value]:

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from paddleops.converter.dtypes import INT32, INT64, is_float, is_integer
+from paddleops.converter.dtypes import INT64, is_float, is_integer
 from paddleops.converter.graph.control import loop
+from paddleops.converter.graph.elementary import any_true
 from paddleops.converter.graph.emit import constant, op, restated
 from paddleops.converter.graph.opsets.table import below
 from paddleops.converter.graph.ordering import ascending_order
@@ -98,7 +99,7 @@ def _running(combine: Callable[[Value, Value], Value], rows: Value, updates: Val
         return [reach * 2, restated(totals, updates.shape)]
 
     def proceed(reach: Value, _: Value) -> Value:
-        return op.ReduceSum(cast(is_joined(reach), INT32), keepdims=0) > 0
+        return any_true(is_joined(reach))
 
     return loop(doubled, [constant(1), updates], proceed=proceed)[1]
 
