@@ -21,6 +21,11 @@ def copy_of(name, parent):
     return shutil.copytree(CORPUS / name, parent / "模型 copy")
 
 
+def recorded_feeds(arrays):
+    """The inputs among the arrays of a case's `run*.npz`."""
+    return {key.removeprefix("in:"): x for key, x in arrays.items() if key.startswith("in:")}
+
+
 def as_bytes(source, **options):
     return paddleops.convert(source, **options).SerializeToString()
 

@@ -8,7 +8,7 @@ import pytest
 
 import paddleops
 from harness import MODES, run, session
-from programs import CORPUS
+from programs import CORPUS, recorded_feeds
 
 CASES = sorted(path.parent.name for path in CORPUS.glob("*/case.json"))
 
@@ -28,7 +28,7 @@ def test_results_are_paddles(name, mode):
     runs = [dict(np.load(path)) for path in sorted((CORPUS / name).glob("run*.npz"))]
     assert runs
     for arrays in runs:
-        results = runner({key[3:]: x for key, x in arrays.items() if key.startswith("in:")})
+        results = runner(recorded_feeds(arrays))
         for key in (key for key in arrays if key.startswith("out:")):
             position, dot, level = key[4:].partition(".")
             got, want = results[list(results)[int(position)] + dot + level], arrays[key]

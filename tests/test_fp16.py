@@ -9,7 +9,7 @@ import pytest
 import paddleops
 from harness import floats
 from paddleops.converter.validation.halves import with_real_rounding
-from programs import CORPUS, step, var
+from programs import CORPUS, recorded_feeds, step, var
 
 
 def layers(*more_ops, fetch="h", **weights):
@@ -127,7 +127,7 @@ def test_lod_loops_and_suppression_give_paddles_results(name):
     case = json.loads((CORPUS / name / "case.json").read_text())
     model = paddleops.convert(CORPUS / name / case["model"], fp16=True)
     with np.load(CORPUS / name / "run0.npz") as run:
-        feeds, want = {key[3:]: run[key] for key in run if key.startswith("in:")}, run["out:0"]
+        feeds, want = recorded_feeds(run), run["out:0"]
     got = next(iter(run_as_on_a_gpu(model, feeds).values()))
     np.testing.assert_allclose(np.concatenate(got) if isinstance(got, list) else got, want, 0, 0.01)
 

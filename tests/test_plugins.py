@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 import paddleops
 from paddleops import cli
-from programs import CORPUS, ROOT, saved, step, var
+from programs import CORPUS, ROOT, recorded_feeds, saved, step, var
 
 pytest.importorskip("onnxruntime_extensions")
 
@@ -73,7 +73,7 @@ def test_a_plugin_replaces_an_op_of_either_dialect(model, plugin):
         "@computes('add')\n@computes('elementwise_add')\ndef add(x, y, *, axis=-1): return x - y\n"
     )
     with np.load(CORPUS / model / "run0.npz") as run:
-        feeds = {name[3:]: run[name] for name in run if name.startswith("in:")}
+        feeds = recorded_feeds(run)
         paddles = run["out:0"]
     converted = paddleops.convert(CORPUS / model, plugins=plugins)
     (got,) = paddleops.Session(converted, plugins=plugins).run(feeds).values()

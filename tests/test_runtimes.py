@@ -6,7 +6,7 @@ from detection_data import boxes, scores
 
 import paddleops
 from harness import floats, run, session
-from programs import CORPUS, step, var
+from programs import CORPUS, recorded_feeds, step, var
 
 IMAGE = floats(2, 3, 8, 16)
 
@@ -129,8 +129,7 @@ def test_strict_compilers_find_only_constant_parameters(program):
 def test_int8_weights_do_not_overflow_in_openvino():
     source = CORPUS / "slim-ptq2x-cnn"
     recorded = np.load(source / "run0.npz")
-    feeds = {key[3:]: x for key, x in recorded.items() if key.startswith("in:")}
-    got = in_openvino(paddleops.convert(source, portable=True), feeds)
+    got = in_openvino(paddleops.convert(source, portable=True), recorded_feeds(recorded))
     np.testing.assert_allclose(got, recorded["out:0"], rtol=1e-4, atol=2e-5)
 
 
