@@ -40,6 +40,8 @@ def validate(
     expect: Mapping[str, Any] | None,
     provider: str,
     folder: str | PathLike[str] | None,
+    paddle: str | PathLike[str] | None = None,
+    input_shapes: Mapping[str, Sequence[int | str | None]] | None = None,
 ) -> Report:
     require(expect is None or feeds is not None, "--expect needs the inputs too: give --feed")
     with TemporaryDirectory() as scratch:
