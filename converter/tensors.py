@@ -1,17 +1,12 @@
-"""Tensors that a user hands over: checked against a declaration, read and written as .npz."""
+"""Tensors that a user hands over, checked against a declaration."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 import numpy as np
 
-from paddleops.converter.archives import require_modest
-from paddleops.converter.atomic import replacing
 from paddleops.converter.dtypes import INT64, Array, as_dtype
-from paddleops.converter.errors import located, refusing, require, suggestion
-from paddleops.converter.files import File, size_of
+from paddleops.converter.errors import located, require, suggestion
 from paddleops.converter.program import Feed, describe_tensor, lod_name
 
 
@@ -57,22 +52,3 @@ def fed_offsets(given: Mapping[str, Any], feed: Feed, rows: int) -> Iterator[Arr
             )
         yield offsets
         total = len(offsets) - 1
-
-
-def read_npz(path: File) -> dict[str, Array]:
-    with (
-        located(path),
-        path.open("rb") as file,
-        refusing("it is not a whole .npz file of plain arrays"),
-        np.lib.npyio.NpzFile(file, allow_pickle=False) as archive,
-    ):
-        require_modest(archive.zip, size_of(path))  # type: ignore[arg-type]
-        return {name: np.asarray(archive[name]) for name in archive.files}
-
-
-def write_npz(path: Path, arrays: Mapping[str, Array]) -> None:
-    # np.savez takes names as keywords, and so cannot save one called `file`.
-    with replacing(path) as file, ZipFile(file, "w") as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)

@@ -13,8 +13,8 @@ from paddleops.converter.files import File, relative_path, require_in
 from paddleops.converter.formats.kinds import ADVICE, Kind, kind_of
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.limits import OPS, RANK, require_at_most
+from paddleops.converter.npz import read_npz
 from paddleops.converter.program import Feed, Weight
-from paddleops.converter.tensors import read_npz
 
 # The last release that saves ops in this form.
 RELEASE = (2, 6)

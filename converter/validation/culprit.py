@@ -9,8 +9,8 @@ from typing import Any
 from paddleops.converter import export
 from paddleops.converter.atomic import replacing, require_not_an_input
 from paddleops.converter.errors import Error
+from paddleops.converter.npz import write_npz
 from paddleops.converter.program import Op
-from paddleops.converter.tensors import write_npz
 from paddleops.converter.validation.comparison import compare
 from paddleops.converter.validation.report import Culprit
 from paddleops.converter.validation.reproducer import Reproducer, reproducers
