@@ -125,6 +125,8 @@ def validate(
     params: Params = None,
     plugins: Plugins = None,
     provider: str = "cpu",
+    paddle: str | PathLike[str] | None = None,
+    input_shapes: Mapping[str, Sequence[int | str | None]] | None = None,
 ) -> Report:
     """Compare an ONNX model with the NumPy reference of its source. A mismatch does not raise.
 
@@ -132,6 +134,8 @@ def validate(
     feeds: arrays by name, offsets included. Without them, inputs are made up at several sizes.
     expect: what Paddle computed from `feeds`, by output name, to use in place of the reference's.
     save_culprit: a folder for the first op that differs, as a `program.json` with its inputs.
+    paddle: a Python interpreter that has Paddle. Its results are used in place of the reference's.
+    input_shapes: by input, the sizes of made-up inputs; -1 leaves one to be chosen.
     """
     from paddleops.converter.loading import load
     from paddleops.converter.validation import validator
@@ -143,6 +147,8 @@ def validate(
         expect=expect,
         provider=provider,
         folder=save_culprit,
+        paddle=paddle,
+        input_shapes=input_shapes,
     )
 
 

@@ -100,6 +100,8 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
 @click.argument("model", type=_PATH, required=False)
 @click.option("--feed", type=_PATH, help="An .npz file of inputs, in place of made-up ones.")
 @click.option("--expect", type=_PATH, help="An .npz file of what Paddle computed from --feed.")
+@flags.shapes("--input-shape", "input_shapes", help="Sizes for made-up inputs: x=1,3,640,640.")
+@click.option("--paddle", metavar="PYTHON", help="Judge by the Paddle that this Python has.")
 @click.option(
     "--save-culprit", type=_PATH, help="A folder for the first op that differs, with its inputs."
 )
@@ -117,9 +119,10 @@ def validate(
 ) -> None:
     """Compare the ONNX file MODEL with a NumPy reference of SOURCE.
 
-    Without MODEL, SOURCE is converted in memory. A mismatch gives exit status 1.
+    Without MODEL, SOURCE is converted in memory. Exit status 1 means a mismatch, or an output
+    that could not be judged.
     """
-    from paddleops.converter.tensors import read_npz
+    from paddleops.converter.npz import read_npz
 
     feeds, expected = (read_npz(path) if path else None for path in (feed, expect))
     _conclude(paddleops.validate(source, model, feeds, expect=expected, **options), as_json)
@@ -171,8 +174,8 @@ def run(
     """
     from paddleops.converter.atomic import require_not_an_input
     from paddleops.converter.display import show_arrays
+    from paddleops.converter.npz import read_npz, write_npz
     from paddleops.converter.runtime import Runner, python_ops_of
-    from paddleops.converter.tensors import read_npz, write_npz
 
     results = Runner(model, provider, custom_ops, python_ops_of(plugins)).run(read_npz(inputs))
     if outputs:
