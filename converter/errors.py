@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+TRACEBACK_VARIABLE = "PADDLEOPS_TRACEBACK"
 _LONGEST_TYPED_NAME = 200
 
 
@@ -17,6 +18,21 @@ class Error(Exception):
 
 class RunError(Error):
     """What fails only if it runs. Inside a branch or a loop, it becomes an error at run time."""
+
+    # The message that the model then holds. It must not name the user's folders.
+    in_model = "this branch cannot run on inputs of these shapes"
+
+
+class InternalError(Error):
+    """A bug in paddleops. Its `__cause__` is the exception that showed it."""
+
+    @classmethod
+    def of(cls, error: Exception, place: object = "") -> "InternalError":
+        where = f" at {place}" if place else ""
+        return cls(
+            f"paddleops has a bug{where}: {type(error).__name__}: {error!s:.200}\n"
+            f"Please report it, with the traceback that {TRACEBACK_VARIABLE}=1 prints."
+        )
 
 
 def note(message: str) -> None:
@@ -49,6 +65,8 @@ def refusing(problem: str) -> Iterator[None]:
         yield
     except (Error, MemoryError):
         raise
+    except (NameError, ImportError) as error:  # no content can cause these
+        raise InternalError.of(error) from error
     except Exception as error:
         if isinstance(error, OSError) and error.errno:  # the file system's fault, not the content's
             raise
@@ -64,6 +82,26 @@ def only_refusals(place: object, problem: str) -> Iterator[None]:
     except (MemoryError, OSError):
         with located(place):
             raise
+
+
+@contextmanager
+def reporting_bugs(place: object = "") -> Iterator[None]:
+    """Round a stage that checks its input, so that any other exception is a bug of ours."""
+    try:
+        yield
+    except Error:
+        raise
+    except (MemoryError, OSError):
+        with located(place or "paddleops"):
+            raise
+    except Exception as error:
+        raise InternalError.of(error, place) from error
+
+
+def with_op_type(op_type: str, message: str) -> str:
+    return (
+        message if message.startswith((f"{op_type}:", f"{op_type} ")) else f"{op_type}: {message}"
+    )
 
 
 def listed(items: Sequence[str], most: int = 5) -> str:

@@ -3,7 +3,7 @@
 import json
 
 from paddleops.converter.dtypes import INT64
-from paddleops.converter.errors import Error, require
+from paddleops.converter.errors import Error, located, require
 from paddleops.converter.graph import Value
 from paddleops.converter.graph.guards import checked_offsets
 from paddleops.converter.graph.halving import halved
@@ -14,9 +14,10 @@ from paddleops.converter.graph.signed_products import with_float_products
 from paddleops.converter.graph.state import OPSET, Graph
 from paddleops.converter.graph.zero_points import with_own_zero_points
 from paddleops.converter.labels import labels_of
+from paddleops.converter.limits import Budget
 from paddleops.converter.metadata import LOD_LEVELS
 from paddleops.converter.ops import Lowering
-from paddleops.converter.program import Feed, Program, Var, lod_name
+from paddleops.converter.program import Feed, Program, Var, lod_name, walk
 from paddleops.converter.support import require_support
 
 
@@ -51,7 +52,9 @@ def _builds(program: Program, opset: int, portable: bool) -> bool:
 
 
 def _build(program: Program, opset: int, portable: bool, fp16: bool = False) -> Model:
-    with Graph(opset, portable).building() as graph:
+    weight_bytes = sum(weight.nbytes for weight in program.weights.values())
+    budget = Budget.of(sum(1 for _ in walk(program.ops)), weight_bytes)
+    with Graph(opset, portable, budget=budget).building() as graph:
         inputs = Inputs(graph, program)
         lowering = Lowering(inputs.values)
         lowering.run(program.ops)
@@ -64,6 +67,8 @@ def _build(program: Program, opset: int, portable: bool, fp16: bool = False) -> 
     traced = halved(traced) if fp16 else traced
     traced = with_own_zero_points(with_float_products(traced)) if portable else traced
     model = serialize(adapted(traced))
+    with located(program.source):
+        budget.check_constants(sum(weight.nbytes for weight in model.weights.values()))
     if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
         model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))
     return model

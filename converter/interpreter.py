@@ -9,7 +9,14 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from paddleops.converter import binding
-from paddleops.converter.errors import Error, RunError, located, require
+from paddleops.converter.errors import (
+    Error,
+    InternalError,
+    RunError,
+    located,
+    require,
+    with_op_type,
+)
 from paddleops.converter.program import (
     Block,
     Op,
@@ -90,6 +97,10 @@ class _PlacedRunError(_PlacedError, RunError):
     pass
 
 
+# What NumPy, and the unpacking of a shape, raise for operands that do not fit.
+_MISFITS = (ValueError, IndexError, ArithmeticError)
+
+
 class Interpreter(ABC):
     registry: Registry
 
@@ -127,15 +138,27 @@ class Interpreter(ABC):
         for op in ops:
             try:
                 self.run_op(op)
-            except _PlacedError:
+            except (_PlacedError, InternalError):
                 raise
+            except RunError as error:
+                placed = _PlacedRunError(self._report(op, str(error)))
+                placed.in_model = with_op_type(op.origin.type, str(error))
+                raise placed from error.__cause__
             except Error as error:
-                placed = _PlacedRunError if isinstance(error, RunError) else _PlacedError
-                raise placed(self._report(op, str(error))) from error.__cause__
+                raise _PlacedError(self._report(op, str(error))) from error.__cause__
             except Exception as error:
-                # NumPy and ONNX's inference raise their own errors for operands that do not fit.
-                problem = f"its operands and attributes do not fit together ({error})"
-                raise _PlacedError(self._report(op, problem)) from error
+                raise self._blamed(op, error) from error
+
+    def _blamed(self, op: Op, error: Exception) -> Error:
+        if isinstance(error, MemoryError):
+            problem = "there is not enough memory for it"
+        elif op.definitions:
+            problem = f"its plugin raised {type(error).__name__}: {error}"
+        elif isinstance(error, _MISFITS):
+            problem = f"its operands and attributes do not fit together ({error})"
+        else:
+            return InternalError.of(error, op.origin)
+        return _PlacedError(self._report(op, problem))
 
     def read(self, var: Var) -> Any:
         if var in self._withheld:

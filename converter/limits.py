@@ -1,6 +1,8 @@
 """Bounds far above real use, past which a file is refused before it can exhaust the machine."""
 
 import math
+import sys
+from dataclasses import dataclass
 
 from paddleops.converter.errors import require
 
@@ -22,6 +24,27 @@ ARCHIVE_MEMBERS = 100_000
 NODES_PER_OP = 20_000
 LIST_ITEMS = 10_000
 TABLE_ELEMENTS = 2**22
+# Folding stops making constants larger than their operands once they add up to this.
+FOLDED_GROWTH_BYTES = 32 * MB
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What all of a program's ops together may become."""
+
+    nodes: int = sys.maxsize
+    constant_bytes: int = sys.maxsize
+
+    @classmethod
+    def of(cls, op_count: int, weight_bytes: int) -> "Budget":
+        """A weight may be widened from int8, and stored in several layouts."""
+        return cls(200_000 + 200 * op_count, 64 * MB + 16 * weight_bytes)
+
+    def check_nodes(self, count: int) -> None:
+        require_at_most(count, self.nodes, "ONNX nodes in all")
+
+    def check_constants(self, nbytes: int) -> None:
+        require_at_most(nbytes, self.constant_bytes, "bytes of constants in all")
 
 
 def unpacked_bytes(packed: int) -> int:

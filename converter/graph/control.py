@@ -157,8 +157,8 @@ def _attempted(side: Side) -> tuple[Scope, Sequence[Any] | RunError]:
 
 
 def unless(condition: Value, failed: Value, error: RunError) -> Value:
-    """The condition, unless `failed` is set: then the run stops with the error's first line."""
-    return checked(condition, failed, str(error).partition("\n")[0])
+    """The condition, unless `failed` is set: then the run stops with the error."""
+    return checked(condition, failed, error.in_model)
 
 
 def _is_same(a: Any, b: Any) -> bool:

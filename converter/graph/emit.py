@@ -161,7 +161,7 @@ def _operand(given: Any, dtype: DType | None) -> Value | None:
     if given is None or isinstance(given, Value):
         return given
     if isinstance(given, float) and dtype is not None and is_integer(dtype) and given % 1:
-        raise TypeError(f"{given} is not {dtype}")
+        raise ValueError(f"{given} is not {dtype}")
     return constant(given, dtype)
 
 

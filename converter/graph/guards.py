@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from paddleops.converter.dtypes import FLOAT32, INT64
-from paddleops.converter.errors import RunError, require
+from paddleops.converter.errors import RunError, require, with_op_type
 from paddleops.converter.graph.emit import constant, emit, op
 from paddleops.converter.graph.shapes import cast, reshape
 from paddleops.converter.graph.state import FIRST_WITH_ALLOWZERO, current
@@ -36,7 +36,13 @@ def _zero_unless(failed: Value, message: str) -> Value:
     if failed.dims != ():
         failed = op.ReduceSum(cast(failed, FLOAT32), keepdims=0)  # far faster than in integers
     length = cast(failed, INT64) + constant([1])
-    return emit("Reshape", [constant([0]), length], shapes=[[1]], name=message)[0]
+    return emit("Reshape", [constant([0]), length], shapes=[[1]], name=naming_the_op(message))[0]
+
+
+def naming_the_op(message: str) -> str:
+    """A failed node's name is all that the runtime tells of it, so the name says whose it is."""
+    origin = current().origin
+    return with_op_type(origin.type, message) if origin else message
 
 
 def _shape(x: Value) -> Value:
@@ -70,5 +76,7 @@ def checked_offsets(offsets: Value, total: Dim, name: str) -> Value:
     if offsets.weight:
         return checked(offsets, greater < lesser, message)
     sound = offsets + _zero_unless(greater < lesser, message)
+    # Its length is measured anew, so that nothing computed from it can fail before the check.
+    sound = current().value(sound.node, sound.index, INT64, [None])
     current().last_offsets[sound] = total
     return sound

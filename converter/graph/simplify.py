@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from paddleops.converter.dtypes import INT32, INT64, Array
+from paddleops.converter.dtypes import INT32, INT64, Array, DType
 from paddleops.converter.graph.folding import FOLDS, MOVES, evaluate
 from paddleops.converter.graph.inference import Inferred
 from paddleops.converter.graph.state import SMALL, current
 from paddleops.converter.graph.value import Dim, Value
+from paddleops.converter.limits import FOLDED_GROWTH_BYTES
 from paddleops.converter.program import Weight
 
 # The most elements that folding may make of smaller inputs. Compilers want more of it folded.
@@ -37,7 +38,7 @@ def folded(
     if op_type not in FOLDS or not is_constant or shape is None:
         return None
     graph, given = current(), sum(weight.size for weight in set(weights) if weight)
-    if math.prod(shape) > max(given, _PORTABLE_GROWTH if graph.portable else _GROWTH):
+    if math.prod(shape) > max(given, SMALL) and not _may_grow_to(math.prod(shape), result.dtype):
         return None
 
     steps = 1 + sum(weight.steps for weight in weights if weight)
@@ -52,6 +53,15 @@ def folded(
     if math.prod(shape) <= SMALL or steps > _MOST_STEPS:
         return graph.constant(compute())
     return graph.weight(Weight(result.dtype, shape, compute, steps=steps))
+
+
+def _may_grow_to(size: int, dtype: DType) -> bool:
+    graph = current()
+    total = graph.grown_bytes + size * dtype.itemsize
+    if size > (_PORTABLE_GROWTH if graph.portable else _GROWTH) or total > FOLDED_GROWTH_BYTES:
+        return False
+    graph.grown_bytes = total
+    return True
 
 
 def unchanged(

@@ -13,7 +13,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import INT64, Array, DType
 from paddleops.converter.graph.value import CONSTANT, INPUT, Dim, Node, Scope, Subgraph, Value
-from paddleops.converter.limits import NODES_PER_OP, require_at_most
+from paddleops.converter.limits import NODES_PER_OP, Budget, require_at_most
 from paddleops.converter.program import Origin, Weight
 
 OPSET = 18
@@ -30,11 +30,14 @@ class Graph:
     portable: bool = False
     functions: dict[str, Subgraph] = field(default_factory=dict)
     origin: Origin | None = None  # of the nodes that are now being added
+    budget: Budget = field(default_factory=Budget)
 
     def __post_init__(self) -> None:
         self.main = self.scope = Scope()
         # Where offsets are known to end, once a check has made sure of it.
         self.last_offsets: dict[Value, Dim] = {}
+        self.grown_bytes = 0  # of the folded constants that are larger than their operands
+        self._held_bytes = 0
         self._serials = itertools.count()
         self._node_counts: Counter[Origin] = Counter()
         self._small_constants: dict[Any, Value] = {}
@@ -75,6 +78,7 @@ class Graph:
         assert is_visible, f"{op_type} reads a value from inside a finished Loop or If"
         scope = self.main if op_type == CONSTANT else self.scope
         serial = next(self._serials)
+        self.budget.check_nodes(serial)
         if self.origin:
             self._node_counts[self.origin] += 1
             require_at_most(self._node_counts[self.origin], NODES_PER_OP, "ONNX nodes")
@@ -111,6 +115,8 @@ class Graph:
 
     def constant(self, array: Array) -> Value:
         if array.size > SMALL:
+            self._held_bytes += array.nbytes
+            self.budget.check_constants(self._held_bytes)
             return self.weight(Weight.of(array))
         key = (array.dtype, array.shape, array.tobytes())
         if key not in self._small_constants:

@@ -109,7 +109,7 @@ class Value:
         return hash((self.node.serial, self.index))
 
     def __bool__(self) -> bool:
-        raise TypeError("a value that is known only at run time is used as a condition")
+        raise Error("a value that is known only at run time is used as a condition")
 
     def __repr__(self) -> str:
         if self.dims is None:
