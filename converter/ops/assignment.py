@@ -1,6 +1,7 @@
 """Assignment to a slice."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -13,12 +14,13 @@ from paddleops.converter.graph import (
     constant,
     move_axis,
     op,
+    require_equal,
     reshape,
     slice_axis,
     unsqueeze,
 )
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.scattering import fitted
+from paddleops.converter.ops.scattering import MISFIT, fitted
 from paddleops.converter.ops.slicing import Span, sliced, spans_of, through_first_element
 
 
@@ -35,6 +37,7 @@ def set_value(
     shape: Sequence[int] = (),
     values: Sequence[float],
     through_first: bool = False,
+    skip_empty: bool = False,
 ) -> Value:
     return set_value_with_tensor(
         x,
@@ -46,6 +49,7 @@ def set_value(
         decrease_axes=decrease_axes,
         none_axes=none_axes,
         through_first=through_first,
+        skip_empty=skip_empty,
     )
 
 
@@ -61,16 +65,18 @@ def set_value_with_tensor(
     decrease_axes: Sequence[int] = (),
     none_axes: Sequence[int] = (),
     through_first: bool = False,
+    skip_empty: bool = False,
 ) -> Value:
     spans = spans_of(x, axes, starts, ends, steps)
     if through_first:
         spans = [through_first_element(span, x.shape[span.axis]) for span in spans]
     region = sliced(x, spans).shape
-    if 0 in region:
+    if 0 in region and skip_empty:
         return x
     dropped = {axis_of(axis, x.rank) for axis in decrease_axes}
     values = _aligned(cast(values, x.dtype), x.rank, dropped, none_axes)
-    return _written(x, spans, fitted(values, region))
+    values = fitted(values, region)
+    return x if 0 in region else _written(x, spans, values)
 
 
 def _aligned(values: Value, rank: int, dropped: set[int], none_axes: Sequence[int]) -> Value:
@@ -80,6 +86,9 @@ def _aligned(values: Value, rank: int, dropped: set[int], none_axes: Sequence[in
         seen += [None] * none_axes.count(axis) + ([] if axis in dropped else [axis])
     seen += [None for axis in none_axes if axis >= rank]
     sizes = dict(zip(reversed(seen), reversed(values.shape), strict=False))
+    for size, axis_in_x in zip_longest(reversed(values.shape), reversed(seen)):
+        if size is not None and axis_in_x is None:
+            values = require_equal(values, size, 1, MISFIT)
     return reshape(values, [sizes.get(axis, 1) for axis in range(rank)])
 
 

@@ -18,13 +18,17 @@ from paddleops.converter.graph import (
     loop,
     maximum,
     op,
+    product,
+    require_equal,
     reshape,
     restated,
     unsqueeze,
 )
 from paddleops.converter.graph.arrays import TensorArray
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.graph.ordering import backwards, stable_order
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.indices import in_range
 from paddleops.converter.ops.tensor_arrays import concatenated
 
 
@@ -46,14 +50,19 @@ def beam_search(
     sources = Segments(_in_rows(scores.lod[level:]), scores.shape[0])
     scores = as_rows(scores)
     prefixes, width = scores.shape
-    pre_scores = reshape(pre_scores, [prefixes, 1])
+    message = "pre_ids, pre_scores, ids and scores must each have a row for every prefix"
+    pre_ids, pre_scores = (
+        reshape(require_equal(x, product(x.shape), prefixes, message), [prefixes, 1])
+        for x in (pre_ids, pre_scores)
+    )
+    ids = arange(width) if ids is None else of_shape(as_rows(ids), scores.shape, "ids")
     # A finished prefix has one candidate: to end again, at the same score.
-    is_finished = op.Equal(reshape(pre_ids, [prefixes, 1]), end_id)
+    is_finished = op.Equal(pre_ids, end_id)
     is_candidate = ~is_finished | op.Equal(arange(width), 0)
     scores = op.Where(
         is_finished, pre_scores, scores if is_accumulated else pre_scores + op.Log(scores)
     )
-    ids = op.Where(is_finished, end_id, arange(width) if ids is None else as_rows(ids))
+    ids = op.Where(is_finished, end_id, ids)
 
     best, is_real = _best_candidates(scores, is_candidate, sources, beam_size)
     is_running = _at(~is_finished, best // width, is_real) & is_real
@@ -151,10 +160,11 @@ def _backtracked(words: Value, steps: Dim, beam_size: int) -> tuple[Value, Value
 def gather_tree(ids: Value, parents: Value) -> Value:
     require(ids.rank == 3 == parents.rank, "Ids and Parents must be [steps, batch, beam]")
     steps, *beams = ids.shape
-    parents = cast(parents, INT64)
+    parents = of_shape(cast(parents, INT64), ids.shape, "Parents")
 
     def step_back(turn: Value, beam: Value) -> list[Value]:
         step = steps - 1 - turn
+        beam = in_range(beam, beams[1], "a parent is negative or beyond the beam")
         return [
             op.GatherElements(op.Gather(x, step), beam, axis=1, shape=beams) for x in (parents, ids)
         ]

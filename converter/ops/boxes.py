@@ -11,10 +11,12 @@ import numpy as np
 from paddleops.converter.dtypes import INT64, is_float
 from paddleops.converter.errors import require
 from paddleops.converter.graph import (
+    Dim,
     Segments,
     Value,
     arange,
     cast,
+    checked,
     constant,
     op,
     product,
@@ -26,7 +28,9 @@ from paddleops.converter.graph import (
     unsqueeze,
 )
 from paddleops.converter.graph.elementary import round_ties_away
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.indices import guarded
 
 
 def require_boxes(boxes: Value, slot: str, *ranks: int) -> None:
@@ -69,6 +73,7 @@ def clipped(boxes: Value, sizes: Value, extra: int) -> Value:
 def original_sizes(im_info: Value) -> Value:
     """(height, width) before the resize, from rows of (height, width, scale)."""
     require_im_info(im_info)
+    im_info = of_shape(im_info, [im_info.shape[0], 3], "ImInfo")
     return round_ties_away(slice_axis(im_info, 0, 2, 1) / slice_axis(im_info, 2, 3, 1))
 
 
@@ -77,11 +82,20 @@ def require_im_info(im_info: Value) -> None:
     require(fits, "ImInfo must have a row of (height, width, scale) for each image")
 
 
+def first_images(rows: Value, count: Dim, slot: str) -> Value:
+    """A row for each of `count` images. Paddle ignores any further rows."""
+    if rows.shape[0] == count:
+        return rows
+    rows = checked(rows, rows.shape[0] < count, f"{slot} must have a row for each image")
+    return slice_axis(rows, 0, count)
+
+
 def images_of(boxes: Value, counts: Value | None) -> Segments:
     """Which boxes belong to which image: by their counts if given, else by their LoD."""
     if counts is None:
         return Segments.of(boxes)
-    images = Segments.from_lengths(reshape(cast(counts, INT64), [-1]))
+    counts = reshape(cast(counts, INT64), [-1])
+    images = Segments.from_lengths(guarded(counts, counts < 0, "a number of RoIs is negative"))
     message = "the numbers of RoIs in the images must add up to the number of RoIs"
     return Segments(
         require_equal(images.offsets, images.rows, boxes.shape[0], message), boxes.shape[0]
@@ -102,12 +116,16 @@ def box_coder(
     require_boxes(prior_box, "PriorBox", 2)
     require(len(variance) in (0, 4), f"variance must have 4 entries, not {len(variance)}")
     require(prior_box_var is None or not variance, "it takes PriorBoxVar or variance, not both")
+    if prior_box_var is not None:
+        prior_box_var = of_shape(prior_box_var, prior_box.shape, "PriorBoxVar")
     scales = constant(variance or 1 if prior_box_var is None else prior_box_var, target_box.dtype)
     extra = int(not box_normalized)
     if code_type == "encode_center_size":
         require_boxes(target_box, "TargetBox", 2)
         return (_encoded(prior_box, target_box, extra) / scales).with_lod(target_box.lod)
     require_boxes(target_box, "TargetBox", 3)
+    message = "PriorBox must have a box for each place on the other axis of TargetBox"
+    prior_box = require_equal(prior_box, prior_box.shape[0], target_box.shape[1 - axis], message)
     if axis == 0:
         return decoded(prior_box, target_box * scales, extra).with_lod(target_box.lod)
     scales = unsqueeze(scales, 1) if scales.rank == 2 else scales
@@ -125,7 +143,9 @@ def _encoded(priors: Value, targets: Value, extra: int) -> Value:
 @lowers("box_clip", keeps_lod="input")
 def box_clip(input: Value, im_info: Value) -> Value:
     require(input.rank >= 2, f"Input must have rank 2 or more, not {input.rank}")
-    sizes = Segments.of(input).spread(cast(original_sizes(im_info), input.dtype))
+    images = Segments.of(input)
+    im_info = first_images(im_info, images.count, "ImInfo")
+    sizes = images.spread(cast(original_sizes(im_info), input.dtype))
     boxes = reshape(input, [input.shape[0], product(input.shape[1:]) // 4, 4])
     return reshape(clipped(boxes, unsqueeze(sizes, 1), 1), input.shape)
 
@@ -142,6 +162,8 @@ def box_decoder_and_assign(
     require_boxes(prior_box, "PriorBox", 2)
     require(box_score.rank == 2, f"BoxScore must have rank 2, not {box_score.rank}")
     rows, classes = box_score.shape
+    prior_box = of_shape(prior_box, [rows, 4], "PriorBox")
+    target_box = of_shape(target_box, [rows, classes * 4], "TargetBox")
     deltas = reshape(target_box, [rows, classes, 4]) * reshape(prior_box_var, [4])
     priors = unsqueeze(prior_box, 1)
     boxes = decoded(priors, deltas, 1, box_clip)

@@ -15,6 +15,7 @@ from paddleops.converter.graph import (
     slice_axis,
     unsqueeze,
 )
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.limits import require_small_table
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.grids import grid_sample
@@ -53,6 +54,9 @@ def deformable_conv(
     for size, expected in zip(offset.shape[1:], wanted, strict=True):
         offset = require_equal(offset, size, expected, message)
 
+    offset = require_equal(
+        offset, offset.shape[0], batch, "Offset must have as many images as Input"
+    )
     height, width = offset.shape[2:]
     fields = batch * deformable_groups
     offset = reshape(offset, [fields, taps, 2, height, width])
@@ -65,6 +69,7 @@ def deformable_conv(
     planes = reshape(x, [fields, channels // deformable_groups, *sizes])
     samples = grid_sample(planes, grid, align_corners=False)
     if mask is not None:
+        mask = of_shape(mask, [batch, taps * deformable_groups, height, width], "Mask")
         samples *= reshape(mask, [fields, 1, *shape[1:]])
     columns = reshape(samples, [batch, groups, depth * taps, height * width])
     y = reshape(filter, [groups, filters // groups, depth * taps]) @ columns

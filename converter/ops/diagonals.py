@@ -13,6 +13,8 @@ from paddleops.converter.graph import (
     maximum,
     minimum,
     op,
+    product,
+    require_equal,
     reshape,
     transpose,
     unsqueeze,
@@ -78,7 +80,13 @@ def fill_diagonal_tensor(
     x: Value, y: Value, *, offset: int = 0, dim1: int = 0, dim2: int = 1
 ) -> Value:
     order = _plane_last(x.rank, dim1, dim2)
-    return _restored(_with_diagonal(transpose(x, order), y, offset), order)
+    x = transpose(x, order)
+    *batch, rows, columns = x.shape
+    length = _places(rows, columns, offset).shape[0]
+    message = "Y must have a row as long as the diagonal for each matrix"
+    y = require_equal(y, y.shape[-1] if y.rank else 1, length, message)
+    y = require_equal(y, product(y.shape[:-1]), product(batch), message)
+    return _restored(_with_diagonal(x, y, offset), order)
 
 
 def _triangle(upper: int, x: Value, *, diagonal: int = 0) -> Value:

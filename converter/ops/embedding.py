@@ -6,6 +6,7 @@ from paddleops.converter.dtypes import INT32, INT64, is_integer
 from paddleops.converter.errors import require
 from paddleops.converter.graph import Value, as_rows, cast, op, require_equal, squeeze, unsqueeze
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.indices import in_range
 from paddleops.converter.ops.sequence_operands import only_level
 
 _NO_PADDING = -1
@@ -18,12 +19,13 @@ def embedding(
     require(is_integer(x.dtype), f"the ids must be integers, not {x.dtype}")
     require(weight.rank == 2, f"the table must have rank 2, not {weight.rank}")
     ids = x if x.dtype == INT32 else cast(x, INT64)
-    # Gather would count a negative id from the end. Past the end, it fails as Paddle does.
-    rows = op.Where(ids < 0, cast(weight.shape[0], ids.dtype), ids)
+    count, message = weight.shape[0], "an id is negative or beyond the table"
     if padding_idx == _NO_PADDING:
-        return op.Gather(weight, rows)
+        return op.Gather(weight, in_range(ids, count, message))
     is_padding = op.Equal(ids, padding_idx)
-    return op.Where(unsqueeze(is_padding, -1), 0, op.Gather(weight, op.Where(is_padding, 0, rows)))
+    is_row = isinstance(count, int) and 0 <= padding_idx < count
+    rows = in_range(ids if is_row else op.Where(is_padding, 0, ids), count, message)
+    return op.Where(unsqueeze(is_padding, -1), 0, op.Gather(weight, rows))
 
 
 @lowers("lookup_table", keeps_lod="x")

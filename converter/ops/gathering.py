@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from paddleops.converter.dtypes import BOOL, INT32, INT64
+from paddleops.converter.dtypes import BOOL, INT64
 from paddleops.converter.errors import Error, require
 from paddleops.converter.graph import (
     Value,
@@ -10,20 +10,20 @@ from paddleops.converter.graph import (
     axis_of,
     broadcast_to,
     cast,
+    constant,
     op,
     product,
+    require_equal,
     reshape,
     slice_axis,
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.indices import along_axis, guarded, range_message, require_indices
 from paddleops.converter.ops.joining import stack
 from paddleops.converter.ops.tiling import broadcast_tensors
-
-
-def require_indices(index: Value) -> None:
-    require(index.dtype in (INT32, INT64), f"indices must be int32 or int64, not {index.dtype}")
 
 
 def index_vector(index: Value) -> Value:
@@ -37,17 +37,19 @@ def index_vector(index: Value) -> Value:
 
 
 @lowers("gather")
-def gather(x: Value, index: Value, axis: int = 0) -> Value:
-    return op.Gather(x, index_vector(index), axis=axis_of(axis, x.rank))
+def gather(x: Value, index: Value, axis: int = 0, *, negative_indices: bool = True) -> Value:
+    axis = axis_of(axis, x.rank)
+    return op.Gather(x, along_axis(index_vector(index), x.shape[axis], negative_indices), axis=axis)
 
 
 @lowers("index_select", keeps_lod="x")
-def index_select(x: Value, index: Value, *, axis: int = 0) -> Value:
-    return gather(x, index if index.rank else unsqueeze(index, 0), axis)
+def index_select(x: Value, index: Value, *, axis: int = 0, negative_indices: bool = True) -> Value:
+    index = index if index.rank else unsqueeze(index, 0)
+    return gather(x, index, axis, negative_indices=negative_indices)
 
 
 @lowers("gather_nd", keeps_lod="x")
-def gather_nd(x: Value, index: Value) -> Value:
+def gather_nd(x: Value, index: Value, *, negative_indices: bool = True) -> Value:
     require_indices(index)
     require(index.rank >= 1, "Index must have at least one axis")
     *outer, depth = index.shape
@@ -57,29 +59,37 @@ def gather_nd(x: Value, index: Value) -> Value:
     if depth == 0:
         return broadcast_to(x, [*outer, *x.shape])
     if depth == 1:
-        return op.Gather(x, op.Squeeze(index, [-1]))
-    return op.GatherND(x, cast(index, INT64), shape=[*outer, *x.shape[depth:]])
+        return op.Gather(x, along_axis(op.Squeeze(index, [-1]), x.shape[0], negative_indices))
+    index, sizes = cast(index, INT64), constant(x.shape[:depth])
+    is_outside = (index < (-sizes if negative_indices else 0)) | (index >= sizes)
+    index = guarded(index, is_outside, range_message(negative_indices))
+    return op.GatherND(x, index, shape=[*outer, *x.shape[depth:]])
 
 
 @lowers("take_along_axis")
-def take_along_axis(x: Value, index: Value, *, axis: int) -> Value:
+def take_along_axis(x: Value, index: Value, *, axis: int, negative_indices: bool = True) -> Value:
     require_indices(index)
     require(x.rank == index.rank, f"the input has rank {x.rank}, and the indices {index.rank}")
     if x.rank == 0:
         return x
-    return op.GatherElements(x, index, axis=axis_of(axis, x.rank), shape=index.shape)
+    axis = axis_of(axis, x.rank)
+    index = along_axis(index, x.shape[axis], negative_indices)
+    return op.GatherElements(x, index, axis=axis, shape=index.shape)
 
 
 @lowers("index_sample", keeps_lod="x")
 def index_sample(x: Value, index: Value) -> Value:
     require(x.rank == 2, f"X must have rank 2, not {x.rank}")
-    return take_along_axis(x, index, axis=1)
+    require(index.rank == 2, f"Index must have rank 2, not {index.rank}")
+    index = require_equal(index, index.shape[0], x.shape[0], "X and Index must have as many rows")
+    return take_along_axis(x, index, axis=1, negative_indices=False)
 
 
 @lowers("masked_select")
-def masked_select(x: Value, mask: Value) -> Value:
+def masked_select(x: Value, mask: Value, *, broadcast: bool = True) -> Value:
     require(mask.dtype == BOOL, f"Mask must be bool, not {mask.dtype}")
-    x, mask = (reshape(y, [product(y.shape)]) for y in broadcast_tensors([x, mask]))
+    pair = broadcast_tensors([x, mask]) if broadcast else [x, of_shape(mask, x.shape, "Mask")]
+    x, mask = (reshape(y, [product(y.shape)]) for y in pair)
     return op.Gather(x, op.Gather(op.NonZero(mask), 0))
 
 
@@ -94,4 +104,5 @@ def nonzero(condition: Value) -> Value:
 @lowers("multiplex")
 def multiplex(x: Sequence[Value], index: Value) -> Value:
     choices = cast(index_vector(index), INT64)
-    return gather_nd(stack(x), stack([choices, arange(choices.shape[0])], axis=1))
+    places = stack([choices, arange(choices.shape[0])], axis=1)
+    return gather_nd(stack(x), places, negative_indices=False)

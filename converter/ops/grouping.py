@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from paddleops.converter.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType, is_integer
+import numpy as np
+
+from paddleops.converter.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType, is_float, is_integer
 from paddleops.converter.errors import require
 from paddleops.converter.graph import (
     Dim,
@@ -25,9 +27,11 @@ from paddleops.converter.graph import (
     slice_axis,
     unsqueeze,
 )
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.graph.scans import delayed
 from paddleops.converter.graph.segments import Reduction
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.indices import along_axis, in_range, require_indices
 from paddleops.converter.ops.ranking import argsort
 
 Pooling = Literal["SUM", "MEAN", "MAX", "MIN"]
@@ -47,12 +51,22 @@ def unique(
 ) -> tuple[Value, ...]:
     """The values, their first places, each element's group, and the counts."""
     x, along = _items(x, axis)
-    shape = [None if each == along else size for each, size in enumerate(x.shape)]
-    attributes = {"axis": along if x.rank > 1 else None, "sorted": int(is_sorted)}
-    values, *places = emit(
-        "Unique", [x], attributes, shapes=[shape, [None], [x.shape[along]], [None]]
-    )
+    if not is_float(x.dtype):
+        values, *places = _distinct(x, along, is_sorted)
+    else:
+        # ONNX's Unique cannot order NaN. An item with one equals no other, and sorts last.
+        is_nan, count = op.IsNaN(x), x.shape[along]
+        nans = op.ReduceSum(as_rows(move_axis(cast(is_nan, FLOAT32), along, 0)), [1], keepdims=0)
+        groups = _distinct(op.Where(is_nan, 0, x), along, True)[2]
+        _, *places = _distinct(op.Where(nans > 0, arange(count) + count, groups), 0, is_sorted)
+        values = op.Gather(x, places[0], axis=along)
     return values, *(cast(each, dtype) for each in places)
+
+
+def _distinct(x: Value, axis: int, is_sorted: bool) -> tuple[Value, ...]:
+    shape = [None if each == axis else size for each, size in enumerate(x.shape)]
+    attributes = {"axis": axis if x.rank > 1 else None, "sorted": int(is_sorted)}
+    return emit("Unique", [x], attributes, shapes=[shape, [None], [x.shape[axis]], [None]])
 
 
 @lowers("unique_consecutive")
@@ -99,8 +113,10 @@ def _count_of(ids: Value) -> Value:
 def bincount(x: Value, weights: Value | None, minlength: Dim = 0) -> Value:
     require(x.rank == 1, f"X must have rank 1, not {x.rank}")
     ids = _group_ids(x, "the elements of X")
-    if weights is not None and weights.dtype != FLOAT32:
-        weights = cast(weights, FLOAT64)
+    ids = checked(ids, minlength < 0, "minlength must not be negative")
+    if weights is not None:
+        weights = of_shape(weights, x.shape, "Weights")
+        weights = weights if weights.dtype == FLOAT32 else cast(weights, FLOAT64)
     return _totals(ids, weights, maximum(_count_of(ids), minlength))
 
 
@@ -120,6 +136,8 @@ def histogram(
     low, high = cast(min, x.dtype), cast(max, x.dtype)
     if low.constant == high.constant:
         low, high = op.ReduceMin(x, keepdims=0), op.ReduceMax(x, keepdims=0)
+        if is_float(x.dtype):
+            x = checked(x, ~(op.Abs(x) < np.inf), "the range of the input is not finite")
         margin = cast(op.Equal(low, high), x.dtype)
         low, high = low - margin, high + margin
     wide = INT64 if is_integer(x.dtype) else x.dtype
@@ -127,6 +145,7 @@ def histogram(
     places = op.Where(places < bins, places, bins - 1)
     # One more bin takes what is out of range.
     places = op.Where((x >= low) & (x <= high), places, bins)
+    weight = None if weight is None else of_shape(weight, input.shape, "Weight")
     weights = None if weight is None else cast(reshape(weight, [-1]), FLOAT32)
     totals = slice_axis(_totals(places, weights, bins + 1), 0, bins)
     if not density:
@@ -151,8 +170,10 @@ def send_u_recv(
         count: Dim = op.Where(out_size > 0, out_size, x.shape[0])
     else:
         count = out_size if out_size > 0 else x.shape[0]
-    targets, order = argsort(_group_ids(dst_index, "the destinations"))
-    sources = reshape(src_index, [-1])
+    require_indices(dst_index)
+    message = "a destination is negative or out of range"
+    targets, order = argsort(in_range(cast(reshape(dst_index, [-1]), INT64), count, message))
+    sources = along_axis(reshape(src_index, [-1]), x.shape[0], negative=False)
     sources = require_equal(sources, sources.shape[0], order.shape[0], "each edge needs two ends")
     return _pooled(op.Gather(x, op.Gather(sources, order)), targets, count, reduce_op)
 

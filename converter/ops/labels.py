@@ -2,9 +2,9 @@
 
 from paddleops.converter.dtypes import FLOAT32, INT64, DType
 from paddleops.converter.errors import require
-from paddleops.converter.graph import Dim, Value, arange, cast, checked, op, squeeze, unsqueeze
+from paddleops.converter.graph import Dim, Value, arange, cast, op, squeeze, unsqueeze
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.gathering import require_indices
+from paddleops.converter.ops.indices import in_range, require_indices
 
 
 @lowers("one_hot", keeps_lod="x")
@@ -15,7 +15,7 @@ def one_hot(
     require(isinstance(num_classes, Value) or num_classes >= 1, "the depth must be at least 1")
     labels = cast(x, INT64)
     if not allow_out_of_range:
-        labels = _below(labels, num_classes, "one_hot: a label must be from 0 to the depth - 1")
+        labels = in_range(labels, num_classes, "a label must be from 0 to the depth - 1")
     return cast(op.Equal(unsqueeze(labels, -1), arange(num_classes)), dtype)
 
 
@@ -37,9 +37,5 @@ def shard_index(
     require(index_num >= 1, f"index_num must be at least 1, not {index_num}")
     require(0 <= shard_id < nshards, f"shard_id {shard_id} is not one of {nshards} shards")
     size = -(-index_num // nshards)
-    x = _below(x, index_num, "shard_index: an index must be from 0 to index_num - 1")
+    x = in_range(x, index_num, "an index must be from 0 to index_num - 1")
     return op.Where(op.Equal(x // size, shard_id), x % size, ignore_value)
-
-
-def _below(labels: Value, count: Dim, message: str) -> Value:
-    return checked(labels, (labels < 0) | (labels >= count), message)

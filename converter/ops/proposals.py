@@ -18,6 +18,7 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.graph.ordering import ascending_order, stable_order
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import (
@@ -25,6 +26,7 @@ from paddleops.converter.ops.boxes import (
     clipped,
     decoded,
     edges_of,
+    first_images,
     images_of,
     require_boxes,
     require_im_info,
@@ -68,6 +70,10 @@ def generate_proposals(
     count, extra = height * width * per_cell, int(pixel_offset)
     anchors, variances = reshape(anchors, [-1, 4]), reshape(variances, [-1, 4])
     anchors = require_equal(anchors, anchors.shape[0], count, "each score must have an anchor")
+    message = "each anchor must have its variances"
+    variances = require_equal(variances, variances.shape[0], anchors.shape[0], message)
+    bbox_deltas = of_shape(bbox_deltas, [images, per_cell * 4, height, width], "BboxDeltas")
+    im_shape = first_images(im_shape, images, "ImInfo" if scaled_min_size else "ImShape")
     scores = reshape(transpose(scores, [0, 2, 3, 1]), [images, count])
     if nms_thresh <= 0 < pre_nms_top_n:
         order = selected(scores, pre_nms_top_n)
@@ -163,7 +169,15 @@ def collect_fpn_proposals(
     require(is_even, "the lists must have the same length")
     require(post_nms_topn >= 0, f"post_nms_topN cannot be negative, as {post_nms_topn} is")
     levels = list(map(images_of, multi_level_scores, counts))
-    scores = op.Concat(*map(flat, multi_level_scores), axis=0)
+    message = "each level must have a score for each of its RoIs"
+    by_level = [
+        require_equal(scores, scores.shape[0], rois.shape[0], message)
+        for rois, scores in zip(multi_level_rois, map(flat, multi_level_scores), strict=True)
+    ]
+    scores = op.Concat(*by_level, axis=0)
+    for level in levels[1:]:
+        message = "each level must have as many images"
+        scores = require_equal(scores, level.count, levels[0].count, message)
     # Of equal scores, Paddle puts the later first.
     best = -1 - top(backwards(scores), minimum(scores.shape[0], post_nms_topn))[1]
     owners = op.Gather(op.Concat(*map(_owners, levels), axis=0), best)

@@ -29,6 +29,7 @@ from paddleops.converter.graph import (
 )
 from paddleops.converter.graph.scans import delayed, scan
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.indices import in_range
 from paddleops.converter.ops.reductions import known_axes
 
 
@@ -63,6 +64,7 @@ def _position(op_type: str, x: Value, axis: Dim, keepdims: bool, flatten: bool) 
     if isinstance(axis, int):
         return find(x, axis=axis_of(axis, x.rank), keepdims=int(keepdims))
     # ONNX wants a constant axis, so bring this one to the middle of three.
+    axis = in_range(axis, x.rank, "the axis is out of range", negative=True)
     axis, axes, sizes = axis % x.rank, arange(x.rank), vector(x.shape)
     before, after = (
         op.ReduceProd(op.Where(side, sizes, 1), keepdims=0) for side in (axes < axis, axes > axis)

@@ -24,6 +24,7 @@ from paddleops.converter.graph import (
 from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.rnn_cells import gates_of, reordered
+from paddleops.converter.ops.sequence_operands import per_sequence
 
 Mode = Literal["LSTM", "GRU", "RNN_TANH", "RNN_RELU"]
 # Paddle's gates (i, f, c, o; and r, z, h) in ONNX's order.
@@ -68,7 +69,7 @@ def rnn(
     states = [of_shape(state, [cells, batch, hidden_size], "PreState") for state in pre_state]
     lengths = None
     if sequence_length is not None:
-        lengths = reshape(cast(sequence_length, INT64), [batch])
+        lengths = per_sequence(cast(sequence_length, INT64), batch, "SequenceLength")
         message = "a sequence length is negative, or more than the number of steps"
         lengths = checked(lengths, (lengths < 0) | (lengths > steps), message)
 

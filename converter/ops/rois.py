@@ -115,22 +115,29 @@ def psroi_pool(
     message = "X must have output_channels * pooled_height * pooled_width channels"
     x = require_equal(x, channels, output_channels * bins, message)
 
-    # A table of summed areas, in float64 since its entries are subtracted from one another.
     planes = reshape(x, [batch, output_channels, bins, height, width])
     planes = op.Pad(transpose(planes, [0, 2, 3, 4, 1]), [0, 0, 1, 1, 0, 0, 0, 0, 0, 0])
-    table = reshape(op.CumSum(op.CumSum(cast(planes, FLOAT64), 2), 3), [-1, output_channels])
     require_small_table(bins)
     plane = unsqueeze(owners * bins, 1, 2) + np.arange(bins).reshape(pooled_height, pooled_width)
-
-    def summed(row: Value, column: Value) -> Value:
-        return op.Gather(table, (plane * (height + 1) + row) * (width + 1) + column)
-
     edges = split_last((round_ties_away(boxes) + np.array([0, 0, 1, 1])) * spatial_scale, 4, 1)
     left, right = (unsqueeze(end, 1) for end in _bins(edges[0], edges[2], pooled_width, width))
     top, bottom = (unsqueeze(end, 2) for end in _bins(edges[1], edges[3], pooled_height, height))
-    sums = (summed(bottom, right) - summed(bottom, left)) - (summed(top, right) - summed(top, left))
+
+    def summed(terms: Value) -> Value:
+        # A table of summed areas, in float64 since its entries are subtracted from one another.
+        table = reshape(op.CumSum(op.CumSum(cast(terms, FLOAT64), 2), 3), [-1, output_channels])
+
+        def up_to(row: Value, column: Value) -> Value:
+            return op.Gather(table, (plane * (height + 1) + row) * (width + 1) + column)
+
+        return (up_to(bottom, right) - up_to(bottom, left)) - (up_to(top, right) - up_to(top, left))
+
+    # An infinity would spoil the rest of the table, so they are counted apart. NaN counts as both.
+    is_high, is_low = ~(planes < np.inf), ~(planes > -np.inf)
     cells = op.Max(cast((bottom - top) * (right - left), FLOAT64), 1)
-    return transpose(cast(sums / unsqueeze(cells, 3), x.dtype), [0, 3, 1, 2])
+    means = cast(summed(op.Where(is_high | is_low, 0, planes)) / unsqueeze(cells, 3), x.dtype)
+    means = op.Where(summed(is_high) > 0, np.inf, means)
+    return transpose(op.Where(summed(is_low) > 0, means - np.inf, means), [0, 3, 1, 2])
 
 
 def _bins(start: Value, end: Value, count: int, size: Dim) -> list[Value]:

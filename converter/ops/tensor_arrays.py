@@ -11,7 +11,9 @@ from paddleops.converter.graph import (
     axis_of,
     branch,
     cast,
+    checked,
     constant,
+    emit,
     filled,
     loop,
     maximum,
@@ -21,10 +23,13 @@ from paddleops.converter.graph import (
     vector,
 )
 from paddleops.converter.graph.arrays import TensorArray, from_parts, parts_of
+from paddleops.converter.graph.state import FIRST_WITH_ALLOWZERO, current
 from paddleops.converter.graph.tensor_type import TensorType
 from paddleops.converter.ops import lowers
 
 _OUT_OF_RANGE = 2**31 - 1
+# ONNX has no element without a value. A skipped one gets a rank that no tensor has in Paddle.
+_SKIPPED_RANK = 10
 
 
 @lowers("create_array")
@@ -58,8 +63,9 @@ def array_write(array: TensorArray, x: Value, i: Dim) -> TensorArray:
         return _inserted([op.SequenceErase(s, _position(i)) for s in sequences], parts, index)
 
     def extend() -> list[Value]:
-        # Paddle leaves the elements that are skipped without a value, which ONNX cannot.
-        return loop(lambda step, *old: _inserted(old, parts), sequences, trips=index + 1 - length)
+        gap = [filled([1] * _SKIPPED_RANK, 0, element.dtype), *parts[1:]]
+        longer = loop(lambda step, *old: _inserted(old, gap), sequences, trips=index - length)
+        return _inserted(longer, parts)
 
     if i == length:
         written = append()
@@ -92,7 +98,21 @@ def array_read(array: TensorArray, i: Dim) -> Value:
         return array.known[i]
     data, *lengths = array.sequences
     parts = [op.SequenceAt(level, index, shape=[None]) for level in lengths]
-    return from_parts([op.SequenceAt(data, index, shape=element.dims), *parts], element)
+    return from_parts([_written_element(data, index, element), *parts], element)
+
+
+def _written_element(sequence: Value, index: Value, element: TensorType) -> Value:
+    """The element, unless a write further on has skipped it."""
+    message = "the array's element was never written"
+    x = op.SequenceAt(sequence, index)
+    sizes = op.Shape(x)
+    if not element.dims:
+        x = checked(x, op.Equal(op.Size(sizes), _SKIPPED_RANK), message)
+        return restated(x, element.dims)
+    # The same check in fewer nodes, since loops read arrays at every step.
+    (sizes,) = emit("Reshape", [sizes, [len(element.dims)]], name=f"array_read: {message}")
+    literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
+    return emit("Reshape", [x, sizes], literal, shapes=[element.dims], name="after a check")[0]
 
 
 def _position(i: Dim) -> Value:

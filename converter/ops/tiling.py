@@ -19,9 +19,11 @@ from paddleops.converter.graph import (
     require_equal,
     reshape,
     unsqueeze,
+    vector,
 )
 from paddleops.converter.graph.shapes import broadcast_size
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.indices import guarded
 from paddleops.converter.ops.reshaping import with_lod_of_rows
 
 
@@ -33,7 +35,15 @@ def expand(x: Value, shape: Sequence[Dim]) -> Value:
     old = [1] * added + list(x.shape)
     sizes = [_expanded_size(size, wanted) for size, wanted in zip(old, shape, strict=True)]
     # Asking for 1 keeps an axis as it is, with no need to measure it.
-    target = [1 if size == new else new for size, new in zip(old, sizes, strict=True)]
+    target = vector([1 if size == new else new for size, new in zip(old, sizes, strict=True)])
+    for size, wanted in zip(old, shape, strict=True):
+        # ONNX broadcasts both ways, and would keep an axis that is asked to shrink to 1.
+        if size != 1 and wanted not in (-1, size):
+            given, asked = cast(size, INT64), cast(wanted, INT64)
+            fits = op.Equal(given, 1) | op.Equal(asked, given) | op.Equal(asked, -1)
+            target = guarded(
+                target, ~fits, "only an axis of size 1 can be expanded to another size"
+            )
     return with_lod_of_rows(op.Expand(x, target, shape=sizes), x)
 
 
@@ -43,7 +53,7 @@ def _expanded_size(size: Dim, wanted: Dim) -> Dim:
         require(fits, f"an axis of size {size} cannot be expanded to {wanted}")
         return size
     if isinstance(wanted, Value) and not is_size(wanted):
-        return op.Where(wanted < 0, size, wanted)
+        return op.Where(op.Equal(wanted, -1), size, wanted)
     return size if wanted == -1 else wanted
 
 
@@ -97,6 +107,7 @@ def repeat_interleave(x: Value, *, repeats: int, axis: int = 0, output_size: int
     require(repeats >= 0, f"repeats must not be negative, not {repeats}")
     axis = axis_of(axis, x.rank)
     before, size, after = x.shape[:axis], x.shape[axis], x.shape[axis + 1 :]
+    x = _of_output_size(x, size * repeats, output_size)
     copies = expand(unsqueeze(x, axis + 1), [*before, size, repeats, *after])
     return reshape(copies, [*before, size * repeats, *after])
 
@@ -110,4 +121,10 @@ def repeat_interleave_with_tensor_index(
     require(repeats.rank == 1, message)
     counts = require_equal(cast(repeats, INT64), repeats.shape[0], x.shape[axis], message)
     counts = checked(counts, counts < 0, "repeats must not be negative")
-    return op.Gather(x, Segments.from_lengths(counts).ids, axis=axis)
+    sources = Segments.from_lengths(counts).ids
+    return op.Gather(x, _of_output_size(sources, sources.shape[0], output_size), axis=axis)
+
+
+def _of_output_size(x: Value, size: Dim, output_size: int) -> Value:
+    message = "output_size must be the sum of the repeats"
+    return require_equal(x, size, output_size, message) if output_size > 0 else x

@@ -16,6 +16,8 @@ from paddleops.converter.graph import (
     filled,
     in_buckets,
     op,
+    product,
+    require_equal,
     reshape,
     restated,
     slice_axis,
@@ -26,6 +28,7 @@ from paddleops.converter.graph import (
 )
 from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.sequence_operands import per_sequence
 
 # The fixed costs of a step and of a row, in moves from tag to tag that take as long.
 _MOVES_PER_STEP = 6000
@@ -48,7 +51,11 @@ def crf_decoding(
     chain = _Chain(start, slice_axis(transition, 2, tags + 2), stop)
 
     def compared(path: Value) -> Value:
-        return path if label is None else cast(op.Equal(path, reshape(label, path.shape)), INT64)
+        if label is None:
+            return path
+        message = "Label must have a tag for each step"
+        wanted = require_equal(label, product(label.shape), product(path.shape), message)
+        return cast(op.Equal(path, reshape(wanted, path.shape)), INT64)
 
     if length is not None:
         lengths = _checked_lengths(length, emission)
@@ -130,7 +137,7 @@ class _Chain:
 
 
 def _checked_lengths(given: Value, x: Value) -> Value:
-    lengths = reshape(cast(given, INT64), [x.shape[0]])
+    lengths = per_sequence(cast(given, INT64), x.shape[0], "Length")
     is_outside = (lengths < 0) | (lengths > x.shape[1])
     return checked(lengths, is_outside, "a length is negative, or more than the number of steps")
 

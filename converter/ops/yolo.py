@@ -9,12 +9,14 @@ from paddleops.converter.graph import (
     Value,
     cast,
     op,
+    require_equal,
     reshape,
     slice_axis,
     split_axis,
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import cell_positions
 
@@ -39,8 +41,9 @@ def yolo_box(
     batch, channels, height, width = x.shape
     count, cells = len(anchors) // 2, height * width
     wanted = count * (5 + class_num + iou_aware)
-    fits = isinstance(channels, Value) or channels == wanted
-    require(fits, f"X must have {wanted} channels for its anchors and classes, not {channels}")
+    message = f"X must have {wanted} channels for its anchors and classes"
+    require(isinstance(channels, Value) or channels == wanted, f"{message}, not {channels}")
+    img_size = of_shape(require_equal(img_size, channels, wanted, message), [batch, 2], "ImgSize")
 
     heads = slice_axis(x, count * iou_aware, wanted, 1)
     heads = reshape(heads, [batch, count, 5 + class_num, cells])

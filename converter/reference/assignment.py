@@ -6,6 +6,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import Array
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_fills
 
 
 @computes("set_value", keeps_lod="x")
@@ -21,9 +22,12 @@ def set_value(
     shape: Sequence[int] = (),
     values: Sequence[float],
     through_first: bool = False,
+    skip_empty: bool = False,
 ) -> Array:
     index = _index(x, axes, starts, ends, steps, through_first)
-    return _assigned(x, index, np.array(values).reshape(shape), decrease_axes, none_axes)
+    return _assigned(
+        x, index, np.array(values).reshape(shape), decrease_axes, none_axes, skip_empty
+    )
 
 
 @computes("set_value_with_tensor", keeps_lod="x")
@@ -38,9 +42,10 @@ def set_value_with_tensor(
     decrease_axes: Sequence[int] = (),
     none_axes: Sequence[int] = (),
     through_first: bool = False,
+    skip_empty: bool = False,
 ) -> Array:
     index = _index(x, axes, starts, ends, steps, through_first)
-    return _assigned(x, index, values, decrease_axes, none_axes)
+    return _assigned(x, index, values, decrease_axes, none_axes, skip_empty)
 
 
 def _index(
@@ -66,14 +71,19 @@ def _assigned(
     values: Array,
     decrease_axes: Sequence[int],
     none_axes: Sequence[int],
+    skip_empty: bool,
 ) -> Array:
     y = x.copy()
     view = y[tuple(index)] if index else y
+    if skip_empty and not view.size:
+        return y
+    dropped = [axis % x.ndim for axis in decrease_axes]
+    region = [size for axis, size in enumerate(view.shape) if axis not in dropped]
+    for axis in reversed(none_axes):
+        region.insert(min(axis, x.ndim) - sum(other < axis for other in dropped), 1)
+    require_fills(values.shape, region)
     if view.size:
-        dropped = [axis % x.ndim for axis in decrease_axes]
-        view = view.squeeze(tuple(dropped))
-        for axis in reversed(none_axes):
-            position = min(axis, x.ndim) - sum(other < axis for other in dropped)
-            view = np.expand_dims(view, position)
-        view[...] = values
+        seen = np.empty(region, x.dtype)
+        seen[...] = values
+        view[...] = seen.reshape(view.shape)
     return y

@@ -9,6 +9,7 @@ import numpy as np
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_shape
 from paddleops.converter.reference.ragged import Ragged, offsets_of
 from paddleops.converter.reference.tensor_arrays import TensorArray
 
@@ -122,10 +123,12 @@ def _sentence(steps: list[Ragged], last: int, row: int, end_id: int) -> list[tup
 
 @computes("gather_tree")
 def gather_tree(ids: Array, parents: Array) -> Array:
+    require_shape(parents, ids.shape, "Parents")
     words = np.empty_like(ids)
     for batch, beam in np.ndindex(ids.shape[1:]):
         current = beam
         for step in reversed(range(len(ids))):
+            require(0 <= current < ids.shape[2], "a parent is negative or beyond the beam")
             words[step, batch, beam] = ids[step, batch, current]
             current = parents[step, batch, current]
     return words

@@ -8,6 +8,7 @@ import numpy as np
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_shape
 from paddleops.converter.reference.ragged import Ragged, offsets_of
 
 
@@ -57,6 +58,7 @@ def inside_original(boxes: Array, im_info: Array) -> Array:
 
 def image_offsets(boxes: Ragged, counts: Array | None) -> Array:
     offsets = boxes.offsets if counts is None else offsets_of(counts.ravel())
+    require((np.diff(offsets) >= 0).all(), "a number of RoIs is negative")
     message = "the numbers of RoIs in the images must add up to the number of RoIs"
     require(offsets[-1] == len(boxes.data), message)
     return offsets
@@ -78,6 +80,8 @@ def box_coder(
     variance: Sequence[float] = (),
 ) -> Ragged:
     priors, targets, extra = prior_box.data, target_box.data, 0 if box_normalized else 1
+    if prior_box_var is not None:
+        require_shape(prior_box_var, priors.shape, "PriorBoxVar")
     scales = np.array(variance or 1, priors.dtype) if prior_box_var is None else prior_box_var
     scales = np.broadcast_to(scales, priors.shape)
     if code_type.lower() == "encode_center_size":
@@ -87,12 +91,15 @@ def box_coder(
         return Ragged(np.concatenate(codes, axis=-1) / scales, target_box.lod)
     require(code_type.lower() == "decode_center_size", f"{code_type!r} is not a code_type")
     require(targets.ndim == 3, f"TargetBox must have rank 3, not {targets.ndim}")
+    require_shape(priors, (targets.shape[1 - axis], 4), "PriorBox")
     priors, scales = np.expand_dims(priors, axis), np.expand_dims(scales, axis)
     return Ragged(apply_deltas(priors, scales * targets, extra), (target_box, prior_box)[axis].lod)
 
 
 @computes("box_clip", keeps_lod="input")
 def box_clip(input: Ragged, im_info: Array) -> Array:
+    require(len(im_info) >= len(input.lengths), "ImInfo must have a row for each image")
+    require_shape(im_info, (len(im_info), 3), "ImInfo")
     result = np.empty_like(input.data)
     for image, (start, end) in enumerate(pairwise(input.offsets)):
         boxes = input.data[start:end]
@@ -111,6 +118,8 @@ def box_decoder_and_assign(
     *,
     box_clip: float = 4.135,
 ) -> tuple[Array, Ragged]:
+    require_shape(prior_box.data, (len(box_score), 4), "PriorBox")
+    require_shape(target_box, (len(box_score), box_score.shape[1] * 4), "TargetBox")
     deltas = target_box.reshape(*box_score.shape, 4) * prior_box_var.reshape(4)
     boxes = apply_deltas(prior_box.data[:, None], deltas, 1, box_clip)
     assigned, best = prior_box.data.copy(), np.full(len(boxes), -1, box_score.dtype)

@@ -8,6 +8,7 @@ import numpy as np
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_shape
 
 
 @computes("deformable_conv")
@@ -32,6 +33,9 @@ def deformable_conv(
         for extent, padding, span, stride in zip(x.shape[2:], paddings, spans, strides, strict=True)
     )
     require(offset.shape[2:] == size, f"Offset must have the output's size, {list(size)}")
+    require(len(offset) == batch, "Offset must have as many images as Input")
+    if mask is not None:
+        require_shape(mask, (batch, offset.shape[1] // 2, *size), "Mask")
     pixels = x.reshape(batch, deformable_groups, channels // deformable_groups, height, width)
     offset = offset.reshape(batch, deformable_groups, *kernel, 2, *size)
     rows, columns = np.indices(size, x.dtype)

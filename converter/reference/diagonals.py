@@ -3,6 +3,7 @@
 import numpy as np
 
 from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 
 
@@ -32,6 +33,8 @@ def fill_diagonal_tensor(
 ) -> Array:
     filled = x.copy()
     view = filled.diagonal(offset, dim1, dim2)
+    fits = y.size == view.size and np.atleast_1d(y).shape[-1] == view.shape[-1]
+    require(fits, "Y must have a row as long as the diagonal for each matrix")
     view.setflags(write=True)
     view[...] = y.reshape(view.shape)
     return filled

@@ -8,6 +8,7 @@ import numpy as np
 from paddleops.converter.dtypes import FLOAT32, FLOAT64, INT64, Array, DType, is_integer
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_in_range, require_shape
 
 Pooling = Literal["SUM", "MEAN", "MAX", "MIN"]
 _POOLS: dict[Pooling, Callable[..., Any]] = {
@@ -30,7 +31,13 @@ def unique(
     is_sorted: bool = True,
 ) -> tuple[Array, ...]:
     x, along = _items(x, axis)
-    _, firsts, groups, counts = np.unique(x, True, True, True, along if x.ndim > 1 else None)
+    items = np.moveaxis(x, along, 0)
+    has_nan = (items != items).any(tuple(range(1, x.ndim)))
+    # An item with a NaN equals no other, and sorts last.
+    keys = np.arange(len(items)) + len(items)
+    _, ranks = np.unique(items[~has_nan], return_inverse=True, axis=0 if x.ndim > 1 else None)
+    keys[~has_nan] = ranks.ravel()
+    _, firsts, groups, counts = np.unique(keys, True, True, True)
     order = np.arange(len(firsts)) if is_sorted else np.argsort(firsts)
     places = firsts[order], np.argsort(order)[groups.ravel()], counts[order]
     return np.take(x, firsts[order], along), *(each.astype(dtype) for each in places)
@@ -60,6 +67,9 @@ def _items(x: Array, axis: Sequence[int]) -> tuple[Array, int]:
 
 @computes("bincount")
 def bincount(x: Array, weights: Array | None, minlength: int = 0) -> Array:
+    require(minlength >= 0, "minlength must not be negative")
+    if weights is not None:
+        require_shape(weights, x.shape, "Weights")
     dtype = INT64 if weights is None else FLOAT32 if weights.dtype == FLOAT32 else FLOAT64
     return np.bincount(x, weights, minlength).astype(dtype)
 
@@ -76,6 +86,7 @@ def histogram(
 ) -> Array:
     low, high = np.array([min, max]).astype(input.dtype)
     if low == high and input.size:
+        require(np.isfinite(input).all(), "the range of the input is not finite")
         low, high = input.min(), input.max()
     if low == high:
         low, high = low - 1, high + 1
@@ -104,6 +115,8 @@ def send_u_recv(
     x: Array, src_index: Array, dst_index: Array, out_size: int = 0, *, reduce_op: Pooling = "SUM"
 ) -> Array:
     count = out_size if out_size > 0 else len(x)
+    require_in_range(src_index, len(x), negative=False)
+    require_in_range(dst_index, count, negative=False)
     return _pooled(x[src_index.ravel()], dst_index.ravel(), count, reduce_op)
 
 

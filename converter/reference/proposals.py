@@ -16,6 +16,7 @@ from paddleops.converter.reference.boxes import (
     inside,
     sides_of,
 )
+from paddleops.converter.reference.checks import require_shape
 from paddleops.converter.reference.ragged import Ragged, offsets_of
 from paddleops.converter.reference.selection import quickselect
 from paddleops.converter.reference.suppression import best_first, greedy
@@ -40,8 +41,13 @@ def generate_proposals(
     with_lod: bool = False,
 ) -> tuple[Ragged, Ragged, Array]:
     extra = 1 if pixel_offset else 0
+    count, per_cell, *size = scores.shape
+    require_shape(bbox_deltas, (count, per_cell * 4, *size), "BboxDeltas")
+    require(anchors.size == math.prod(bbox_deltas.shape[1:]), "each score must have an anchor")
+    require(variances.size == anchors.size, "each anchor must have its variances")
+    require(len(im_shape) >= count, "the images' shapes must have a row for each image")
     images = []  # each is rows of a box and its score
-    for planes, moves, shape in zip(scores, bbox_deltas, im_shape, strict=True):
+    for planes, moves, shape in zip(scores, bbox_deltas, im_shape[:count], strict=True):
         objectness = np.moveaxis(planes, 0, -1).ravel()
         deltas = np.moveaxis(moves, 0, -1).reshape(-1, 4) * variances.reshape(-1, 4)
         boxes = apply_deltas(anchors.reshape(-1, 4), deltas, extra, math.log(1000 / 16))
@@ -103,14 +109,16 @@ def collect_fpn_proposals(
         [len(rois) for rois in multi_level_rois] == [x.data.size for x in multi_level_scores],
         "each level must have a score for each of its RoIs",
     )
-    owners = []
+    owners, image_counts = [], set()
     for level, scores in enumerate(multi_level_scores):
         counts = multi_level_rois_num[level] if multi_level_rois_num else None
         offsets, image = image_offsets(scores, counts), 0
+        image_counts.add(len(offsets))
         for true_image in image_of_each(offsets):
             # Paddle moves on by one image at most, so it lags after an image with no RoI.
             image += int(true_image > image)
             owners.append(image)
+    require(len(image_counts) == 1, "each level must have as many images")
     all_scores = np.concatenate([scores.data.ravel() for scores in multi_level_scores])
     # Of equal scores, the later comes first.
     best = np.argsort(all_scores, kind="stable")[::-1][:post_nms_topn]

@@ -117,6 +117,8 @@ def searchsorted(
 ) -> Array:
     falls = sorted_sequence[..., 1:] < sorted_sequence[..., :-1]
     require(not falls.any(), "the sequence to search is not sorted")
+    fits = sorted_sequence.ndim == 1 or sorted_sequence.shape[:-1] == values.shape[:-1]
+    require(fits, "the sorted sequence and the values must agree in all sizes but the last")
     places = np.empty(values.shape, INT32 if out_int32 else INT64)
     for row in np.ndindex(sorted_sequence.shape[:-1]):
         places[row] = np.searchsorted(

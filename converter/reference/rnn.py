@@ -32,6 +32,7 @@ def rnn(
     steps, batch, _ = x.shape
     lengths = np.full(batch, steps) if sequence_length is None else sequence_length.ravel()
     require(((lengths >= 0) & (lengths <= steps)).all(), "a sequence length is out of range")
+    require(len(lengths) == batch, "SequenceLength must have a number for each sequence")
     sides, half = 1 + is_bidirec, len(weight_list) // 2
     states = np.stack(pre_state, axis=1)
     for layer in range(num_layers):

@@ -7,13 +7,26 @@ import numpy as np
 
 from paddleops.converter.dtypes import Array, is_float
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_fills, require_in_range, require_shape
 from paddleops.converter.reference.gathering import places_along_axis
 
 
 @computes("scatter")
-def scatter(x: Array, index: Array, updates: Array, *, overwrite: bool = True) -> Array:
+def scatter(
+    x: Array,
+    index: Array,
+    updates: Array,
+    *,
+    overwrite: bool = True,
+    negative_indices: bool = True,
+    spare_updates: bool = True,
+) -> Array:
     y, rows = x.copy(), index.ravel()
-    updates = updates[: len(rows)] if index.ndim else updates
+    require_in_range(rows, len(x), negative_indices)
+    if index.ndim == 0 and updates.ndim < x.ndim:
+        updates = updates[None]
+    updates = updates[: len(rows)] if spare_updates else updates
+    require_shape(updates, (len(rows), *x.shape[1:]), "Updates")
     if overwrite:
         y[rows] = updates
     else:
@@ -23,15 +36,27 @@ def scatter(x: Array, index: Array, updates: Array, *, overwrite: bool = True) -
 
 
 @computes("index_add", keeps_lod="x")
-def index_add(x: Array, index: Array, add_value: Array, *, axis: int = 0) -> Array:
+def index_add(
+    x: Array, index: Array, add_value: Array, *, axis: int = 0, negative_indices: bool = True
+) -> Array:
+    require_in_range(index, x.shape[axis], negative_indices)
+    shape = list(x.shape)
+    shape[axis] = len(index)
+    require_shape(add_value, shape, "AddValue")
     y = x.copy()
     np.add.at(y.swapaxes(0, axis), index, add_value.swapaxes(0, axis))
     return y
 
 
 @computes("scatter_nd_add", keeps_lod="x")
-def scatter_nd_add(x: Array, index: Array, updates: Array) -> Array:
-    if index.shape[-1] == 0:
+def scatter_nd_add(
+    x: Array, index: Array, updates: Array, *, negative_indices: bool = True
+) -> Array:
+    *outer, depth = index.shape
+    require_in_range(index, x.shape[:depth], negative_indices)
+    if shape := (*outer, *x.shape[depth:]):
+        require_shape(updates, shape, "Updates")
+    if depth == 0:
         return np.asarray(x + updates.sum(tuple(range(index.ndim - 1)), x.dtype))
     return index_put(x, list(np.moveaxis(index, -1, 0)), updates, accumulate=True)
 
@@ -42,6 +67,7 @@ def index_put(
 ) -> Array:
     y, places = x.copy(), tuple(indices)
     updates = np.empty_like(x[places])
+    require_fills(value.shape, updates.shape)
     updates[...] = value
     if accumulate:
         np.add.at(y, places, updates)
@@ -60,7 +86,9 @@ def put_along_axis(
     reduce: Literal["assign", "add", "mul", "multiply", "mean", "amax", "amin"] = "assign",
     include_self: bool = True,
     truncate: bool = False,
+    negative_indices: bool = True,
 ) -> Array:
+    require_in_range(index, x.shape[axis], negative_indices)
     y, counts = x.copy(), np.full(x.shape, int(include_self))
     places = np.broadcast_arrays(*places_along_axis(index, axis))
     updates = np.resize(value, index.shape) if value.size == 1 else value

@@ -48,7 +48,7 @@ def meshgrid(x: Sequence[Array]) -> list[Array]:
 
 @computes("repeat_interleave")
 def repeat_interleave(x: Array, *, repeats: int, axis: int = 0, output_size: int = -1) -> Array:
-    return np.repeat(x, repeats, axis)
+    return _repeated(x, repeats, axis, output_size)
 
 
 @computes("repeat_interleave_with_tensor_index")
@@ -56,4 +56,11 @@ def repeat_interleave_with_tensor_index(
     x: Array, repeats: Array, *, axis: int = 0, output_size: int = -1
 ) -> Array:
     require(repeats.shape == (x.shape[axis],), "repeats must have a count for each index")
-    return np.repeat(x, repeats, axis)
+    return _repeated(x, repeats, axis, output_size)
+
+
+def _repeated(x: Array, repeats: Array | int, axis: int, output_size: int) -> Array:
+    y = np.repeat(x, repeats, axis)
+    fits = output_size <= 0 or output_size == y.shape[axis]
+    require(fits, "output_size must be the sum of the repeats")
+    return y

@@ -7,6 +7,7 @@ import numpy as np
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_shape
 from paddleops.converter.reference.ragged import Ragged
 
 
@@ -21,7 +22,9 @@ def crf_decoding(
     else:
         shape = len(x), x.shape[1]
         spans = [(i * x.shape[1], i * x.shape[1] + n) for i, n in enumerate(_lengths(length, x))]
+    require_shape(transition, (x.shape[-1] + 2, x.shape[-1]), "Transition")
     rows = x.reshape(-1, len(start))
+    require(label is None or label.size == len(rows), "Label must have a tag for each step")
     result = np.zeros(len(rows), np.int64)
     for first, end in spans:
         if end > first:
@@ -35,6 +38,7 @@ def viterbi_decode(
     potentials: Array, transition_params: Array, lengths: Array, *, include_bos_eos_tag: bool = True
 ) -> tuple[Array, Array]:
     moves, lengths = transition_params, _lengths(lengths, potentials)
+    require_shape(moves, potentials.shape[2:] * 2, "Transition")
     stop, start = moves[-2:] if include_bos_eos_tag else np.zeros((2, len(moves)), moves.dtype)
     scores = np.empty(len(lengths), potentials.dtype)
     paths = np.zeros((len(lengths), lengths.max(initial=0)), np.int64)
@@ -48,6 +52,7 @@ def viterbi_decode(
 
 def _lengths(given: Array, x: Array) -> Array:
     require(((given >= 0) & (given <= x.shape[1])).all(), "a length is out of range")
+    require(given.size == len(x), "Length must have a number for each sequence")
     return given.reshape(len(x))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import Array
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_shape
 
 
 @computes("yolo_box")
@@ -24,6 +25,7 @@ def yolo_box(
     assume_square: bool = False,
 ) -> tuple[Array, Array]:
     batch, _, rows, columns = x.shape
+    require_shape(img_size, (batch, 2), "ImgSize")
     count = len(anchors) // 2
     ious, heads = np.split(x, [count if iou_aware else 0], axis=1)
     raw = np.moveaxis(heads.reshape(batch, count, 5 + class_num, rows, columns), 2, -1)

@@ -35,7 +35,13 @@ CASES = [
     case("scatter", X=GRID, Ids=array(1), Updates=UPDATES[0]),
     case("scatter", X=GRID, Ids=ints(0), Updates=ints(0, 3), overwrite=False),
     case("scatter", X=floats(0, 3), Ids=ints(0), Updates=floats(0, 3), dynamic="all"),
-    case("scatter", X=GRID, Ids=array([0, 1, 0]), Updates=UPDATES, refused="inside"),
+    case(
+        "scatter",
+        X=GRID,
+        Ids=array([0, 1, 0]),
+        Updates=UPDATES,
+        refused="Updates must have the shape",
+    ),
     case(
         "index_add",
         X=GRID,

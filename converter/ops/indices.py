@@ -1,0 +1,113 @@
+"""Checks on indices that come from the data.
+
+CUDA's Gather gives 0 for a bad index and its scatters skip one, so the model must check them.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from paddleops.converter.dtypes import FLOAT32, INT32, INT64
+from paddleops.converter.errors import require
+from paddleops.converter.graph import Dim, Value, cast, checked, constant, emit, op
+from paddleops.converter.graph.emit import as_dim
+from paddleops.converter.graph.guards import _zero_unless
+from paddleops.converter.graph.state import current
+
+# Each element of the result of these is an element of the first input.
+_MOVES = (
+    "Cast",
+    "Expand",
+    "Gather",
+    "Reshape",
+    "Slice",
+    "Squeeze",
+    "Tile",
+    "Transpose",
+    "Unsqueeze",
+)
+
+
+def require_indices(index: Value) -> None:
+    require(index.dtype in (INT32, INT64), f"indices must be int32 or int64, not {index.dtype}")
+
+
+def along_axis(index: Value, size: Dim, negative: bool) -> Value:
+    """The index, once it is known to lie on an axis. If `negative`, it may count from the end."""
+    return in_range(index, size, range_message(negative), negative=negative)
+
+
+def range_message(negative: bool) -> str:
+    return "an index is out of range" if negative else "an index is negative or out of range"
+
+
+def in_range(index: Value, size: Dim, message: str, *, negative: bool = False) -> Value:
+    """The index, once each element is known to be below `size`, and not below 0 or `-size`."""
+    if 0 in index.shape or is_below(index, size):
+        return index
+    if (numbers := index.constant) is not None:
+        lowest, highest = int(numbers.min()), int(numbers.max())
+        if lowest < 0 and not negative:
+            return checked(index, True, message)
+        return guarded(index, size <= max(highest, -lowest - 1), message)
+    end = cast(size, index.dtype)
+    return guarded(index, (index < (-end if negative else 0)) | (index >= end), message)
+
+
+def guarded(index: Value, failed: Any, message: str) -> Value:
+    """`checked` for integers. It adds a 0, so that a runtime still knows the result's shape."""
+    failed = constant(failed)
+    if failed.weight:
+        return checked(index, failed, message)
+    if current().portable:
+        zero = _zero_by_gather(failed, message)
+    else:
+        zero = op.Gather(_zero_unless(failed, message), 0)
+    return op.Add(index, cast(zero, index.dtype), shape=index.shape)
+
+
+def _zero_by_gather(failed: Value, message: str) -> Value:
+    """OpenCV and TensorRT refuse a Reshape whose target depends on the data."""
+    count = cast(failed, FLOAT32)
+    count = op.ReduceSum(count, keepdims=0) if count.rank else count
+    origin = current().origin
+    name = f"{origin.type}: {message}" if origin else message
+    return emit("Gather", [constant([0]), cast(count, INT64)], name=name)[0]
+
+
+def is_below(index: Value, size: Dim) -> bool:
+    """Whether the way that it was computed keeps the index from 0 to `size - 1`."""
+    end = _end_of(index)
+    return end == size or (isinstance(end, int) and isinstance(size, int) and end <= size)
+
+
+def _end_of(index: Value) -> Dim | None:
+    while index.node.op_type in _MOVES and index.dtype in (INT32, INT64):
+        index = index.node.operands[0]
+    node = index.node
+    if _is_arange(index):
+        return as_dim(node.operands[1])
+    if node.op_type in ("ArgMax", "ArgMin") or (node.op_type, index.index) == ("TopK", 1):
+        axis = node.attributes.get("axis", -1 if node.op_type == "TopK" else 0)
+        dims = node.operands[0].dims
+        return dims[axis] if dims else None
+    if node.op_type == "NonZero" and len(dims := node.operands[0].dims or ()) == 1:
+        return dims[0]
+    return None
+
+
+def _is_arange(index: Value) -> bool:
+    if index.node.op_type != "Range" or index.dtype != INT64:
+        return False
+    start, _, step = map(as_dim, index.node.operands)
+    return (start, step) == (0, 1)
+
+
+def is_distinct(index: Value, axis: int) -> bool:
+    """Whether no two indices along the axis can name the same place."""
+    if index.shape[axis] in (0, 1) or _is_arange(index):
+        return True
+    numbers = index.constant
+    if numbers is None or (numbers < 0).any():
+        return False
+    return bool(np.diff(np.sort(numbers, axis), axis=axis).all())
