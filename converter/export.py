@@ -18,6 +18,7 @@ from paddleops.converter.limits import Budget
 from paddleops.converter.metadata import LOD_LEVELS
 from paddleops.converter.ops import Lowering
 from paddleops.converter.program import Feed, Program, Var, lod_name, walk
+from paddleops.converter.sensitivity import with_exact_forms
 from paddleops.converter.support import require_support
 
 
@@ -28,12 +29,17 @@ class OpsetTooLow(Error):
 
 
 def build(
-    program: Program, *, opset: int = OPSET, portable: bool = False, fp16: bool = False
+    program: Program,
+    *,
+    opset: int = OPSET,
+    portable: bool = False,
+    fp16: bool = False,
+    optimize: bool = True,
 ) -> Model:
     require(opset in OPSETS, f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, not {opset!r}")
     require_support(program, Lowering.registry)
     try:
-        return _build(program, opset, portable, fp16)
+        return _build(program, opset, portable, fp16, optimize)
     except Error as error:
         if opset >= OPSET:
             raise
@@ -51,19 +57,21 @@ def _builds(program: Program, opset: int, portable: bool) -> bool:
     return True
 
 
-def _build(program: Program, opset: int, portable: bool, fp16: bool = False) -> Model:
+def _build(
+    program: Program, opset: int, portable: bool, fp16: bool = False, optimize: bool = True
+) -> Model:
     weight_bytes = sum(weight.nbytes for weight in program.weights.values())
     budget = Budget.of(sum(1 for _ in walk(program.ops)), weight_bytes)
     with Graph(opset, portable, budget=budget).building() as graph:
         inputs = Inputs(graph, program)
         lowering = Lowering(inputs.values)
-        lowering.run(program.ops)
+        lowering.run(with_exact_forms(program).ops)
         outputs = lowering.outputs(program)
     needed = set(reachable(outputs.values()))
     offsets = {name: value for name, value in inputs.offsets.items() if value.node in needed}
     labels = {name: _tensor(lowering.values.get(var)) for var, name in labels_of(program).items()}
     traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names, labels)
-    traced = rewritten(traced)
+    traced = rewritten(traced) if optimize else traced
     traced = halved(traced) if fp16 else traced
     traced = with_own_zero_points(with_float_products(traced)) if portable else traced
     model = serialize(adapted(traced))

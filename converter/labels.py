@@ -4,13 +4,22 @@ from paddleops.converter.names import Namespace
 from paddleops.converter.program import Program, Var, lod_name
 
 
+def paddle_variables(program: Program) -> list[Var]:
+    """What the main block writes, less the steps that we add, which are named as `align_axis#0`."""
+    return [
+        var
+        for op in program.ops
+        for var in op.writes
+        if not var.name.startswith(f"{op.type}#") and not var.name.endswith("#cut")
+    ]
+
+
 def labels_of(program: Program) -> dict[Var, str]:
     """Paddle's own names. Where a name is written again, earlier values are `name@1` and so on."""
     ends = [*(feed.name for feed in program.feeds), *(name for name, _ in program.fetches)]
     taken = {*ends, *program.weights}
     taken |= {lod_name(feed.name, k) for feed in program.feeds for k in range(feed.lod_level)}
-    # A "#" marks a step that we added.
-    written = [var for op in program.ops for var in op.writes if "#" not in var.name]
+    written = paddle_variables(program)
     latest = {var.name: var for var in written if var.name not in taken}
     names = Namespace([*taken, *latest])
     return {

@@ -3,7 +3,7 @@
 Dynamic-to-static carries every Python variable, and the dead ones often change their type.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -14,7 +14,7 @@ _CONTROL = ("if", "while", "select_input", "unassigned")
 
 def pruned(ops: Sequence[Op], outputs: Iterable[Var]) -> tuple[Op, ...]:
     """The ops, which are in SSA form, without dead control flow and whatever reads it."""
-    live = _live(ops, outputs)
+    live = sources(ops, outputs)
     kept: list[Op] = []
     gone: set[Var] = set()
     for op in ops:
@@ -28,8 +28,9 @@ def pruned(ops: Sequence[Op], outputs: Iterable[Var]) -> tuple[Op, ...]:
     return tuple(kept)
 
 
-def _live(ops: Sequence[Op], outputs: Iterable[Var]) -> set[Var]:
-    needs = {var: needed for op in walk(ops) for var, needed in _needs(op)}
+def sources(ops: Sequence[Op], outputs: Iterable[Var], stops: Container[Op] = ()) -> set[Var]:
+    """The outputs and all that they depend on, other than through the ops in `stops`."""
+    needs = {var: needed for op in walk(ops) if op not in stops for var, needed in _needs(op)}
     live: set[Var] = set()
     pending = list(outputs)
     while pending:

@@ -10,9 +10,12 @@ slot. Each case runs with fixed and with dynamic shapes, in every way that a mod
 the reference. `want` holds hand-worked results: one, or a tuple of them.
 """
 
+import runpy
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -179,6 +182,16 @@ def whole(name, source, feeds, *, want=None, refused=None):
 def from_runtime(version, case):
     """A case that ONNX Runtime itself gets wrong, or dies of, before that version."""
     return replace(case, first_runtime=version)
+
+
+@cache
+def table_cases():
+    """Every row of the tables in `cases/`, by its id."""
+    return {
+        f"{table.stem}-{number}-{case.name}": case
+        for table in sorted(Path(__file__).with_name("cases").glob("*.py"))
+        for number, case in enumerate(runpy.run_path(str(table))["CASES"])
+    }
 
 
 def session(model, mode="plain", threads=1, provider="cpu"):

@@ -1,13 +1,10 @@
 """Every table in `cases/`: ONNX Runtime against the reference, and hand-worked values."""
 
-import runpy
-from pathlib import Path
-
 import onnxruntime
 import pytest
 
 import paddleops
-from harness import array, canonical, check
+from harness import array, canonical, check, table_cases
 from paddleops.converter.fluid import spellings
 from paddleops.converter.ops import Lowering
 from paddleops.converter.ops.complex_overloads import OVERLOADS
@@ -15,11 +12,7 @@ from paddleops.converter.program import walk
 from paddleops.converter.reference import Evaluation, evaluate
 from paddleops.converter.reference.complex_support import TAKE_COMPLEX
 
-CASES = {
-    f"{table.stem}-{number}-{case.name}": case
-    for table in sorted(Path(__file__).with_name("cases").glob("*.py"))
-    for number, case in enumerate(runpy.run_path(str(table))["CASES"])
-}
+CASES = table_cases()
 HAS_CUDA = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
 
 

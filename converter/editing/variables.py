@@ -6,20 +6,16 @@ from paddleops.converter.errors import Error
 from paddleops.converter.export import Inputs
 from paddleops.converter.graph import Value
 from paddleops.converter.graph.state import Graph
+from paddleops.converter.labels import paddle_variables
 from paddleops.converter.ops import Lowering
-from paddleops.converter.program import Feed, Op, Program, Var
+from paddleops.converter.program import Feed, Program, Var
 
 
 def latest_variables(program: Program) -> dict[str, Var]:
     """A name that is written more than once means its last value."""
     variables = {name: Var(name) for name in program.weights}
     variables |= {feed.name: feed.var for feed in program.feeds}
-    return variables | {v.name: v for op in program.ops for v in op.writes if not _is_added(v, op)}
-
-
-def _is_added(var: Var, op: Op) -> bool:
-    """A step that we add is named after its op type, as in `align_axis#0`."""
-    return var.name.startswith(f"{op.type}#")
+    return variables | {var.name: var for var in paddle_variables(program)}
 
 
 def inferred_types(program: Program) -> dict[Var, Feed]:

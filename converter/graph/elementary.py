@@ -33,6 +33,12 @@ def log1p(x: Value) -> Value:
     return op.Log(rounded) + op.Where(op.IsNaN(correction), 0, correction)
 
 
+@in_float64("Sigmoid")
+def exact_sigmoid(x: Value) -> Value:
+    """ONNX Runtime's own kernel is 1% off at -13, and gives 0 below -18."""
+    return op.Reciprocal(1 + op.Exp(-x))
+
+
 @in_float64("Cos")
 def _cos(x: Value) -> Value:
     """The quotient keeps its digits near the roots. It fails at 0, and where 2x overflows."""
@@ -100,12 +106,6 @@ def _acosh(x: Value) -> Value:
 @in_float64("Atanh")
 def _atanh(x: Value) -> Value:
     return (log1p(x) - log1p(-x)) * 0.5
-
-
-@in_float64("Sigmoid")
-def _sigmoid(x: Value) -> Value:
-    """ONNX Runtime's own kernel loses the digits of small results."""
-    return op.Reciprocal(1 + op.Exp(-x))
 
 
 @in_float64("Clip")

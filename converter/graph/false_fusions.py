@@ -9,7 +9,7 @@ from typing import Any
 from paddleops.converter.dtypes import FLOAT64
 from paddleops.converter.graph.emit import emit, op, stands_in_for
 from paddleops.converter.graph.inference import infer, schema_of
-from paddleops.converter.graph.shapes import reshape
+from paddleops.converter.graph.shapes import reshape, squeeze, unsqueeze
 from paddleops.converter.graph.state import FIRST_WITH_ALLOWZERO, OPSET, current
 from paddleops.converter.graph.value import Node, Value
 
@@ -101,6 +101,17 @@ def _is_fusible_computed_reshape(x: Value) -> bool:
     if x.node.op_type != "Reshape" or _operand(x, 1).weight:
         return False
     return not x.node.attributes.get("allowzero") or current().opset < FIRST_WITH_ALLOWZERO
+
+
+@stands_in_for("MatMul")
+def _vectors_as_matrices(_: str, inputs: list[Any], *__: Any) -> list[Value] | None:
+    """A vector is misread once a Transpose of the other operand is fused into the product."""
+    left, right = inputs
+    if right.dims is not None and right.rank == 1:
+        return [squeeze(left @ unsqueeze(right, 1), -1)]
+    if left.dims is not None and left.rank == 1:
+        return [squeeze(unsqueeze(left, 0) @ right, -2)]
+    return None
 
 
 @stands_in_for("MatMul")

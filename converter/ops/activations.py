@@ -9,9 +9,20 @@ from typing import Any, Literal
 
 from paddleops.converter.dtypes import FLOAT32, is_float
 from paddleops.converter.errors import require
-from paddleops.converter.graph import Scalar, Value, axis_of, cast, op, reshape, slice_axis
+from paddleops.converter.graph import (
+    Scalar,
+    Value,
+    axis_of,
+    cast,
+    op,
+    reshape,
+    slice_axis,
+    squeeze,
+    unsqueeze,
+)
 from paddleops.converter.graph.elementary import expm1
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.maths import sigmoid
 from paddleops.converter.ops.operands import on_floats
 
 DropoutMode = Literal["downgrade_in_infer", "upscale_in_train"]
@@ -100,17 +111,17 @@ def gelu(x: Value, *, approximate: bool = False) -> Value:
 
 
 @activation("silu", "swish")
-def swish(x: Value, *, beta: float = 1.0) -> Value:
-    return x * op.Sigmoid(x * beta)
+def swish(x: Value, *, beta: float = 1.0, exact: bool = False) -> Value:
+    return x * sigmoid(x * beta, exact=exact)
 
 
 @activation("swiglu")
-def swiglu(x: Value, y: Value | None = None) -> Value:
+def swiglu(x: Value, y: Value | None = None, *, exact: bool = False) -> Value:
     if y is None:
         width = x.shape[-1]
         require(isinstance(width, Value) or width % 2 == 0, f"the last size, {width}, is odd")
         x, y = slice_axis(x, 0, width // 2, -1), slice_axis(x, width // 2, width, -1)
-    return swish(x) * cast(y, x.dtype)
+    return swish(x, exact=exact) * cast(y, x.dtype)
 
 
 @activation("hardsigmoid")
@@ -189,7 +200,9 @@ def log_softmax(x: Value, *, axis: int = -1) -> Value:
 
 def _along(function: Activation, x: Value, axis: int) -> Value:
     if x.dims is None:
-        return function(x, axis=axis)
+        # It may be 0-D, so it gets one more axis, at the end that `axis` does not count from.
+        spare = 0 if axis < 0 else -1
+        return squeeze(function(unsqueeze(x, spare), axis=axis), spare)
     if x.rank == 0:
         return reshape(_along(function, reshape(x, [1]), axis), [])
     return function(x, axis=axis_of(axis, x.rank))

@@ -75,13 +75,27 @@ for _type, _function in _BINARY.items():
 
 @lowers("scale", keeps_lod="x")
 def scale(
-    x: Value, scale: Scalar = 1.0, *, bias: Scalar = 0.0, bias_after_scale: bool = True
+    x: Value,
+    scale: Scalar = 1.0,
+    *,
+    bias: Scalar = 0.0,
+    bias_after_scale: bool = True,
+    exact: bool = False,
 ) -> Value:
-    if (scale, bias) == (1, 0):
+    """A bias of 0 does nothing but turn -0.0 into 0.0. Only `exact` spends a node on that."""
+    clears_sign = exact and is_float(x.dtype) and _is_plus_zero(bias)
+    if (scale, bias) == (1, 0) and not clears_sign:
         return x
     wide = widened(x)
     factor, shift = cast(scale, wide.dtype), cast(bias, wide.dtype)
+    if clears_sign:
+        # ONNX Runtime removes an Add of 0, but not a Sub from it.
+        return cast(0 - wide * -factor if bias_after_scale else (0 - -wide) * factor, x.dtype)
     return cast(wide * factor + shift if bias_after_scale else (wide + shift) * factor, x.dtype)
+
+
+def _is_plus_zero(number: Scalar) -> bool:
+    return not isinstance(number, Value) and number == 0 and math.copysign(1, number) > 0
 
 
 @lowers("increment", keeps_lod="x")

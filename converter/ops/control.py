@@ -138,5 +138,25 @@ def unassigned() -> Unassigned:
     return Unassigned()
 
 
+@lowers("assert")
+def assert_(
+    cond: Value | None = None,
+    data: Sequence[Value] = (),
+    *,
+    summarize: int = -1,
+    passed: Value | None = None,
+) -> Value:
+    """True, once the condition holds. Paddle prints `data` if it does not, which ONNX cannot."""
+    passed = constant(True) if passed is None else passed
+    if cond is None:
+        return passed
+    return checked(passed, ~as_condition(cond), "the condition is false")
+
+
+@lowers("after_assertions", keeps_lod="x")
+def after_assertions(x: Value, passed: Value) -> Value:
+    return checked(x, ~passed, "the condition is false")
+
+
 def _names(body: Body, variables: Sequence[Var]) -> list[str]:
     return [f"{var.name!r} in {body.origin}" for var in variables]

@@ -1,6 +1,7 @@
 """Sampling grids. A point is (x, y) or (x, y, z), with the input's edges at -1 and 1."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal
 
 from paddleops.converter.dtypes import FLOAT64, is_float
@@ -22,6 +23,8 @@ from paddleops.converter.graph import (
 from paddleops.converter.graph.sampling import sampled_on_grid
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.operands import widened
+
+_OUTSIDE = 4  # a coordinate that lies outside an input of any size, as do its neighbours
 
 
 @lowers("affine_grid", keeps_lod="theta")
@@ -64,5 +67,22 @@ def grid_sample(
     rounds_alike = mode == "bilinear" or (ties == "even" and padding_mode != "reflection")
     if x.rank == 4 and x.dtype != FLOAT64 and rounds_alike:
         options = {"mode": mode, "padding_mode": padding_mode, "align_corners": int(align_corners)}
-        return op.GridSample(x, grid, **options, shape=shape)
+        return _with_any_points(
+            partial(op.GridSample, x, **options, shape=shape), grid, mode, padding_mode
+        )
     return cast(sampled_on_grid(widened(x), grid, mode, padding_mode, align_corners, ties), x.dtype)
+
+
+def _with_any_points(
+    sample: Callable[[Value], Value], grid: Value, mode: str, padding_mode: str
+) -> Value:
+    """GridSample takes a point that is NaN, infinite or huge for some pixel.
+
+    A point with no place gives NaN in Paddle, or 0 if the mode is nearest.
+    """
+    near = grid if padding_mode == "reflection" else op.Clip(grid, -_OUTSIDE, _OUTSIDE)
+    # A border gives infinity a place. The difference is 0 where there is one, and else NaN.
+    lost = near - near if padding_mode == "border" else grid - grid
+    y = sample(op.Where(lost < 1, near, 0))
+    lost = unsqueeze(op.Gather(lost, 0, axis=3) + op.Gather(lost, 1, axis=3), 1)
+    return y + lost if mode == "bilinear" else op.Where(lost < 1, y, 0)

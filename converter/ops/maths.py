@@ -52,7 +52,6 @@ _REAL: dict[str, Unary] = {
     "log2": partial(_logarithm, 2),
     "reciprocal": op.Reciprocal,
     "rsqrt": lambda x: op.Reciprocal(op.Sqrt(x)),
-    "sigmoid": op.Sigmoid,
     "sin": op.Sin,
     "sinh": op.Sinh,
     "sqrt": op.Sqrt,
@@ -61,6 +60,11 @@ _REAL: dict[str, Unary] = {
 }
 for _type, _function in _REAL.items():
     lowers(_type, keeps_lod="x")(partial(_real, _function))
+
+
+@lowers("sigmoid", keeps_lod="x")
+def sigmoid(x: Value, *, exact: bool = False) -> Value:
+    return _real(elementary.exact_sigmoid if exact else op.Sigmoid, x)
 
 
 @lowers("abs", keeps_lod="x")

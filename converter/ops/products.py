@@ -11,6 +11,7 @@ from paddleops.converter.graph import (
     Value,
     axis_of,
     branch,
+    filled,
     move_axis,
     op,
     product,
@@ -48,6 +49,8 @@ def matmul(
     transpose_vectors: bool = False,
 ) -> Value:
     """A vector is a row on the left and a column on the right. Only 1.x could transpose it."""
+    if x.dims is None and y.rank == 2 and not transpose_x:
+        return (x @ (move_axis(y, 1, 0) if transpose_y else y)) * alpha
     require(x.rank and y.rank, "its operands must have at least one axis")
     require(x.dtype == y.dtype, f"its operands must have one dtype, not {x.dtype} and {y.dtype}")
     left, right = x, y
@@ -58,11 +61,6 @@ def matmul(
     inner = left.shape[-1], right.shape[-min(right.rank, 2)]
     if all(isinstance(size, int) for size in inner):
         require(inner[0] == inner[1], f"rows of {inner[0]} cannot multiply columns of {inner[1]}")
-    if right.rank == 1:
-        # ONNX Runtime misreads a vector once it has fused a Transpose into the product.
-        return squeeze(left @ unsqueeze(right, 1), -1) * alpha
-    if left.rank == 1:
-        return squeeze(unsqueeze(left, 0) @ right, -2) * alpha
     return (left @ right) * alpha
 
 
@@ -88,7 +86,10 @@ def _shaped_like(x: Value, y: Value) -> Value:
 
 @lowers("addmm", "baddbmm", keeps_lod="input")
 def addmm(input: Value, x: Value, y: Value, *, beta: float = 1, alpha: float = 1) -> Value:
-    return matmul(x, y, alpha=alpha) + input * beta
+    """As in BLAS, a term whose factor is 0 is not read, so a NaN in it does no harm."""
+    term = matmul(x, y, alpha=alpha)
+    term = term if alpha else filled(term.shape, 0, term.dtype)
+    return term + (input * beta if beta else filled(input.shape, 0, input.dtype))
 
 
 @lowers("multi_dot")

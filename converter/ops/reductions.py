@@ -9,6 +9,7 @@ from paddleops.converter.graph import (
     Value,
     axis_of,
     cast,
+    checked,
     filled,
     numbers_of,
     op,
@@ -35,6 +36,8 @@ def known_axes(x: Value, axis: Sequence[Dim]) -> list[int]:
 def reduced(op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool = False) -> Value:
     """One of ONNX's reductions. It keeps the LoD if it keeps the rows."""
     reduce = getattr(op, op_type)
+    if x.dims is None:
+        return reduce(x, list(axis) or None, keepdims=int(keepdim))
     if x.rank == 0:
         return reshape(reduce(reshape(x, [1]), keepdims=0), [])
     if _vary(axis):
@@ -53,8 +56,10 @@ def _with_rows_of(x: Value, axis: Sequence[Dim], result: Value) -> Value:
 
 
 def _count(x: Value, axis: Sequence[Dim]) -> Dim:
-    if _vary(axis):
-        return op.ReduceProd(op.Gather(list(x.shape), list(axis)), keepdims=0)
+    if x.dims is None and not axis:
+        return op.Size(x)
+    if x.dims is None or _vary(axis):
+        return op.ReduceProd(op.Gather(op.Shape(x), list(axis)), keepdims=0)
     return product(x.shape[each] for each in known_axes(x, axis))
 
 
@@ -84,17 +89,13 @@ def sum_(
 def mean(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
     if x.dtype == BOOL:
         return any_(x, axis, keepdim=keepdim)
-    # ReduceMean gives 0 for no rows, where Paddle gives NaN.
-    may_be_of_no_rows = not _vary(axis) and 0 in known_axes(x, axis) and not _has_rows(x)
-    if is_float(x.dtype) and not may_be_of_no_rows:
+    count = _count(x, axis)
+    # Over no elements, ReduceMean gives 0 where Paddle gives NaN.
+    if is_float(x.dtype) and isinstance(count, int) and count > 0:
         return reduced("ReduceMean", x, axis, keepdim)
     wide = x.dtype if x.dtype.itemsize > 2 or not is_float(x.dtype) else FLOAT32
     total = sum_(x, axis, dtype=wide, keepdim=keepdim)
-    return _with_rows_of(x, axis, cast(total / cast(_count(x, axis), wide), x.dtype))
-
-
-def _has_rows(x: Value) -> bool:
-    return isinstance(x.shape[0], int) and x.shape[0] > 0
+    return _with_rows_of(x, axis, cast(total / cast(count, wide), x.dtype))
 
 
 @lowers("prod")
@@ -120,20 +121,34 @@ def _exact_product(x: Value, axis: int) -> Value:
 
 @lowers("max", "amax")
 def max_(
-    x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False, keep_nan: bool = True
+    x: Value,
+    axis: Sequence[Dim] = (),
+    *,
+    keepdim: bool = False,
+    keep_nan: bool = True,
+    allow_empty: bool = False,
 ) -> Value:
-    return _extreme("ReduceMax", x, axis, keepdim, keep_nan)
+    return _extreme("ReduceMax", x, axis, keepdim, keep_nan, allow_empty)
 
 
 @lowers("min", "amin")
 def min_(
-    x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False, keep_nan: bool = True
+    x: Value,
+    axis: Sequence[Dim] = (),
+    *,
+    keepdim: bool = False,
+    keep_nan: bool = True,
+    allow_empty: bool = False,
 ) -> Value:
-    return _extreme("ReduceMin", x, axis, keepdim, keep_nan)
+    return _extreme("ReduceMin", x, axis, keepdim, keep_nan, allow_empty)
 
 
-def _extreme(op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool, keep_nan: bool) -> Value:
+def _extreme(
+    op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool, keep_nan: bool, allow_empty: bool
+) -> Value:
     extreme = reduced(op_type, cast(x, INT32) if x.dtype == BOOL else x, axis, keepdim)
+    if not allow_empty:
+        extreme = checked(extreme, op.Equal(cast(_count(x, axis), INT64), 0), "the axis is empty")
     if keep_nan and is_float(x.dtype):
         # ONNX Runtime skips most NaNs. A sum of magnitudes is NaN only if one of them is.
         magnitude = reduced("ReduceL1", x, axis, keepdim)

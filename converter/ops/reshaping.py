@@ -1,11 +1,13 @@
 """Ops that measure a tensor, or rearrange its axes."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 from paddleops.converter import graph
 from paddleops.converter.dtypes import INT32, INT64
 from paddleops.converter.errors import require
-from paddleops.converter.graph import Dim, Value, axis_of, cast, is_size, op, product
+from paddleops.converter.graph import Dim, Value, axis_of, cast, emit, is_size, op, product
+from paddleops.converter.graph.guards import naming_the_op
 from paddleops.converter.ops import lowers
 
 
@@ -93,6 +95,11 @@ def squeeze(x: Value, axis: Sequence[int] = (), *, any_rank: bool = False) -> Va
             if isinstance(size, Value):
                 message = "squeeze with no axes needs every dynamic size to differ from 1"
                 x = graph.checked(x, op.Equal(size, 1), message)
+    if is_open and axis:
+        # The node's own failure is the check, and its name the message.
+        message = "an axis is not of size 1, and the ops that follow need one rank"
+        (y,) = emit("Squeeze", [x, ones], name=naming_the_op(message))
+        return with_lod_of_rows(y, x)
     return with_lod_of_rows(graph.squeeze(x, *ones), x)
 
 
@@ -101,16 +108,16 @@ def _squeezed_at_run_time(x: Value, axes: Sequence[int]) -> Value:
     is_dropped = op.Equal(sizes, 1)
     if axes:
         rank = op.Size(sizes)
-        is_named = op.Equal(graph.arange(rank), (rank + axes[0]) % rank)
-        for axis in axes[1:]:
-            is_named |= op.Equal(graph.arange(rank), (rank + axis) % rank)
-        is_dropped &= is_named
+        named = [op.Equal(graph.arange(rank), rank + axis if axis < 0 else axis) for axis in axes]
+        is_dropped &= reduce(op.Or, named)
     return op.Reshape(x, op.Compress(sizes, ~is_dropped, axis=0), allowzero=1)
 
 
 @lowers("unsqueeze")
 def unsqueeze(x: Value, axis: Sequence[int] = ()) -> Value:
     """Each axis counts in the tensor that the ones before it have made."""
+    if x.dims is None:
+        return reduce(graph.unsqueeze, axis, x)
     is_new = [False] * x.rank
     for position in axis:
         is_new.insert(axis_of(position, len(is_new) + 1), True)

@@ -66,3 +66,20 @@ def none_is_empty(x: Sequence[Ragged | Unassigned] = ()) -> Array:
 @computes("unassigned")
 def unassigned() -> Unassigned:
     return Unassigned()
+
+
+@computes("assert")
+def assert_(
+    cond: Array | None = None,
+    data: Sequence[Array] = (),
+    *,
+    summarize: int = -1,
+    passed: Array | None = None,
+) -> Array:
+    require(cond is None or cond.item(), "the condition is false")
+    return np.array(True)
+
+
+@computes("after_assertions", keeps_lod="x")
+def after_assertions(x: Array, passed: Array) -> Array:
+    return x

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.reference.windows import from_channels_first, to_channels_first
@@ -34,7 +35,11 @@ def pad_spatially(
     options: dict[str, Any] = {"mode": _NUMPY_MODES.get(mode, mode)}
     if mode == "constant":
         options["constant_values"] = pad_value
-    y = np.pad(to_channels_first(x, data_format), np.maximum(pairs, 0), **options)
+    x = to_channels_first(x, data_format)
+    if mode == "reflect":
+        fits = (pairs.max(axis=1) < x.shape)[2:].all()
+        require(fits, "a reflected padding must be shorter than its axis")
+    y = np.pad(x, np.maximum(pairs, 0), **options)
     crops = zip(y.shape, np.maximum(-pairs, 0), strict=True)
     y = y[tuple(slice(before, size - after) for size, (before, after) in crops)]
     return from_channels_first(y, data_format)

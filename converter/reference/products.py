@@ -44,7 +44,8 @@ def dot(x: Array, y: Array, *, keepdim: bool = False) -> Array:
 
 @computes("addmm", "baddbmm", keeps_lod="input")
 def addmm(input: Array, x: Array, y: Array, *, beta: float = 1, alpha: float = 1) -> Array:
-    return (beta * input + alpha * (x @ y)).astype(x.dtype)
+    kept, added = np.where(beta, beta * input, 0), np.where(alpha, alpha * (x @ y), 0)
+    return (kept + added).astype(x.dtype)
 
 
 @computes("multi_dot")

@@ -1,6 +1,7 @@
 """Sums, means, products, extremes and truth over axes."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -58,16 +59,46 @@ def prod(
 
 @computes("max", "amax")
 def max_(
-    x: Ragged, axis: Sequence[int] = (), *, keepdim: bool = False, keep_nan: bool = True
+    x: Ragged,
+    axis: Sequence[int] = (),
+    *,
+    keepdim: bool = False,
+    keep_nan: bool = True,
+    allow_empty: bool = False,
 ) -> Ragged:
-    return _over((np.maximum if keep_nan else np.fmax).reduce, x, axis, keepdim, x.data.dtype)
+    start = {"initial": _limits(x.data.dtype)[0]} if allow_empty else {}
+    return _over(
+        partial((np.maximum if keep_nan else np.fmax).reduce, **start),
+        x,
+        axis,
+        keepdim,
+        x.data.dtype,
+    )
 
 
 @computes("min", "amin")
 def min_(
-    x: Ragged, axis: Sequence[int] = (), *, keepdim: bool = False, keep_nan: bool = True
+    x: Ragged,
+    axis: Sequence[int] = (),
+    *,
+    keepdim: bool = False,
+    keep_nan: bool = True,
+    allow_empty: bool = False,
 ) -> Ragged:
-    return _over((np.minimum if keep_nan else np.fmin).reduce, x, axis, keepdim, x.data.dtype)
+    start = {"initial": _limits(x.data.dtype)[1]} if allow_empty else {}
+    return _over(
+        partial((np.minimum if keep_nan else np.fmin).reduce, **start),
+        x,
+        axis,
+        keepdim,
+        x.data.dtype,
+    )
+
+
+def _limits(dtype: DType) -> tuple[float, float]:
+    if is_float(dtype):
+        return -np.inf, np.inf
+    return (False, True) if dtype == BOOL else (np.iinfo(dtype).min, np.iinfo(dtype).max)
 
 
 @computes("logsumexp")

@@ -6,6 +6,8 @@ from harness import array, canonical, case, floats, weight
 
 PADDINGS = ("zeros", "border", "reflection")
 ROW = array([[[[1.0, 2.0, 3.0]]]])
+NAN = np.nan
+NOWHERE = array([[[[x, 0.0] for x in (np.inf, -np.inf, NAN, 1e30, -3e9)]]])
 HALVES = array([[[[-1.5, 0.0], [-0.5, 0.0], [0.5, 0.0], [1.5, 0.0]]]])
 
 
@@ -58,4 +60,16 @@ CASES = [
         align_corners=False,
     ),
     case("affine_grid", Theta=floats(2, 3, 3), output_shape=[2, 1, 3, 4], refused=r"\[N, 2, 3\]"),
+    *(
+        canonical("grid_sample", ROW, NOWHERE, mode=mode, padding_mode=padding, want=[[[want]]])
+        for mode, padding, want in [
+            ("bilinear", "zeros", [NAN, NAN, NAN, 0, 0]),
+            ("bilinear", "border", [3, 1, NAN, 3, 1]),
+            ("nearest", "zeros", [0, 0, 0, 0, 0]),
+            ("nearest", "border", [3, 1, 0, 3, 1]),
+        ]
+    ),
+    canonical(
+        "grid_sample", ROW, NOWHERE[:, :, :3], padding_mode="reflection", want=[[[[NAN] * 3]]]
+    ),
 ]

@@ -85,4 +85,5 @@ CASES = [
     spectral_norm((3, 4), 3, 4, power_iters=0),
     spectral_norm((2, 3, 2, 2), 3, 8, "float64", dim=1, power_iters=3),
     spectral_norm((2, 3, 2), 2, 6, dim=2, refused="dim must be 0 or 1"),
+    case("spectral_norm", Weight=floats(3, 4), U=floats(4), V=floats(3), dim=1),
 ]

@@ -1,3 +1,5 @@
+import numpy as np
+
 from harness import array, canonical, case, floats, from_runtime, ints, ragged, weight
 
 SQUARE = array([[1.0, 2.0], [3.0, 4.0]])
@@ -73,4 +75,6 @@ CASES = [
     ),
     case("einsum", Operands=[SQUARE], equation="ijk->i", refused="does not fit the ranks"),
     case("einsum", Operands=[PAIR, floats(3)], equation="i,i", refused="sizes 2 and 3"),
+    case("addmm", Input=SQUARE * np.nan, X=SQUARE, Y=SQUARE, Beta=0.0, want=[[7, 10], [15, 22]]),
+    case("addmm", Input=PAIR, X=SQUARE * np.nan, Y=SQUARE, Alpha=0.0, want=[[1, 10], [1, 10]]),
 ]

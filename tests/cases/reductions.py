@@ -56,4 +56,7 @@ CASES = [
     canonical("any", NO_ROWS > 0, want=False),
     case("reduce_sum", X=SQUARE, dim=[2], refused="axis 2 is out of range"),
     case("reduce_max", X=SQUARE, out_dtype=6, refused="out_dtype = 6"),
+    canonical("mean", floats(2, 0), axis=[1], dynamic="all", want=[np.nan, np.nan]),
+    canonical("max", floats(2, 0), [1], refused="the axis is empty"),
+    canonical("max", floats(2, 0), [1], allow_empty=True, dynamic="all", want=[-np.inf] * 2),
 ]

@@ -1,0 +1,5 @@
+"""Assertions."""
+
+from paddleops.converter.fluid.spelling import spell
+
+spell("assert", outputs="")
