@@ -53,7 +53,7 @@ def edit_distance(
     longer = both.picked(arange(hyp.count) + hyp.count - swap)
     distances = cast(_in_buckets(tokens, shorter, longer), FLOAT32)
     if normalized:
-        message = "edit_distance: a distance cannot be normalized by an empty reference"
+        message = "a distance cannot be normalized by an empty reference"
         distances /= cast(checked(ref.lengths, op.Equal(ref.lengths, 0), message), FLOAT32)
     return vector([hyp.count]), unsqueeze(distances, 1)
 

@@ -11,7 +11,7 @@ from paddleops.converter.dtypes import FLOAT32, INT32, INT64
 from paddleops.converter.errors import require
 from paddleops.converter.graph import Dim, Value, cast, checked, constant, emit, op
 from paddleops.converter.graph.emit import as_dim
-from paddleops.converter.graph.guards import _zero_unless
+from paddleops.converter.graph.guards import _zero_unless, naming_the_op
 from paddleops.converter.graph.state import current
 
 # Each element of the result of these is an element of the first input.
@@ -70,9 +70,7 @@ def _zero_by_gather(failed: Value, message: str) -> Value:
     """OpenCV and TensorRT refuse a Reshape whose target depends on the data."""
     count = cast(failed, FLOAT32)
     count = op.ReduceSum(count, keepdims=0) if count.rank else count
-    origin = current().origin
-    name = f"{origin.type}: {message}" if origin else message
-    return emit("Gather", [constant([0]), cast(count, INT64)], name=name)[0]
+    return emit("Gather", [constant([0]), cast(count, INT64)], name=naming_the_op(message))[0]
 
 
 def is_below(index: Value, size: Dim) -> bool:
@@ -91,8 +89,9 @@ def _end_of(index: Value) -> Dim | None:
         axis = node.attributes.get("axis", -1 if node.op_type == "TopK" else 0)
         dims = node.operands[0].dims
         return dims[axis] if dims else None
-    if node.op_type == "NonZero" and len(dims := node.operands[0].dims or ()) == 1:
-        return dims[0]
+    if node.op_type == "NonZero":
+        dims = node.operands[0].dims
+        return dims[0] if dims and len(dims) == 1 else None
     return None
 
 

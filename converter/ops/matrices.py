@@ -4,6 +4,7 @@ from paddleops.converter.dtypes import is_float
 from paddleops.converter.errors import require
 from paddleops.converter.graph import (
     Value,
+    axis_of,
     op,
     require_equal,
 )
@@ -12,16 +13,22 @@ from paddleops.converter.ops import lowers
 from paddleops.converter.ops.diagonals import diagonal
 from paddleops.converter.ops.reductions import sum_
 
+_NOT_SQUARE = "the matrices must be square"
+
 
 @lowers("trace")
-def trace(x: Value, *, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Value:
+def trace(
+    x: Value, *, offset: int = 0, axis1: int = 0, axis2: int = 1, sorts_axes: bool = False
+) -> Value:
+    if sorts_axes:
+        axis1, axis2 = sorted(axis_of(axis, x.rank) for axis in (axis1, axis2))
     return sum_(diagonal(x, offset=offset, axis1=axis1, axis2=axis2), [-1], dtype=x.dtype)
 
 
 def _square(x: Value) -> Value:
     require(is_float(x.dtype), f"it needs a float dtype, not {x.dtype}")
     require(x.rank >= 2, f"it needs matrices, not rank {x.rank}")
-    return require_equal(x, x.shape[-2], x.shape[-1], "the matrices must be square")
+    return require_equal(x, x.shape[-2], x.shape[-1], _NOT_SQUARE)
 
 
 @lowers("det")
@@ -37,7 +44,8 @@ def inverse(x: Value) -> Value:
 @lowers("matrix_power", keeps_lod="x")
 def matrix_power(x: Value, *, n: int) -> Value:
     if n == 0:
-        return identity_like(_square(x))
+        x = _square(x)  # only its shape is read, so the result needs the check too
+        return require_equal(identity_like(x), x.shape[-2], x.shape[-1], _NOT_SQUARE)
     result = base = inverse(x) if n < 0 else _square(x)
     for bit in f"{abs(n):b}"[1:]:
         result = result @ result

@@ -11,6 +11,7 @@ from paddleops.converter.graph import (
     Dim,
     Value,
     cast,
+    checked,
     constant,
     op,
     product,
@@ -112,7 +113,11 @@ def unfold(
     paddings: Sequence[int] = (0, 0, 0, 0),
     dilations: Sequence[int] = (1, 1),
 ) -> Value:
-    return columns_of(x, _axes(_image(x).shape[2:], kernel_sizes, strides, paddings, dilations))
+    axes = _axes(_image(x).shape[2:], kernel_sizes, strides, paddings, dilations)
+    columns = columns_of(x, axes)
+    for axis in axes:
+        columns = checked(columns, axis.slack < 0, "the kernel is larger than the padded image")
+    return columns
 
 
 @lowers("fold")

@@ -16,6 +16,7 @@ from paddleops.converter.graph import (
     unsqueeze,
 )
 from paddleops.converter.graph.elementary import round_ties_away
+from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.limits import require_small_table
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import (
@@ -54,6 +55,7 @@ def roi_align(
     spatial_scale: float = 1.0,
     sampling_ratio: int = -1,
     aligned: bool = False,
+    nan_if_empty: bool = True,
 ) -> Value:
     owners = _owners(x, boxes, boxes_num, pooled_height, pooled_width)
     is_empty = None
@@ -75,6 +77,8 @@ def roi_align(
     )
     if is_empty is None:
         return pooled
+    if not nan_if_empty:
+        return op.Where(unsqueeze(is_empty, 2, 3), 0, pooled)
     return pooled + unsqueeze(op.Where(is_empty, cast(np.nan, x.dtype), 0), 2, 3)
 
 
@@ -119,6 +123,7 @@ def psroi_pool(
     planes = op.Pad(transpose(planes, [0, 2, 3, 4, 1]), [0, 0, 1, 1, 0, 0, 0, 0, 0, 0])
     require_small_table(bins)
     plane = unsqueeze(owners * bins, 1, 2) + np.arange(bins).reshape(pooled_height, pooled_width)
+    boxes = of_shape(boxes, [boxes.shape[0], 4], "ROIs")
     edges = split_last((round_ties_away(boxes) + np.array([0, 0, 1, 1])) * spatial_scale, 4, 1)
     left, right = (unsqueeze(end, 1) for end in _bins(edges[0], edges[2], pooled_width, width))
     top, bottom = (unsqueeze(end, 2) for end in _bins(edges[1], edges[3], pooled_height, height))

@@ -80,7 +80,8 @@ def scatter(
     updates = of_shape(updates, [rows.shape[0], *x.shape[1:]], "Updates")
     if overwrite:
         return _with_rows(x, rows, updates)
-    return _with_rows_added(_with_rows(x, rows, filled(updates.shape, 0, x.dtype)), rows, updates)
+    zeros = filled([rows.shape[0], *x.shape[1:]], 0, x.dtype)
+    return _with_rows_added(_with_rows(x, rows, zeros), rows, updates)
 
 
 @lowers("index_add", keeps_lod="x")

@@ -37,7 +37,7 @@ def lod_reset(
     rows = x.shape[0]
     if y is not None and y.lod:
         covered = Segments.from_offsets(y.lod[-1]).rows
-        message = "lod_reset: the LoD of Y must end at the number of rows of X"
+        message = "the LoD of Y must end at the number of rows of X"
         return x.with_lod([*y.lod[:-1], require_equal(y.lod[-1], covered, rows, message)])
     if y is None:
         require(target_lod, "it needs the input 'Y' or the attribute 'target_lod'")
@@ -117,7 +117,7 @@ def sequence_reshape(x: Value, *, new_dim: int) -> Value:
     require(x.rank == 2, f"X must have rank 2, not {x.rank}")
     require(new_dim >= 1, f"new_dim must be at least 1, not {new_dim}")
     offsets = only_level(x).offsets
-    message = f"sequence_reshape: each sequence must fill whole rows of new_dim, {new_dim}"
+    message = f"each sequence must fill whole rows of new_dim, {new_dim}"
     offsets = checked(offsets, (offsets * x.shape[1]) % new_dim > 0, message)
     shapes = [product(x.shape) // new_dim, new_dim], offsets.shape
     rows, offsets = custom_op("SequenceReshape", _reshape, x.dtype, [x, offsets, new_dim], *shapes)
@@ -148,7 +148,7 @@ def sequence_slice(x: Value, offset: Value, length: Value) -> Value:
     starts = per_sequence(offset, segments.count, "Offset")
     lengths = per_sequence(length, segments.count, "Length")
     is_outside = (starts < 0) | (lengths < 0) | (lengths > segments.lengths - starts)
-    lengths = checked(lengths, is_outside, "sequence_slice: a slice is outside its sequence")
+    lengths = checked(lengths, is_outside, "a slice is outside its sequence")
     inputs = [as_rows(x), segments.offsets, starts, lengths]
     shapes = [None, product(x.shape[1:])], segments.offsets.shape
     rows, offsets = custom_op("SequenceSlice", _slice, x.dtype, inputs, *shapes)

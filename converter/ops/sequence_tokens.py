@@ -61,7 +61,7 @@ def sequence_scatter(x: Value, ids: Value, updates: Value) -> Value:
     require(is_integer(ids.dtype), f"Ids must hold integers, not {ids.dtype}")
     segments, rows = only_level(ids, "Ids"), as_rows(x)
     columns, updates = cast(as_vector(ids, "Ids"), INT64), as_vector(updates, "Updates")
-    message = "sequence_scatter: an id is outside a row of X"
+    message = "an id is outside a row of X"
     columns = checked(columns, (columns < 0) | (columns >= rows.shape[1]), message)
     message = "Ids and Updates must have as many rows"
     updates = require_equal(updates, updates.shape[0], segments.rows, message)

@@ -105,7 +105,7 @@ def im2sequence(
         padded = [axis.size + (axis.before + axis.after) for axis in axes]
         x = op.Pad(x, [0, 0, *paddings[:2], 0, 0, *paddings[2:]], shape=[batch, channels, *padded])
     for position, axis in reversed(list(enumerate(axes, 2))):
-        x = checked(x, axis.slack < 0, "im2sequence: the kernel is larger than the padded image")
+        x = checked(x, axis.slack < 0, "the kernel is larger than the padded image")
         taps = unsqueeze(arange(axis.count) * axis.stride, 1) + arange(axis.kernel)
         x = op.Gather(x, taps, axis=position)
     images = _evenly(batch, product(axis.count for axis in axes))
@@ -130,5 +130,5 @@ def _real_counts(axis: Window, sizes: Value) -> Value:
     """The windows of each image along an axis. Paddle ignores the size of a lone image."""
     counts = (sizes + (axis.before + axis.after - axis.kernel)) // axis.stride + 1
     counts = op.Where(cast(sizes.shape[0], INT64) > 1, counts, axis.count)
-    message = "im2sequence: a size in Y is larger than X, or smaller than the kernel"
+    message = "a size in Y is larger than X, or smaller than the kernel"
     return checked(counts, (counts < 0) | (counts > axis.count), message)

@@ -23,6 +23,7 @@ from paddleops.converter.graph import (
     vector,
 )
 from paddleops.converter.graph.arrays import TensorArray, from_parts, parts_of
+from paddleops.converter.graph.guards import naming_the_op
 from paddleops.converter.graph.state import FIRST_WITH_ALLOWZERO, current
 from paddleops.converter.graph.tensor_type import TensorType
 from paddleops.converter.ops import lowers
@@ -110,7 +111,7 @@ def _written_element(sequence: Value, index: Value, element: TensorType) -> Valu
         x = checked(x, op.Equal(op.Size(sizes), _SKIPPED_RANK), message)
         return restated(x, element.dims)
     # The same check in fewer nodes, since loops read arrays at every step.
-    (sizes,) = emit("Reshape", [sizes, [len(element.dims)]], name=f"array_read: {message}")
+    (sizes,) = emit("Reshape", [sizes, [len(element.dims)]], name=naming_the_op(message))
     literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
     return emit("Reshape", [x, sizes], literal, shapes=[element.dims], name="after a check")[0]
 

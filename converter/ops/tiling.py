@@ -36,15 +36,18 @@ def expand(x: Value, shape: Sequence[Dim]) -> Value:
     sizes = [_expanded_size(size, wanted) for size, wanted in zip(old, shape, strict=True)]
     # Asking for 1 keeps an axis as it is, with no need to measure it.
     target = vector([1 if size == new else new for size, new in zip(old, sizes, strict=True)])
+    message = "only an axis of size 1 can be expanded to another size"
+    source = x
     for size, wanted in zip(old, shape, strict=True):
         # ONNX broadcasts both ways, and would keep an axis that is asked to shrink to 1.
         if size != 1 and wanted not in (-1, size):
             given, asked = cast(size, INT64), cast(wanted, INT64)
             fits = op.Equal(given, 1) | op.Equal(asked, given) | op.Equal(asked, -1)
-            target = guarded(
-                target, ~fits, "only an axis of size 1 can be expanded to another size"
-            )
-    return with_lod_of_rows(op.Expand(x, target, shape=sizes), x)
+            if sizes == old:  # there may be no Expand to read the target
+                source = checked(source, ~fits, message)
+            else:
+                target = guarded(target, ~fits, message)
+    return with_lod_of_rows(op.Expand(source, target, shape=sizes), x)
 
 
 def _expanded_size(size: Dim, wanted: Dim) -> Dim:

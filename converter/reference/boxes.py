@@ -91,6 +91,7 @@ def box_coder(
         return Ragged(np.concatenate(codes, axis=-1) / scales, target_box.lod)
     require(code_type.lower() == "decode_center_size", f"{code_type!r} is not a code_type")
     require(targets.ndim == 3, f"TargetBox must have rank 3, not {targets.ndim}")
+    require_shape(targets, (*targets.shape[:2], 4), "TargetBox")
     require_shape(priors, (targets.shape[1 - axis], 4), "PriorBox")
     priors, scales = np.expand_dims(priors, axis), np.expand_dims(scales, axis)
     return Ragged(apply_deltas(priors, scales * targets, extra), (target_box, prior_box)[axis].lod)

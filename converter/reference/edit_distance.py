@@ -6,7 +6,7 @@ from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.sequence_operands import unpadded
+from paddleops.converter.reference.sequence_operands import require_column, unpadded
 
 
 @computes("edit_distance")
@@ -29,7 +29,10 @@ def edit_distance(
 
 
 def _strings(x: Ragged, length: Array | None) -> list[Array]:
-    return [ids.ravel() for ids in (x.sequences if length is None else unpadded(x.data, length))]
+    strings = x.sequences if length is None else unpadded(x.data, length)
+    for ids in strings:
+        require_column(ids, "Hyps and Refs")
+    return [ids.ravel() for ids in strings]
 
 
 def _distance(hypothesis: Array, reference: Array) -> int:

@@ -17,7 +17,7 @@ def embedding(x: Array, weight: Array, *, padding_idx: int = -1, sparse: bool = 
     require(is_integer(x.dtype), "the ids must be integers")
     is_word = (x != padding_idx) | (padding_idx == -1)
     ids = x[is_word]
-    require(((ids >= 0) & (ids < len(weight))).all(), f"ids must be from 0 to {len(weight) - 1}")
+    require(((ids >= 0) & (ids < len(weight))).all(), "an id is negative or beyond the table")
     out = np.zeros((*x.shape, weight.shape[1]), weight.dtype)
     out[is_word] = weight[ids]
     return out

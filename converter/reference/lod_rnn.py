@@ -7,6 +7,7 @@ import numpy as np
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_shape
 from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.reference.rnn_cells import ACTIVATIONS, Activation, gru_step
 
@@ -23,6 +24,7 @@ def gru(
     is_reverse: bool = False,
     origin_mode: bool = False,
 ) -> Ragged:
+    require_shape(input.data, (len(input.data), weight.shape[1]), "Input")
     activate, gate = ACTIVATIONS[activation], ACTIVATIONS[gate_activation]
 
     def step(x: Array, hidden: Array) -> list[Array]:
@@ -50,6 +52,7 @@ def lstm(
     candidate_activation: Activation = "tanh",
     proj_activation: Activation = "tanh",
 ) -> tuple[Ragged, ...]:
+    require_shape(input.data, (len(input.data), weight.shape[1]), "Input")
     size = weight.shape[1] // 4
     gate, squash = ACTIVATIONS[gate_activation], ACTIVATIONS[cell_activation]
     peepholes = bias[0, 4 * size :] if use_peepholes else np.zeros(3 * size, bias.dtype)
@@ -82,6 +85,8 @@ def _states_by_row(
     offsets, lengths, dtype = x.offsets, x.lengths, x.data.dtype
     states = [np.zeros((len(lengths), size), dtype) if s is None else s for s, size in initial]
     require(all(len(s) == len(lengths) for s in states), "H0 and C0 need a row for each sequence")
+    for state, (_, size) in zip(states, initial, strict=True):
+        require_shape(state, (len(lengths), size), "H0 or C0")
     results = [np.empty((len(x.data), size), dtype) for _, size in initial]
     running = np.arange(len(lengths))
     for time in range(lengths.max(initial=0)):

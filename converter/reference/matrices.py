@@ -8,7 +8,11 @@ from paddleops.converter.reference.reductions import widened
 
 
 @computes("trace")
-def trace(x: Array, *, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+def trace(
+    x: Array, *, offset: int = 0, axis1: int = 0, axis2: int = 1, sorts_axes: bool = False
+) -> Array:
+    if sorts_axes and axis1 % x.ndim > axis2 % x.ndim:
+        offset = -offset
     return np.asarray(np.trace(widened(x), offset, axis1, axis2)).astype(x.dtype)
 
 

@@ -19,6 +19,7 @@ from paddleops.converter.reference.windows import (
 @computes("pixel_shuffle")
 def pixel_shuffle(x: Array, *, upscale_factor: int = 1, data_format: str = "NCHW") -> Array:
     x, area = to_channels_first(x, data_format), upscale_factor**2
+    require(x.shape[1] % area == 0, f"the channels cannot be divided by {area}")
     return from_channels_first(_interleaved([x[:, i::area] for i in range(area)]), data_format)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_shape
 from paddleops.converter.reference.maths import sigmoid
 
 
@@ -34,6 +35,8 @@ def rnn(
     require(((lengths >= 0) & (lengths <= steps)).all(), "a sequence length is out of range")
     require(len(lengths) == batch, "SequenceLength must have a number for each sequence")
     sides, half = 1 + is_bidirec, len(weight_list) // 2
+    for state in pre_state:
+        require_shape(state, (num_layers * sides, batch, hidden_size), "PreState")
     states = np.stack(pre_state, axis=1)
     for layer in range(num_layers):
         outputs = np.zeros((sides, steps, batch, hidden_size), x.dtype)

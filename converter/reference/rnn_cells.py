@@ -7,6 +7,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import Array
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.checks import require_shape
 from paddleops.converter.reference.maths import sigmoid
 
 Activation = Literal["identity", "sigmoid", "tanh", "relu"]
@@ -33,6 +34,8 @@ def gru_unit(
     gate_activation: Literal[0, 1, 2, 3] = 1,
     origin_mode: bool = False,
 ) -> tuple[Array, Array, Array]:
+    require_shape(input, (len(input), weight.shape[1]), "Input")
+    require_shape(hidden_prev, (len(input), len(weight)), "HiddenPrev")
     by_code = list(ACTIVATIONS.values())
     x = input if bias is None else input + bias
     return gru_step(
@@ -57,6 +60,7 @@ def gru_step(
 
 @computes("lstm_unit")
 def lstm_unit(x: Array, c_prev: Array, *, forget_bias: float = 0) -> tuple[Array, Array]:
+    require_shape(x, (len(c_prev), 4 * c_prev.shape[1]), "X")
     i, f, o, g = np.split(x, 4, axis=1)
     cell = sigmoid(f + forget_bias) * c_prev + sigmoid(i) * np.tanh(g)
     return cell, sigmoid(o) * np.tanh(cell)

@@ -43,6 +43,7 @@ def roi_align(
     spatial_scale: float = 1.0,
     sampling_ratio: int = -1,
     aligned: bool = False,
+    nan_if_empty: bool = True,
 ) -> Array:
     def weights(start: Array, end: Array, bins: int, size: int) -> tuple[Array, Array]:
         """The pixels that are sampled on one axis, and each one's share in each bin."""
@@ -61,7 +62,7 @@ def roi_align(
         rows, down = weights(top, bottom, pooled_height, image.shape[1])
         columns, across = weights(left, right, pooled_width, image.shape[2])
         if aligned and sampling_ratio <= 0 and not (right > left and bottom > top):
-            return np.array(np.nan)  # the mean of no samples
+            return np.array(np.nan if nan_if_empty else 0)  # the mean of no samples
         return down @ image[:, rows[:, None], columns] @ across.T
 
     return _each_roi(pool, x, boxes, boxes_num, (x.shape[1], pooled_height, pooled_width))

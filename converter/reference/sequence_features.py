@@ -24,6 +24,7 @@ def add_position_encoding(x: Ragged, *, alpha: float = 1, beta: float = 1) -> Ar
 
 @computes("cvm", keeps_lod="x")
 def cvm(x: Array, cvm: Array | None, *, use_cvm: bool = True) -> Array:
+    require(x.shape[1] >= 2, "X must start with two columns: shows and clicks")
     if not use_cvm:
         return x[:, 2:]
     shows, clicks = np.log1p(x[:, :2]).T

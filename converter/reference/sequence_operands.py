@@ -1,5 +1,6 @@
 """Sequences as lists of arrays."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,6 +20,10 @@ def only_level(x: Ragged) -> list[Array]:
     return last_level(x)
 
 
+def require_column(x: Array, slot: str = "X") -> None:
+    require(math.prod(x.shape[1:]) == 1, f"the rows of {slot} must have width 1")
+
+
 def packed(sequences: Sequence[Array], like: Array) -> Ragged:
     """`like` gives the dtype and the trailing dims, which an empty batch could not."""
     data = np.concatenate([like[:0], *sequences]).astype(like.dtype)
@@ -28,4 +33,5 @@ def packed(sequences: Sequence[Array], like: Array) -> Ragged:
 def unpadded(x: Array, length: Array) -> list[Array]:
     fits = (length >= 0) & (length <= x.shape[1])
     require(fits.all(), "each length must be from 0 to the padded length")
+    require(length.size == len(x), "the lengths must have a number for each sequence")
     return [rows[:count] for rows, count in zip(x, length.flat, strict=True)]

@@ -13,12 +13,14 @@ from paddleops.converter.reference.sequence_operands import (
     last_level,
     only_level,
     packed,
+    require_column,
     unpadded,
 )
 
 
 @computes("sequence_enumerate", keeps_lod="x")
 def sequence_enumerate(x: Ragged, *, win_size: int, pad_value: int = 0) -> Array:
+    require_column(x.data)
     grams = []
     for ids in only_level(x):
         padded = np.append(ids, [pad_value] * win_size)
@@ -28,6 +30,7 @@ def sequence_enumerate(x: Ragged, *, win_size: int, pad_value: int = 0) -> Array
 
 @computes("sequence_erase")
 def sequence_erase(x: Ragged, *, tokens: Sequence[int]) -> Ragged:
+    require_column(x.data)
     kept = [[token for token in ids.flat if token not in tokens] for ids in last_level(x)]
     out = _column(kept, x.data)
     return Ragged(out.data, (*x.lod[:-1], out.offsets))
@@ -61,6 +64,7 @@ def ctc_align(
     padding_value: int = 0,
 ) -> tuple[Ragged | Array, Array | None]:
     def collapsed(path: Array) -> list[int]:
+        require_column(path, "Input")
         labels = path.ravel().tolist()
         if merge_repeated:  # Paddle starts as if it had just seen a -1.
             labels = [label for label, _ in groupby([-1, *labels])][1:]

@@ -40,6 +40,7 @@ def sequence_conv(
 
 @computes("row_conv", keeps_lod="x")
 def row_conv(x: Ragged, filter: Array) -> Array:
+    require(filter.shape[1] == x.data.shape[-1], "Filter must be as wide as X")
     results = []
     for rows in only_level(x) if x.lod else list(x.data):
         total = np.zeros(rows.shape)
@@ -62,6 +63,7 @@ def im2sequence(
     pads = np.reshape(paddings, (2, 2)).T
     padded = np.pad(x, [(0, 0), (0, 0), *pads])
     grids = list(np.moveaxis(patches(padded, kernels, strides, (1, 1)), 1, 3))
+    require(y is None or y.size == 2 * len(x), "Y must have a height and width per image")
     if y is not None and len(x) > 1:
         sizes = np.ceil(np.trunc(y.reshape(len(x), 2)) / out_stride)
         counts = np.trunc((sizes + pads.sum(axis=1) - kernels) / strides).astype(int) + 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.checks import require_shape
 
@@ -27,6 +28,8 @@ def yolo_box(
     batch, _, rows, columns = x.shape
     require_shape(img_size, (batch, 2), "ImgSize")
     count = len(anchors) // 2
+    wanted = count * (5 + class_num + iou_aware)
+    require(x.shape[1] == wanted, f"X must have {wanted} channels for its anchors and classes")
     ious, heads = np.split(x, [count if iou_aware else 0], axis=1)
     raw = np.moveaxis(heads.reshape(batch, count, 5 + class_num, rows, columns), 2, -1)
     squashed = 1 / (1 + np.exp(-raw))

@@ -69,4 +69,20 @@ CASES = [
         np.int64(0),
         reduce_op="MAX",
     ),
+    # A NaN equals nothing, and sorts last.
+    canonical(
+        "unique",
+        array([2, np.nan, 0, np.nan, 2, np.inf]),
+        fetch=(1, 1, 1, 1),
+        want=([0, 2, np.inf, np.nan, np.nan], [2, 0, 5, 1, 3], [1, 3, 0, 4, 1, 2], [1, 2, 1, 1, 1]),
+    ),
+    canonical(
+        "unique", array([2, np.nan, 1, np.nan, 2]), is_sorted=False, want=[2, np.nan, 1, np.nan]
+    ),
+    canonical(
+        "unique",
+        array([[2, np.nan], [1, 1], [2, np.nan], [1, 1]]),
+        axis=[0],
+        want=[[1, 1], [2, np.nan], [2, np.nan]],
+    ),
 ]

@@ -17,4 +17,16 @@ CASES = [
     case("matrix_power", X=SQUARE, n=-2, want=[[29, -12], [-12, 5]]),
     case("matrix_power", X=floats(2, 3, 3, dtype="float64"), n=6),
     case("matrix_power", X=floats(2, 3, 3), n=0, dynamic="all"),
+    *(
+        case(
+            "trace",
+            Input=array([[1, 2], [3, 4]]),
+            offset=1,
+            axis1=1,
+            axis2=0,
+            sorts_axes=sorts,
+            want=want,
+        )
+        for sorts, want in [(False, 3), (True, 2)]
+    ),
 ]

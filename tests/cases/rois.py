@@ -47,4 +47,14 @@ CASES = [
     of_ramp("psroi_pool", [0, 0, 0.5, 1], 2.5),
     pooled("psroi_pool", output_channels=3, refused="channels"),
     pooled("roi_align", pooled_height=0, refused="at least 1"),
+    of_ramp("roi_align", [1, 1, 1, 1], 0, aligned=True, nan_if_empty=False),
+    # What is not finite stays in its own bin.
+    canonical(
+        "psroi_pool",
+        array([[[[np.nan, 0, 1, 3, np.inf, 0, -np.inf, 0, np.inf, -np.inf, 5, 7]]] * 6]),
+        array([[0.0, 0, 11, 0]]),
+        counts(1),
+        pooled_width=6,
+        want=[[[[np.nan, 2, np.inf, -np.inf, np.nan, 6]]]],
+    ),
 ]

@@ -91,4 +91,29 @@ CASES = [
     canonical(
         "masked_fill", GRID[0], array([[True], [False]]), array(9), want=[[9] * 3, [1, 2, 3]]
     ),
+    # A maximum starts from the element, or else from the first value, and keeps a NaN only there.
+    *(
+        canonical(
+            "put_along_axis",
+            array([[1, np.nan, 1, 1, 1]]),
+            array([[0, 1, 2, 2, 3, 3]]),
+            array([[np.nan, 5, np.nan, 5, 5, np.nan]]),
+            axis=1,
+            reduce="amax",
+            include_self=include_self,
+            want=[want],
+        )
+        for include_self, want in [(True, [1, np.nan, 5, 5, 1]), (False, [np.nan, 5, np.nan, 5, 1])]
+    ),
+    # So many writers that a device which lets them race is unlikely to keep the last.
+    canonical("scatter", array([0]), np.zeros(5000, "int64"), np.arange(5000), want=[4999]),
+    canonical("index_put", array([0]), [np.zeros(5000, "int64")], np.arange(5000), want=[4999]),
+    canonical(
+        "put_along_axis",
+        array([0, 0]),
+        np.arange(5000) % 4 - 2,
+        np.arange(5000),
+        axis=0,
+        want=[4998, 4999],
+    ),
 ]
