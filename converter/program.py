@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from paddleops.converter.dtypes import Array, DType
 from paddleops.converter.files import File
 
-Release: TypeAlias = tuple[int, int]
+Release: TypeAlias = tuple[int, ...]  # major, minor and, where it is known, patch
 
 
 @dataclass(frozen=True)

@@ -6,21 +6,19 @@ from collections.abc import Callable
 from paddleops.converter.errors import require
 from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.spelling import spell
-from paddleops.converter.program import Release
 
 
-def _limited_before(
-    release: Release, name: str, low: float = -math.inf, high: float = math.inf
-) -> Callable[[Draft], None]:
+def _limited(name: str, low: float = -math.inf, high: float = math.inf) -> Callable[[Draft], None]:
     """Earlier releases used a formula that agrees with today's only in a range of the attribute."""
 
     def check(draft: Draft) -> None:
         value = draft.kwargs.get(name)
-        if draft.release < release and isinstance(value, int | float):
+        until = draft.earlier.get("old_formula_until")
+        if until and isinstance(value, int | float):
             require(
                 low <= value <= high,
                 f"{draft.origin.spell(name, False)} = {value} is supported only in models from "
-                f"Paddle {release[0]}.{release[1]} onwards, where its meaning changed",
+                f"Paddle {until} onwards, where its meaning changed",
             )
 
     return check
@@ -34,12 +32,12 @@ spell("hard_sigmoid", "hardsigmoid")
 spell("hard_swish", "hardswish")
 spell("softshrink", rename={"lambda": "threshold"})
 spell("rrelu", training_outputs="Noise")
-spell("elu", rewrite=_limited_before((2, 0), "alpha", low=0))
-spell("mish", rename={"threshold": "lambda_"}, rewrite=_limited_before((2, 3), "lambda_", low=6))
+spell("elu", rewrite=_limited("alpha", low=0))
+spell("mish", rename={"threshold": "lambda_"}, rewrite=_limited("lambda_", low=6))
 spell(
     "leaky_relu",
     rename={"alpha": "negative_slope"},
-    rewrite=_limited_before((2, 0), "negative_slope", high=1),
+    rewrite=_limited("negative_slope", high=1),
 )
 spell("softmax", inert="data_format")
 spell(
@@ -48,3 +46,4 @@ spell(
     rename={"dropout_prob": "p", "dropout_implementation": "mode"},
     inert="Seed",
 )
+spell("swiglu", outputs="out")

@@ -7,7 +7,7 @@ from paddleops.converter.fluid.spelling import spell
 
 def bias_of_onednn(draft: Draft) -> None:
     """Only oneDNN's kernels add a Bias input, and since 2.5 only the transposed ones."""
-    has_kernel = draft.release < (2, 5) or draft.type.endswith("transpose")
+    has_kernel = draft.earlier.get("takes_bias") or draft.type.endswith("transpose")
     require(
         not draft.kwargs.get("bias") or (has_kernel and draft.kwargs.get("use_mkldnn")),
         "Paddle would ignore its input 'Bias'. Remove it, or add it with elementwise_add",

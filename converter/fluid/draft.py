@@ -1,9 +1,10 @@
 """An op on its way to the canonical form, as a spelling's rewrite sees it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from paddleops.converter.program import Block, Op, Origin, Release, Var
+from paddleops.converter.program import Block, Op, Origin, Var
 
 
 @dataclass
@@ -14,7 +15,7 @@ class Draft:
     kwargs: dict[str, Any]
     results: list[tuple[Var, ...]]
     origin: Origin
-    release: Release
+    earlier: Mapping[str, Any]  # how the saving release differs from today's, from `releases.py`
     blocks: tuple[Block, ...] = ()
     _before: list[Op] = field(default_factory=list)
     _after: list[Op] = field(default_factory=list)

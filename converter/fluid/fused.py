@@ -58,13 +58,13 @@ def _pooled_and_joined(draft: Draft) -> None:
 
 _FLOAT_ONLY = {"Scale_data": 1, "Shift_data": 0}
 
-spell("fc", only={"support_int8": False}, rewrite=_fc)
-spell("fusion_repeated_fc_relu", "assign", training_outputs="ReluOut", rewrite=_repeated_fc_relu)
+spell("fc", only={"support_int8": False}, rewrite=_fc, is_fused=True)
+spell("fusion_repeated_fc_relu", "assign", is_fused=True, rewrite=_repeated_fc_relu)
 spell(
     "fusion_gru",
     "gru",
     outputs="Hidden",
-    training_outputs="ReorderedH0 XX BatchedInput BatchedOut",
+    is_fused=True,
     rename={"WeightH": "weight"},
     inert="use_seq",
     # Paddle's kernels disagree on the other value: the plain one ignores it, and oneDNN's does not.
@@ -75,8 +75,7 @@ spell(
     "fusion_lstm",
     "lstm",
     outputs="Hidden Cell",
-    training_outputs="""XX BatchedInput BatchedHidden BatchedCell ReorderedH0 ReorderedC0
-        CheckedCell""",
+    is_fused=True,
     rename={"WeightH": "weight"},
     inert="use_seq",
     only=_FLOAT_ONLY,
@@ -85,8 +84,14 @@ spell(
 spell(
     "fusion_seqconv_eltadd_relu",
     "relu",
-    training_outputs="ColMat",
+    is_fused=True,
     rename=CONTEXT_NAMES,
     rewrite=_sequence_conv_relu,
 )
-spell("fusion_seqpool_concat", "rows_as_sequences", only={"axis": 1}, rewrite=_pooled_and_joined)
+spell(
+    "fusion_seqpool_concat",
+    "rows_as_sequences",
+    only={"axis": 1},
+    rewrite=_pooled_and_joined,
+    is_fused=True,
+)

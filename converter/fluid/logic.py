@@ -3,7 +3,6 @@
 from paddleops.converter.errors import Error
 from paddleops.converter.fluid.arithmetic import align_operands
 from paddleops.converter.fluid.draft import Draft
-from paddleops.converter.fluid.reductions import without_scalars
 from paddleops.converter.fluid.spelling import spell
 
 
@@ -15,8 +14,6 @@ def _tolerances(draft: Draft) -> None:
                 draft.kwargs[name] = float(text)
             except ValueError as error:
                 raise Error(f"{name} must be a number, not {text!r}") from error
-    if draft.type == "allclose":
-        without_scalars(draft)
 
 
 def _of_whole_tensor(draft: Draft) -> None:
@@ -26,7 +23,7 @@ def _of_whole_tensor(draft: Draft) -> None:
 
 spell("equal not_equal less_than less_equal greater_than greater_equal", rewrite=align_operands)
 spell("logical_and logical_or logical_xor logical_not")
-spell("equal_all is_empty", rewrite=without_scalars)
+spell("equal_all is_empty")
 spell("isclose allclose", rename={"Input": "x", "Other": "y"}, rewrite=_tolerances)
 for _type in ("isnan", "isinf", "isfinite"):
     spell(_type, rewrite=_of_whole_tensor)

@@ -1,12 +1,11 @@
 """Losses, which some inference programs keep as scores."""
 
-from paddleops.converter.fluid.reductions import without_scalars
 from paddleops.converter.fluid.spelling import spell
 
 spell("bce_loss sigmoid_cross_entropy_with_logits")
 spell("huber_loss", outputs="Out Residual", rename={"Y": "label"})
-spell("kldiv_loss", outputs="Loss", rename={"Target": "label"}, rewrite=without_scalars)
-spell("nll_loss", outputs="Out Total_weight", rewrite=without_scalars)
+spell("kldiv_loss", outputs="Loss", rename={"Target": "label"})
+spell("nll_loss", outputs="Out Total_weight")
 spell("label_smooth")
 spell("softmax_with_cross_entropy", "cross_entropy_with_softmax", outputs="Softmax Loss")
 spell("cross_entropy", outputs="Y")

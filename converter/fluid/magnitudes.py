@@ -1,17 +1,17 @@
 """Norms of vectors, and what is scaled or compared by them."""
 
 from paddleops.converter.fluid.draft import Draft
-from paddleops.converter.fluid.reductions import over_axes, without_scalars
+from paddleops.converter.fluid.reductions import over_axes
 from paddleops.converter.fluid.spelling import spell
 
 
 def _p_norm(draft: Draft) -> None:
-    if draft.release >= (2, 0):
-        without_scalars(draft)
+    if draft.earlier.get("keeps_flat_axis") and draft.kwargs.get("asvector"):
+        draft.after("at_least_1d")
 
 
 spell("p_norm", rewrite=_p_norm)
-spell("dist", rewrite=without_scalars)
+spell("dist")
 spell("norm", outputs="Out Norm")
 spell("renorm")
 spell("cos_sim", outputs="Out XNorm YNorm")

@@ -1,8 +1,16 @@
 """Greedy non-maximum suppression."""
 
+from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.spelling import spell
 
 _BBOXES = {"BBoxes": "bboxes"}
+
+
+def lod_unless_counted(draft: Draft) -> None:
+    """Where the op also gives each image's count, its LoD would only be one more output."""
+    has_counts = bool(draft.results[2])
+    draft.kwargs["with_lod"] = draft.earlier.get("has_lod", False) and not has_counts
+
 
 spell("nms", outputs="KeepBoxesIdxs", rename={"Boxes": "x", "iou_threshold": "threshold"})
 spell(
@@ -19,5 +27,5 @@ spell(
     rename=_BBOXES,
     defaults={"with_lod": True},
 )
-spell("multiclass_nms3", outputs="Out Index NmsRoisNum", rename=_BBOXES)
+spell("multiclass_nms3", outputs="Out Index NmsRoisNum", rename=_BBOXES, rewrite=lod_unless_counted)
 spell("retinanet_detection_output", rename=_BBOXES)

@@ -4,17 +4,9 @@ from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.spelling import spell
 
 
-def without_scalars(draft: Draft) -> None:
-    """Up to release 2.4, a result that has no axis left has the shape [1]."""
-    if draft.release < (2, 5):
-        for position in range(len(draft.results) - 1):
-            draft.after("at_least_1d", position)
-
-
 def over_axes(draft: Draft) -> None:
     if draft.kwargs.pop("reduce_all", False):
         draft.kwargs["axis"] = []
-    without_scalars(draft)
 
 
 _REDUCTION = {"dim": "axis", "keep_dim": "keepdim"}
@@ -37,5 +29,5 @@ spell(
     inert="in_dtype",
     rewrite=over_axes,
 )
-spell("mean", "mean_all", rewrite=without_scalars)
+spell("mean", "mean_all")
 spell("logsumexp", rename=_REDUCTION, defaults={"axis": [0]}, rewrite=over_axes)

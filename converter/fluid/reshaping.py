@@ -1,7 +1,6 @@
 """Ops that measure a tensor, or rearrange its axes."""
 
 from paddleops.converter.fluid.draft import Draft
-from paddleops.converter.fluid.reductions import without_scalars
 from paddleops.converter.fluid.spelling import spell
 
 
@@ -38,4 +37,5 @@ spell(
 spell("flatten flatten2", "flatten2", training_outputs="XShape")
 spell("flatten_contiguous_range", "flatten", training_outputs="XShape")
 spell("shape", rename={"Input": "x"})
-spell("size", "numel", rename={"Input": "x"}, rewrite=without_scalars)
+spell("size", "numel", rename={"Input": "x"})
+spell("shape64", outputs="out", rename={"input": "x"})

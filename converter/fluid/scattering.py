@@ -10,3 +10,4 @@ spell(
     outputs="Result",
     rename={"Input": "x", "Axis": "axis", "Reduce": "reduce", "Include_self": "include_self"},
 )
+spell("masked_fill", outputs="out")

@@ -1,18 +1,21 @@
 """Slices, crops, flips and rolls."""
 
 from paddleops.converter.fluid.draft import Draft
-from paddleops.converter.fluid.reductions import without_scalars
 from paddleops.converter.fluid.spelling import spell
 
 
 def _strided_slice(draft: Draft) -> None:
-    if draft.release < (2, 0):
-        draft.kwargs["steps_from_end"] = True
-    without_scalars(draft)
+    """Unlike `slice`, it leaves the shape [1] in every release."""
+    draft.after("at_least_1d")
 
 
-spell("slice", rename={"Input": "x"}, rewrite=without_scalars)
+def _reverse(draft: Draft) -> None:
+    """The two differ only in that `flip` keeps the LoD."""
+    draft.type = "reverse" if draft.earlier.get("drops_lod") else "flip"
+
+
+spell("slice", rename={"Input": "x"})
 spell("strided_slice", rename={"Input": "x"}, rewrite=_strided_slice)
 spell("crop crop_tensor", "crop")
-spell("reverse")
+spell("reverse", rewrite=_reverse)
 spell("flip roll", rename={"dims": "axis"})

@@ -20,6 +20,7 @@ class Spelling:
     inert: tuple[str, ...] = ()
     only: Mapping[str, Any] = field(default_factory=dict)
     rewrite: Callable[[Draft], None] | None = None
+    is_fused: bool = False
 
     def parameter(self, written: str, is_slot: bool) -> str:
         """The canonical name of a slot or an attribute. `AxisTensor` is `axis`."""
@@ -54,6 +55,7 @@ def spell(
     inert: str = "",
     only: Mapping[str, Any] | None = None,
     rewrite: Callable[[Draft], None] | None = None,
+    is_fused: bool = False,
 ) -> None:
     """Declare old op types. Lists of names are strings with spaces between.
 
@@ -65,6 +67,8 @@ def spell(
     inert: attributes and input slots that cannot change a result.
     only: attributes that are supported at one value, which does nothing.
     rewrite: the last step, for what a table cannot say.
+    is_fused: it may have any other output slots, which hold intermediate results and are not
+        computed. The passes that make such ops write slots that even Paddle does not declare.
     """
     for op_type in types.split():
         assert op_type not in _SPELLINGS, f"{op_type} is spelt twice"
@@ -77,6 +81,7 @@ def spell(
             inert=tuple(inert.split()),
             only=only or {},
             rewrite=rewrite,
+            is_fused=is_fused,
         )
 
 

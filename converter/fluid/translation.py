@@ -6,11 +6,13 @@ from typing import Any, TypeAlias
 
 from paddleops.converter.errors import Error, located, require, suggestion
 from paddleops.converter.fluid.draft import Draft
+from paddleops.converter.fluid.early_returns import without_return_seeds
 from paddleops.converter.fluid.spelling import Spelling, spellings
 from paddleops.converter.fluid.variables import array_creations, array_names, special_form
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.names import Namespace
 from paddleops.converter.program import Block, Op, Origin, Program, Release, Var
+from paddleops.converter.releases import earlier_behaviour
 
 # How an op of a user's own is translated, given its blocks.
 OwnTranslation: TypeAlias = Callable[[SavedOp, tuple[Block, ...]], list[Op]]
@@ -34,6 +36,8 @@ _SWITCHED_OFF: dict[str, Any] = {
     "fuse_relu_before_depthwise_conv": False,
     "fuse_residual_connection": False,
     "fuse_with_relu": False,
+    "fused_output_scale": 1,
+    "fused_reshape2_shape": [],
     "Scale_in": 1,
     "Scale_in_eltwise": 1,
     "Scale_out": 1,
@@ -49,6 +53,8 @@ def translate(saved: SavedProgram, own: OwnOps | None = None) -> Program:
     fetch = _unread_results(saved_ops) if saved.fetch is None else saved.fetch
     arrays = array_names(replace(saved.block, ops=saved_ops))
     main = replace(saved.block, ops=saved_ops, local_names=arrays)
+    if earlier_behaviour(saved.release, "fluid.fill_constant").get("seeds_early_return"):
+        main = without_return_seeds(main, saved.declared_type)
     return Program(
         source=saved.source,
         format=saved.format,
@@ -90,9 +96,13 @@ def spelt(
     origin = Origin(saved.place, saved.type, spelling.written, saved)
     with located(origin):
         kwargs, results = _arguments(saved, spelling), _results(saved, spelling)
-        draft = Draft(spelling.canonical, kwargs, results, origin, release, blocks)
+        earlier = earlier_behaviour(release, f"fluid.{saved.type}")
+        draft = Draft(spelling.canonical, kwargs, results, origin, earlier, blocks)
         if spelling.rewrite:
             spelling.rewrite(draft)
+        if earlier.get("at_least_1d"):
+            for position in range(len(spelling.outputs)):
+                draft.after("at_least_1d", position)
     return draft.ops()
 
 
@@ -126,15 +136,16 @@ def _is_unset(name: str, value: Any) -> bool:
 
 def _results(saved: SavedOp, spelling: Spelling) -> list[tuple[Var, ...]]:
     outputs = saved.outputs or {}
-    for slot, names in outputs.items():
-        if names and slot not in spelling.outputs + spelling.training_outputs:
+    others = [slot for slot, names in outputs.items() if names and slot not in spelling.outputs]
+    for slot in others:
+        if not spelling.is_fused and slot not in spelling.training_outputs:
             known = spelling.outputs
             advice = suggestion(slot, known) or f" It has: {', '.join(known)}."
             raise Error(f"it has no output {slot!r}.{advice}")
     # At inference an op leaves alone the inputs that training would update, such as a running mean.
     inputs = {name for names in saved.inputs.values() for name in names}
     results = [outputs.get(slot, ()) for slot in spelling.outputs]
-    withheld = [name for slot in spelling.training_outputs for name in outputs.get(slot, ())]
+    withheld = [name for slot in others for name in outputs[slot]]
     results.append([name for name in withheld if name not in inputs])
     return [tuple(map(Var, names)) for names in results]
 

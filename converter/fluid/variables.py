@@ -13,7 +13,7 @@ _UNBOUND = 1.77113e27
 
 def array_names(main: SavedBlock) -> frozenset[str]:
     """The variables that are declared as arrays or, in a typed program, used as such."""
-    blocks = list(_blocks_in(main))
+    blocks = list(blocks_in(main))
     names = {name for block in blocks for name in block.array_names}
     for op in (op for block in blocks for op in block.ops):
         copies_array = op.type in ("assign", "select_input") and names & {*op.inputs.get("X", ())}
@@ -24,7 +24,7 @@ def array_names(main: SavedBlock) -> frozenset[str]:
 
 def array_creations(block: SavedBlock, arrays: frozenset[str], place: str) -> list[Op]:
     """An array starts empty each time that the block which declares it runs."""
-    used = {name for b in _blocks_in(block) for op in b.ops for name in _names_in(op)}
+    used = {name for b in blocks_in(block) for op in b.ops for name in _names_in(op)}
     names = arrays & used & block.local_names
     origin = Origin(place, "create_array")
     return [Op("create_array", (), {}, ((Var(name),),), origin) for name in sorted(names)]
@@ -46,6 +46,11 @@ def special_form(op: SavedOp, arrays: frozenset[str]) -> Op | None:
     return Op("slice_array", (sliced, starts, ends), {"strides": strides}, results, origin)
 
 
+def as_unbound(op: SavedOp) -> SavedOp:
+    """The op that later releases save for a variable that is not yet bound."""
+    return SavedOp("assign_value", {}, op.outputs, {"fp32_values": [_UNBOUND]}, op.place)
+
+
 def _is_unbound(values: Any) -> bool:
     is_one_number = isinstance(values, list) and len(values) == 1 and isinstance(values[0], float)
     return is_one_number and math.isclose(values[0], _UNBOUND, rel_tol=1e-7)
@@ -57,16 +62,16 @@ def _bound(op: SavedOp, slot: str) -> Any:
 
 
 def _out(op: SavedOp) -> list[str]:
-    return list((op.outputs or {}).get("Out", ()))
+    return list(op.output("Out"))
 
 
 def _names_in(op: SavedOp) -> list[str]:
     return [name for names in (*op.inputs.values(), *(op.outputs or {}).values()) for name in names]
 
 
-def _blocks_in(block: SavedBlock) -> Iterator[SavedBlock]:
+def blocks_in(block: SavedBlock) -> Iterator[SavedBlock]:
     yield block
     for op in block.ops:
         for value in op.attrs.values():
             if isinstance(value, SavedBlock):
-                yield from _blocks_in(value)
+                yield from blocks_in(value)

@@ -12,9 +12,9 @@ from paddleops.converter.files import File
 from paddleops.converter.formats.weight_search import find_weights
 from paddleops.converter.formats.weights import Declared
 from paddleops.converter.program import Block, Feed, Op, Origin, Program, Var, walk
+from paddleops.converter.releases import PIR_RELEASES
 
-_RELEASES = {1: (3, 0), 2: (3, 1), 3: (3, 2), 4: (3, 3)}
-_NEWEST = max(_RELEASES)
+_NEWEST = max(PIR_RELEASES)
 _DTYPES = {
     "bool": "bool",
     "i8": "int8",
@@ -63,7 +63,7 @@ def read(document: Json, path: File, params: Path | Json | None) -> Program:
     read |= {var.name for op in walk(main.ops) for block in op.blocks for var in block.results}
     read |= {var.name for _, var in fetches}
     weights, files = find_weights(reader.declared, read, path, params)
-    release = _RELEASES.get(version, _RELEASES[_NEWEST if version > _NEWEST else 1])
+    release = PIR_RELEASES.get(version, PIR_RELEASES[_NEWEST if version > _NEWEST else 1])
     feeds, types = tuple(reader.feeds), reader.declared_type
     return Program(source, "PIR", release, feeds, weights, main.ops, fetches, (path, *files), types)
 

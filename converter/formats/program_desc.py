@@ -17,6 +17,7 @@ from paddleops.converter.formats.weight_search import find_weights
 from paddleops.converter.formats.weights import Declared
 from paddleops.converter.limits import require_at_most
 from paddleops.converter.program import Feed, Release, Var
+from paddleops.converter.releases import release_listing
 
 _DENSE_TENSOR = 7
 _TENSOR_ARRAY = 13
@@ -177,6 +178,9 @@ def _declared_type(variables: Mapping[str, Any], name: str) -> Feed | None:
 def _release(message: Any, path: File) -> Release:
     number = message.version.number
     if number >= 1_000_000:
-        return number // 1_000_000, number // 1000 % 1000
+        return number // 1_000_000, number // 1000 % 1000, number % 1000
     # Development builds, and all before 1.6, write 0. Only 2.x keeps a table of op versions.
-    return (2, 0) if message.HasField("op_versions") or path.suffix == ".pdmodel" else (1, 5)
+    if not message.HasField("op_versions") and path.suffix != ".pdmodel":
+        return (1, 5)
+    pairs = message.op_versions.pairs
+    return release_listing({_text(pair.type): pair.version.number for pair in pairs})

@@ -16,6 +16,9 @@ class SavedOp:
     attrs: Mapping[str, Any]  # a value may be a Var or a SavedBlock
     place: str
 
+    def output(self, slot: str) -> Sequence[str]:
+        return (self.outputs or {}).get(slot, ())
+
 
 @dataclass(frozen=True)
 class SavedBlock:

@@ -12,7 +12,13 @@ _Field = descriptor_pb2.FieldDescriptorProto
 
 # Each field is number: (name, type). A type in a list is repeated. Enums are read as int32.
 _MESSAGES: dict[str, dict[int, tuple[str, str | list[str]]]] = {
-    "Program": {1: ("blocks", ["Block"]), 4: ("version", "Version"), 5: ("op_versions", "bytes")},
+    "Program": {
+        1: ("blocks", ["Block"]),
+        4: ("version", "Version"),
+        5: ("op_versions", "OpVersions"),
+    },
+    "OpVersions": {1: ("pairs", ["OpVersion"])},
+    "OpVersion": {1: ("type", "bytes"), 2: ("version", "Version")},
     "Version": {1: ("number", "int64")},
     "Block": {
         1: ("index", "int32"),

@@ -12,6 +12,11 @@ def cast_to(x: Value, *, dtype: DType) -> Value:
     return cast(x, dtype)
 
 
+@lowers("cast_like", keeps_lod="x")
+def cast_like(x: Value, like: Value) -> Value:
+    return cast(x, like.dtype)
+
+
 @lowers("assign", "share_data")
 def assign(x: object) -> object:
     """x may also be a tensor array."""

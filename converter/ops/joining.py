@@ -29,10 +29,10 @@ _MAX_RANK = 9
 
 
 @lowers("concat")
-def concat(x: Sequence[Value], axis: int = 0) -> Value:
+def concat(x: Sequence[Value], axis: int = 0, *, merge_lod: bool = True) -> Value:
     require(x, "it needs at least one tensor")
     axis = axis_of(axis, x[0].rank)
-    is_merged = axis == 0 and all(part.lod for part in x)
+    is_merged = merge_lod and axis == 0 and all(part.lod for part in x)
     return _joined(x, axis).with_lod(_merged_lod(x) if is_merged else x[0].lod)
 
 

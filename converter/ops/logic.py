@@ -41,29 +41,31 @@ def logical_not(x: Value) -> Value:
 
 
 @lowers("equal", keeps_lod="x")
-def equal(x: Value, y: Value, *, tolerance: float = 1e-15) -> Value:
+def equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
     """To Paddle, floats that differ by less than the tolerance are equal."""
     x, y = promoted(x, y)
-    is_same = op.Equal(x, y)
-    return is_same | (op.Abs(widened(x) - widened(y)) < tolerance) if is_float(x.dtype) else is_same
+    if not is_float(x.dtype):
+        return op.Equal(x, y)
+    is_near = op.Abs(widened(x) - widened(y)) < tolerance
+    return op.Equal(x, y) | is_near if equal_inf else is_near
 
 
 @lowers("not_equal", keeps_lod="x")
-def not_equal(x: Value, y: Value, *, tolerance: float = 1e-15) -> Value:
-    return ~equal(x, y, tolerance=tolerance)
+def not_equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
+    return ~equal(x, y, tolerance=tolerance, equal_inf=equal_inf)
 
 
 @lowers("equal_all")
-def equal_all(x: Value, y: Value, *, tolerance: float = 1e-15) -> Value:
+def equal_all(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
     """False if the shapes differ."""
     if x.rank != y.rank:
         return constant(False)
     if x.shape == y.shape:
-        return ~any_true(~equal(x, y, tolerance=tolerance))
+        return ~any_true(~equal(x, y, tolerance=tolerance, equal_inf=equal_inf))
     same_shape = ~any_true(~op.Equal(constant(x.shape), constant(y.shape)))
     count = op.Where(same_shape, cast(product(x.shape), INT64), 0)
     left, right = (op.Slice(reshape(z, [-1]), [0], [count], shape=[count]) for z in (x, y))
-    return same_shape & ~any_true(~equal(left, right, tolerance=tolerance))
+    return same_shape & ~any_true(~equal(left, right, tolerance=tolerance, equal_inf=equal_inf))
 
 
 @lowers("isclose", keeps_lod="x")

@@ -52,7 +52,7 @@ def norm(x: Value, *, axis: int, epsilon: float = 1e-10) -> tuple[Value, Value]:
     return x / length, length
 
 
-@lowers("renorm")
+@lowers("renorm", keeps_lod="x")
 def renorm(x: Value, *, p: float, axis: int, max_norm: float) -> Value:
     require(p > 0, f"p must be above 0, not {p}")
     others = [each for each in range(x.rank) if each != axis_of(axis, x.rank)]

@@ -35,7 +35,8 @@ from paddleops.converter.ops.suppression import Suppression
 
 
 @lowers("nms")
-def nms(x: Value, *, threshold: float = 1.0) -> Value:
+def nms(x: Value, *, threshold: float = 1.0, padded: bool = False) -> Value:
+    """If padded, zeros follow the kept indices, up to the number of boxes."""
     require_boxes(x, "Boxes", 2)
     require(threshold >= 0, f"the threshold cannot be negative, as {threshold} is")
     left, top, right, bottom = edges_of(x)
@@ -44,7 +45,10 @@ def nms(x: Value, *, threshold: float = 1.0) -> Value:
     rows = true_positions(has_area)
     group = one_group(rows.shape[0])
     kept = Suppression(threshold).survivors(op.Gather(x, rows), group)
-    return true_positions(op.ScatterElements(~has_area, rows, kept))
+    indices = true_positions(op.ScatterElements(~has_area, rows, kept))
+    if padded:
+        return op.Pad(indices, [0, x.shape[0] - indices.shape[0]], shape=[x.shape[0]])
+    return indices
 
 
 @lowers("multiclass_nms3")

@@ -124,22 +124,37 @@ def strided_slice(
     decrease_axis: Sequence[int] = (),
     through_first: bool = False,
     steps_from_end: bool = False,
+    unclipped: bool = False,
 ) -> Value:
     spans = spans_of(x, axes, starts, ends, strides)
+    if unclipped:
+        x = _with_bounds_inside(x, spans)
     if steps_from_end:
         for span in spans:
-            x = _sliced_as_in_paddle_1(x, span)
+            x = _sliced_from_end(x, span)
         return squeeze(x, *decrease_axis)
     if through_first:
         spans = [_as_in_paddle_2(span, x.shape[span.axis]) for span in spans]
     return _selected(x, spans, decrease_axis)
 
 
-def _sliced_as_in_paddle_1(x: Value, span: Span) -> Value:
+def _with_bounds_inside(x: Value, spans: Sequence[Span]) -> Value:
+    """Paddle 2.2 did not clip a span that reaches before element 0, and read other memory."""
+    for axis, start, end, step in spans:
+        lowest = (
+            start if is_size(step) else op.Where(cast(step, INT64) < 0, cast(end, INT64), start)
+        )
+        if not is_size(lowest):
+            is_outside = (cast(lowest, INT64) < -1) & (cast(lowest, INT64) < -x.shape[axis])
+            x = checked(x, is_outside, "in Paddle 2.2, a slice cannot reach before element 0")
+    return x
+
+
+def _sliced_from_end(x: Value, span: Span) -> Value:
     """Going backwards, it counted its steps from the end of the span, and not from the start."""
     if is_size(span.step):
         return sliced(x, [span])
-    require(isinstance(span.step, int), "Paddle 1's strides must be constants")
+    require(isinstance(span.step, int), "up to Paddle 2.1, the strides must be constants")
     x = sliced(x, [through_first_element(span._replace(step=-1), x.shape[span.axis])])
     if span.step == -1:
         return x

@@ -11,6 +11,11 @@ def cast_to(x: Array, *, dtype: DType) -> Array:
     return (x if dtype.kind in "bc" else x.real).astype(dtype)
 
 
+@computes("cast_like", keeps_lod="x")
+def cast_like(x: Array, like: Array) -> Array:
+    return x.astype(like.dtype)
+
+
 @computes("assign", "share_data")
 def assign(x: object) -> object:
     """x may also be a tensor array."""

@@ -11,10 +11,10 @@ from paddleops.converter.reference.ragged import Ragged, offsets_of
 
 
 @computes("concat")
-def concat(x: Sequence[Ragged], axis: int = 0) -> Ragged:
+def concat(x: Sequence[Ragged], axis: int = 0, *, merge_lod: bool = True) -> Ragged:
     arrays = [part.data for part in x]
     y = np.concatenate([a for a in arrays if a.shape[axis:][:1] != (0,)] or arrays, axis)
-    if axis % y.ndim or not all(part.lod for part in x):
+    if not merge_lod or axis % y.ndim or not all(part.lod for part in x):
         return Ragged(y, x[0].lod)
     levels = zip(*(part.lod for part in x), strict=True)
     lengths = (np.concatenate([np.diff(offsets) for offsets in level]) for level in levels)

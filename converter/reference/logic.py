@@ -40,21 +40,24 @@ def logical_not(x: Array) -> Array:
 
 
 @computes("equal", keeps_lod="x")
-def equal(x: Array, y: Array, *, tolerance: float = 1e-15) -> Array:
+def equal(x: Array, y: Array, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Array:
     x, y = promoted(x, y)
     if not is_float(x.dtype):
         return np.asarray(x == y)
-    return np.asarray((x == y) | (np.abs(x.astype(np.float64) - y.astype(np.float64)) < tolerance))
+    is_near = np.abs(x.astype(np.float64) - y.astype(np.float64)) < tolerance
+    return np.asarray(is_near | ((x == y) & equal_inf))
 
 
 @computes("not_equal", keeps_lod="x")
-def not_equal(x: Array, y: Array, *, tolerance: float = 1e-15) -> Array:
-    return ~equal(x, y, tolerance=tolerance)
+def not_equal(x: Array, y: Array, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Array:
+    return ~equal(x, y, tolerance=tolerance, equal_inf=equal_inf)
 
 
 @computes("equal_all")
-def equal_all(x: Array, y: Array, *, tolerance: float = 1e-15) -> Array:
-    return np.asarray(x.shape == y.shape and equal(x, y, tolerance=tolerance).all())
+def equal_all(x: Array, y: Array, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Array:
+    return np.asarray(
+        x.shape == y.shape and equal(x, y, tolerance=tolerance, equal_inf=equal_inf).all()
+    )
 
 
 @computes("isclose", keeps_lod="x")

@@ -54,7 +54,7 @@ def norm(x: Array, *, axis: int, epsilon: float = 1e-10) -> tuple[Array, Array]:
     return x / length, length
 
 
-@computes("renorm")
+@computes("renorm", keeps_lod="x")
 def renorm(x: Array, *, p: float, axis: int, max_norm: float) -> Array:
     length = _norm(x, p, tuple(np.delete(np.arange(x.ndim), axis)), keepdim=True)
     return np.where(length > max_norm, x / length * max_norm, x).astype(x.dtype)

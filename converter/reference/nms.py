@@ -20,12 +20,13 @@ from paddleops.converter.reference.suppression import best_above, best_first, gr
 
 
 @computes("nms")
-def nms(x: Array, *, threshold: float = 1.0) -> Array:
+def nms(x: Array, *, threshold: float = 1.0, padded: bool = False) -> Array:
     is_kept = np.ones(len(x), bool)
     for i, box in enumerate(x):
         if is_kept[i]:
             is_kept[i + 1 :] &= ~(plain_iou(box, x[i + 1 :], 0) > threshold)
-    return np.flatnonzero(is_kept).astype(np.int64)
+    indices = np.flatnonzero(is_kept).astype(np.int64)
+    return np.pad(indices, (0, len(x) - len(indices))) if padded else indices
 
 
 @computes("multiclass_nms3")

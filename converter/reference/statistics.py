@@ -38,7 +38,9 @@ def _variance(x: Array, axis: Sequence[int], keepdim: bool, correction: float) -
     axes = axes_of(x, axis)
     count = np.prod([x.shape[each] for each in axes])
     deviations = x - x.sum(axes, FLOAT64, keepdims=True) / count
-    return np.asarray(np.square(deviations).sum(axes, keepdims=keepdim) / max(count - correction, 0))
+    return np.asarray(
+        np.square(deviations).sum(axes, keepdims=keepdim) / max(count - correction, 0)
+    )
 
 
 @computes("nansum")
