@@ -24,7 +24,7 @@ def checked(x: Value, failed: Any, message: str) -> Value:
         return x
     if x.dims == ():  # ONNX Runtime 1.23 takes adding an empty shape for adding 0
         return reshape(checked(reshape(x, [1]), failed, message), [])
-    zero = _zero_unless(failed, message)
+    zero = zero_unless(failed, message)
     # The sum hides from every optimiser that this Reshape changes nothing.
     # With `allowzero`, ONNX Runtime does not fuse it away with the next: see false_fusions.py.
     literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
@@ -32,7 +32,7 @@ def checked(x: Value, failed: Any, message: str) -> Value:
     return same.with_lod(x.lod)
 
 
-def _zero_unless(failed: Value, message: str) -> Value:
+def zero_unless(failed: Value, message: str) -> Value:
     if failed.dims != ():
         failed = op.ReduceSum(cast(failed, FLOAT32), keepdims=0)  # far faster than in integers
     length = cast(failed, INT64) + constant([1])
@@ -75,7 +75,7 @@ def checked_offsets(offsets: Value, total: Dim, name: str) -> Value:
     message = f"{name}: offsets must start at 0, never decrease and end at the number of rows"
     if offsets.weight:
         return checked(offsets, greater < lesser, message)
-    sound = offsets + _zero_unless(greater < lesser, message)
+    sound = offsets + zero_unless(greater < lesser, message)
     # Its length is measured anew, so that nothing computed from it can fail before the check.
     sound = current().value(sound.node, sound.index, INT64, [None])
     current().last_offsets[sound] = total

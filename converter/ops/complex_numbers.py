@@ -46,7 +46,7 @@ def imag(x: Complex | Value) -> Value:
     return Complex.of(x).imag
 
 
-@lowers("conj")
+@lowers("conj", keeps_lod="x")
 def conj(x: Complex | Value) -> Complex | Value:
     return x if isinstance(x, Value) else Complex(x.real, -x.imag)
 

@@ -11,7 +11,7 @@ from paddleops.converter.dtypes import FLOAT32, INT32, INT64
 from paddleops.converter.errors import require
 from paddleops.converter.graph import Dim, Value, cast, checked, constant, emit, op
 from paddleops.converter.graph.emit import as_dim
-from paddleops.converter.graph.guards import _zero_unless, naming_the_op
+from paddleops.converter.graph.guards import zero_unless, naming_the_op
 from paddleops.converter.graph.state import current
 
 # Each element of the result of these is an element of the first input.
@@ -62,7 +62,7 @@ def guarded(index: Value, failed: Any, message: str) -> Value:
     if current().portable:
         zero = _zero_by_gather(failed, message)
     else:
-        zero = op.Gather(_zero_unless(failed, message), 0)
+        zero = op.Gather(zero_unless(failed, message), 0)
     return op.Add(index, cast(zero, index.dtype), shape=index.shape)
 
 

@@ -35,7 +35,7 @@ def imag(x: Array) -> Array:
     return x.imag
 
 
-@computes("conj")
+@computes("conj", keeps_lod="x")
 def conj(x: Array) -> Array:
     return x.conj()
 
