@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from paddleops.converter.errors import printable
+from paddleops.converter.errors import listed, printable
 from paddleops.converter.program import describe_tensor
 
 if TYPE_CHECKING:
@@ -38,12 +38,14 @@ def show_report(report: "Report") -> None:
         _show_culprit(report.culprit)
     _say(*(f"Note: {note}" for note in report.notes))
     runs = f"{report.runs} runs with {' and as many with '.join(report.ways)}"
-    if not report.ok:
-        _say(f"MISMATCH: the model differs from the reference ({runs}).")
-    elif all(row.verdict == "ok" and not row.unjudged for row in report.rows):
-        _say(f"OK: the model matches the reference ({runs}).")
+    standard = f"Paddle {report.paddle}" if report.paddle else "the reference"
+    if report.ok:
+        _say(f"OK: the model matches {standard} ({runs}).")
+    elif any(row.verdict == "mismatch" for row in report.rows):
+        _say(f"MISMATCH: the model differs from {standard} ({runs}).")
     else:
-        _say(f"OK as far as judged: no mismatch was found ({runs}).")
+        names = listed([row.name for row in report.rows if not row.ok])
+        _say(f"NOT JUDGED: {names} could not be compared with {standard} ({runs}).")
 
 
 def _show_culprit(culprit: "Culprit") -> None:

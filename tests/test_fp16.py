@@ -100,14 +100,14 @@ def test_a_wrong_class_among_thousands_is_a_mismatch():
     assert not paddleops.validate(classifier(1), model, feeds).ok
 
 
-def test_a_tipped_choice_is_not_judged():
+def test_a_tipped_choice_is_judged_by_what_leads_to_it():
     """Two columns of the weight differ by less than float16 can hold."""
     weight = np.ones((32, 2), np.float32) + np.float32([0, 1e-4])
     program = layers(step("arg_max", {"X": "h"}, {"Out": "y"}, axis=1), fetch="y", w=weight)
     feeds = {"x": np.ones((2, 32), np.float32)}
     report = paddleops.validate(program, paddleops.convert(program, fp16=True), feeds)
     assert report.ok
-    assert report.rows[0].unjudged == 2
+    assert "op by op all 2 tensors agree" in report.rows[0].detail
 
 
 @pytest.mark.parametrize(

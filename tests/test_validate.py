@@ -208,8 +208,8 @@ def noisy(scale):
 
 def test_what_follows_a_random_op_is_judged_on_the_models_own_draws():
     (row,) = paddleops.validate(noisy(2)).rows
-    assert row.verdict == "not judged"
-    assert "all 2 tensors agree" in row.detail
+    assert row.verdict == "ok"
+    assert "all 3 tensors agree" in row.detail
     report = paddleops.validate(noisy(2), paddleops.convert(noisy(3)))
     assert (report.ok, report.culprit.type) == (False, "scale")
 
@@ -257,7 +257,8 @@ def test_another_converters_file_may_lack_offsets_and_fix_sizes():
 
     model = as_foreign(paddleops.convert(program(7)))
     report = paddleops.validate(program(-1, lod_level=1), model)
-    assert [row.verdict for row in report.rows] == ["ok", "not judged"]
+    assert [(row.name, row.verdict) for row in report.rows] == [("y", "ok")]
+    assert "the model gives no offsets, so y.lod0 was not compared" in report.notes
     assert "the model fixes the shape of x, to [7, 3]" in report.notes
 
 

@@ -5,6 +5,7 @@ So inputs, outputs, loops and custom ops keep their types, and Casts that nothin
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -15,7 +16,7 @@ from paddleops.converter.graph.emit import emit, op
 from paddleops.converter.graph.inference import schema_of
 from paddleops.converter.graph.quantized import PRODUCTS
 from paddleops.converter.graph.replay import Step, replayed
-from paddleops.converter.graph.serialization import Traced
+from paddleops.converter.graph.serialization import Traced, reachable
 from paddleops.converter.graph.state import OPSET, SMALL, current
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.program import Weight
@@ -32,7 +33,14 @@ _LARGEST_OPERAND = 64.0
 
 
 def halved(traced: Traced) -> Traced:
-    return replayed(traced, _Halving().rewrite)
+    result = replayed(traced, _Halving().rewrite)
+    # Where a Cast back has dropped out, the float16 tensor takes over its Paddle name.
+    kept = set(reachable(result.outputs.values()))
+    labels = {
+        name: _behind_cast(x) if x is not None and _is_halved(x) and x.node not in kept else x
+        for name, x in result.labels.items()
+    }
+    return replace(result, labels=labels)
 
 
 class _Halving:

@@ -10,6 +10,7 @@ from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import Error, located, note, require
 from paddleops.converter.program import Feed, Program
 from paddleops.converter.reference import Evaluation, evaluate
+from paddleops.converter.validation.given_sizes import require_room
 from paddleops.converter.validation.sample import Sample
 from paddleops.converter.validation.search import find_samples
 from paddleops.converter.validation.usage import Usage
@@ -33,19 +34,22 @@ def require_none_built_in(program: Program, saved_feeds: Sequence[Feed]) -> None
     if not changes:
         return
     as_saved = _fixed(program, (change._replace(new=change.old) for change in changes))
+    batches = [change for change in changes if change.axis == 0]
+    groups = [group for group in (batches, [c for c in changes if c.axis]) if group]
     try:
         require(not Evaluation.registry.unsupported(program), "the reference lacks one of its ops")
         before = find_samples(as_saved, Usage(as_saved), count=1)[0]
+        for group in groups:
+            require_room(as_saved, _shapes_after(as_saved, before, group))
     except Error as error:
         note(f"it was not checked that the program works at other sizes: {error}")
         return
-    for is_batch in (True, False):
-        if group := [change for change in changes if (change.axis == 0) == is_batch]:
-            sizes = ", ".join(f"{c.old} on axis {c.axis} of {c.feed!r}" for c in group)
-            with located(f"the program has a size built in ({sizes}), and must be saved again"):
-                after = evaluate(_fixed(as_saved, group), _resized(before, group))
-                for name, _ in program.fetches:
-                    _require_following(name, before.expected[name], after[name], group)
+    for group in groups:
+        sizes = ", ".join(f"{c.old} on axis {c.axis} of {c.feed!r}" for c in group)
+        with located(f"the program has a size built in ({sizes}), and must be saved again"):
+            after = evaluate(_fixed(as_saved, group), _resized(before, group))
+            for name, _ in program.fetches:
+                _require_following(name, before.expected[name], after[name], group)
 
 
 def _fixed(program: Program, changes: Iterable[_Change]) -> Program:
@@ -55,6 +59,15 @@ def _fixed(program: Program, changes: Iterable[_Change]) -> Program:
         for f in program.feeds
     ]
     return replace(program, feeds=tuple(feeds))
+
+
+def _shapes_after(
+    program: Program, sample: Sample, changes: Sequence[_Change]
+) -> list[tuple[int, ...]]:
+    shapes = {feed.name: list(sample.feeds[feed.name].shape) for feed in program.feeds}
+    for change in changes:
+        shapes[change.feed][change.axis] = change.new
+    return [tuple(shape) for shape in shapes.values()]
 
 
 def _resized(sample: Sample, changes: Sequence[_Change]) -> dict[str, Array]:

@@ -1,6 +1,7 @@
 """Compare one tensor with the reference's."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -21,6 +22,8 @@ _TOLERANCES = {
 }
 # Rounding that moves an element by more than this share of its size has tipped a decision.
 _JUMP = 0.01
+# How often two samples of one distribution may be taken to differ.
+_FALSE_ALARMS = 1e-9
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,10 @@ class Spread:
     margin: float  # how much of the noise's effect real rounding may have
 
 
+# Given the relative noise, or None for what suits each dtype.
+Spreads = Callable[[float | None], Iterable[Spread]]
+
+
 def compare(
     got: Array, want: Array, spreads: Iterable[Spread] = (), strictness: float = 1
 ) -> Comparison:
@@ -68,6 +75,19 @@ def compare(
         if result.verdict != "mismatch":
             break
     return result
+
+
+def compare_draws(got: Array, want: Array) -> Comparison:
+    """Whether two random tensors have one distribution, by the Kolmogorov-Smirnov test."""
+    if got.dtype != want.dtype or got.shape != want.shape or not want.size:
+        return compare(got, want)
+    draws = [np.sort(x.astype(np.float64), axis=None) for x in (got, want)]
+    ours, theirs = (np.searchsorted(x, np.concatenate(draws), side="right") for x in draws)
+    gap = float(np.abs(ours - theirs).max()) / want.size
+    limit = math.sqrt(math.log(2 / _FALSE_ALARMS) / want.size)
+    if gap <= limit:
+        return Comparison("ok", gap, limit)
+    return Comparison("mismatch", gap, limit, "its draws have another distribution")
 
 
 def tolerance_of(want: Array, strictness: float = 1) -> Array:

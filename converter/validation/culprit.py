@@ -1,15 +1,16 @@
 """Describe the op that differs, and save it for a bug report."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from paddleops.converter import export
-from paddleops.converter.atomic import replacing, require_not_an_input
-from paddleops.converter.errors import Error
-from paddleops.converter.npz import write_npz
+from paddleops.converter.atomic import FileKind, replacing, require_replaceable
+from paddleops.converter.errors import Error, require
+from paddleops.converter.files import File
+from paddleops.converter.npz import NPZ, write_npz
 from paddleops.converter.program import Op
 from paddleops.converter.validation.comparison import compare
 from paddleops.converter.validation.report import Culprit
@@ -19,10 +20,13 @@ from paddleops.converter.validation.subject import Subject
 from paddleops.converter.validation.tracing import Difference
 
 _WEIGHTS = "weights.npz"
+# This file marks a folder whose program.json is a culprit, and so may be replaced by the next.
+_SUMMARY = "culprit.json"
+_JSON = FileKind("a JSON file", ".json")
 
 
 def culprit_of(
-    subject: Subject, difference: Difference, folder: Path | None
+    subject: Subject, difference: Difference, folder: Path | None, other_inputs: Sequence[Path]
 ) -> tuple[Culprit, list[str]]:
     """The culprit, and notes on what could not be saved."""
     culprit = _described(difference)
@@ -32,7 +36,8 @@ def culprit_of(
     if not candidates:
         return culprit, [f"nothing was saved: program.json cannot spell this {culprit.type} op"]
     showing = next((each for each in candidates if _differs(each, subject, difference.way)), None)
-    path = _save(showing or candidates[0], folder, subject)
+    inputs = [*subject.program.files, *other_inputs]
+    path = _save(showing or candidates[0], culprit, folder, inputs)
     return replace(culprit, saved=str(path), reproduces=showing is not None), []
 
 
@@ -70,17 +75,24 @@ def _differs(reproducer: Reproducer, subject: Subject, way: str) -> bool:
     return compare(got, reproducer.result).verdict == "mismatch"
 
 
-def _save(reproducer: Reproducer, folder: Path, subject: Subject) -> Path:
+def _save(reproducer: Reproducer, culprit: Culprit, folder: Path, inputs: Sequence[File]) -> Path:
     path = folder / "program.json"
     archives = {folder / "inputs.npz": reproducer.feeds}
     document = reproducer.document
     if reproducer.weights:
         archives[folder / _WEIGHTS] = reproducer.weights
         document = {**document, "params": _WEIGHTS}
-    for file in (path, *archives):
-        require_not_an_input(file, subject.program.files)
+    summary = {"type": culprit.type, "variable": culprit.variable, "detail": culprit.detail}
+    texts = {folder / _SUMMARY: summary, path: document}
+    for file in (*texts, *archives):
+        require_replaceable(file, NPZ if file in archives else _JSON, inputs)
+        require(
+            not file.exists() or (folder / _SUMMARY).exists(),
+            f"cannot write {file}: it exists, and is not an earlier culprit's. Name a new folder.",
+        )
+    for file, content in texts.items():
+        with replacing(file) as text:
+            text.write(json.dumps(content, indent=1).encode())
     for file, arrays in archives.items():
         write_npz(file, arrays)
-    with replacing(path) as text:
-        text.write(json.dumps(document, indent=1).encode())
     return path

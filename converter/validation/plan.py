@@ -1,6 +1,6 @@
 """The choices behind made-up inputs: a size for each dynamic dimension, a style for each feed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from paddleops.converter.dtypes import is_float
@@ -46,6 +46,19 @@ def channel_axis(feed: Feed) -> int | None:
         if feed.shape[axis] in (1, 2, 3, 4):
             return axis
     return 1 if isinstance(feed.shape[1], str) and isinstance(feed.shape[3], str) else None
+
+
+def dims_alike(feeds: Sequence[Feed], dim: str) -> list[str]:
+    """The dimension, and the same one of each feed that has its type, as a layer's caches do."""
+    return [
+        twin
+        for feed in feeds
+        for axis, own in enumerate(feed.shape)
+        if own == dim
+        for other in feeds
+        if (other.dtype, len(other.shape)) == (feed.dtype, len(feed.shape))
+        and isinstance(twin := other.shape[axis], str)
+    ] or [dim]
 
 
 def likely_plans(feeds: tuple[Feed, ...]) -> list[Plan]:

@@ -21,7 +21,8 @@ class Probe:
 
 def probe(subject: Subject, way: str, feeds: Mapping[str, Any], wanted: Collection[str]) -> Probe:
     """Those of the wanted tensors that the model has. If it fails, those before the failure."""
-    graph = subject.proto.graph
+    model = subject.proto_of(way)
+    graph = model.graph
     # ONNX Runtime's optimiser can fail on a dequantised weight that is an output too.
     stored = {tensor.name for tensor in graph.initializer}
     unpacking = [n for n in graph.node if n.op_type == "DequantizeLinear" and n.input[0] in stored]
@@ -30,7 +31,7 @@ def probe(subject: Subject, way: str, feeds: Mapping[str, Any], wanted: Collecti
 
     def attempt(node_count: int) -> Probe:
         try:
-            runner = subject.runner_of(_exposed(subject.proto, node_count, wanted), way)
+            runner = subject.runner_of(_exposed(model, node_count, wanted), way)
             return Probe(subject.results_of(runner, feeds))
         except Error as error:
             return Probe({}, str(error))

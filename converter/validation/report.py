@@ -24,7 +24,7 @@ class Row:
 
     @property
     def ok(self) -> bool:
-        return self.verdict != "mismatch"
+        return self.verdict == "ok"
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,11 @@ class Report:
     runs: int  # in each of those ways
     notes: tuple[str, ...]  # what the check could not show
     culprit: Culprit | None = None
+    paddle: str | None = None  # the release whose results were the standard, if one was run
 
     @property
     def ok(self) -> bool:
+        """Whether every output was judged, and none is a mismatch."""
         return all(row.ok for row in self.rows)
 
     def __bool__(self) -> bool:

@@ -32,11 +32,12 @@ class Rounding:
     feeds: Mapping[str, Any]
     # For a few ops out of a program: their operands, which the model had too, bit for bit.
     operands: Mapping[Var, Any] = field(default_factory=dict)
+    noise: float | None = None  # on float32, for a model that computes it in a narrower dtype
 
     def __post_init__(self) -> None:
         self._pairs: list[list[dict[str, Array]]] = []
         is_quantised = any("quantize" in op.type for op in walk(self.program.ops))
-        self._is_stepped = is_quantised and not self.operands
+        self._is_stepped = (is_quantised and not self.operands) or self.noise is not None
 
     def spreads(self, name: str, centre: Array) -> Iterator[Spread]:
         others: list[Array] = []
@@ -58,6 +59,7 @@ class _Shaken(Evaluation):
     def __init__(self, rounding: Rounding, seed: int, sign: int) -> None:
         super().__init__(rounding.program, rounding.feeds)
         self._seed, self._sign, self._tensors = seed, sign, 0
+        self._noise = _NOISE | ({"float32": rounding.noise} if rounding.noise else {})
         self._keeps_exact_ties = bool(rounding.operands)
         self.met_half_precision = False
         # Noise on a weight would tip its quantisation steps, and so move every result.
@@ -90,7 +92,8 @@ class _Shaken(Evaluation):
             _, firsts, places = np.unique(x.data.ravel(), return_index=True, return_inverse=True)
             noise = noise[firsts][places]
         with np.errstate(all="ignore"):
-            change = x.data * noise.reshape(x.data.shape) * (self._sign * _NOISE[x.data.dtype.name])
+            scale = self._sign * self._noise[x.data.dtype.name]
+            change = x.data * noise.reshape(x.data.shape) * scale
             data = np.where(_is_round(x.data), x.data, x.data + change)
         return Ragged(data.astype(x.data.dtype), x.lod)
 

@@ -1,7 +1,7 @@
 """Find inputs that a program accepts, by trying them on the reference."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -10,6 +10,7 @@ import numpy as np
 from paddleops.converter.errors import Error
 from paddleops.converter.program import Feed, Program, Var
 from paddleops.converter.reference.ragged import Ragged
+from paddleops.converter.validation.given_sizes import require_room
 from paddleops.converter.validation.inputs import CAUTIOUS_STYLES, PICTURE_STYLES, STYLES, Inputs
 from paddleops.converter.validation.plan import (
     SIZES,
@@ -17,6 +18,7 @@ from paddleops.converter.validation.plan import (
     Plan,
     channel_axis,
     choices_of,
+    dims_alike,
     likely_plans,
 )
 from paddleops.converter.validation.sample import Sample, Sampling
@@ -35,15 +37,21 @@ _SQUARES = (224, 32, 28, 48, 64, 96, 112, 128, 256, 299, 320, 384, 416, 512, 608
 def find_samples(program: Program, usage: Usage, count: int = len(SIZES)) -> list[Sample]:
     """One for each row of SIZES, as far as the program allows."""
     likely = likely_plans(program.feeds)
+    if states := _state_choices(program, usage):
+        likely.insert(0, replace(likely[0], choices={**likely[0].choices, **states}))
     if not {"height", "width"}.isdisjoint(likely[0].choices.values()):
         squares = [{**SIZES[0], "height": side, "width": side} for side in _SQUARES]
         # Exported detectors often take one picture at a time.
         others = [SIZES[2], *({**sizes, "batch": 1} for sizes in squares)]
         likely += [replace(likely[0], sizes=sizes) for sizes in others]
+    # The least that any plan could need. Beyond this, a plan that is too large is just not tried.
+    least = replace(likely[0], sizes=dict.fromkeys(SIZES[0], 1) | {"height": 64, "width": 64})
+    require_room(program, [least.shape(feed) for feed in program.feeds])
     attempts = [_Search(program, usage, 0).solve(likely)]
     if attempts[0].sample is None:
         raise Error(
-            "no made-up input suits this model. Give it real ones with --feed inputs.npz.\n"
+            "no made-up input suits this model. Give it sizes with --input-shape NAME=SIZES, or "
+            "real inputs with --feed inputs.npz.\n"
             f"The best try failed so: {attempts[0].problem}"
         )
     working = attempts[0].plan
@@ -58,8 +66,29 @@ def find_samples(program: Program, usage: Usage, count: int = len(SIZES)) -> lis
             working.sizes,
         ]
         plans = [replace(working, sizes=each) for each in fallbacks]
+        plans[1:1] = _pinned(program, working, sizes)
         attempts.append(_Search(program, usage, seed).solve(plans))
     return [attempt.sample for attempt in attempts if attempt.sample]
+
+
+def _state_choices(program: Program, usage: Usage) -> dict[str, Choice]:
+    """An RNN's states have the batch on their second axis, between two sizes that it fixes."""
+    choices: dict[str, Choice] = {}
+    for feed in program.feeds:
+        if state := usage.state_shape(feed):
+            sizes: list[Choice] = [state[0], "batch", state[1]]
+            choices |= {d: n for d, n in zip(feed.shape, sizes, strict=True) if isinstance(d, str)}
+    return choices
+
+
+def _pinned(program: Program, working: Plan, sizes: Mapping[str, int]) -> list[Plan]:
+    """New sizes, but for one input's first axis: that may have equalled the batch by chance."""
+    firsts = [d for feed in program.feeds[1:] for d in feed.shape[:1] if isinstance(d, str)]
+    groups = dict.fromkeys(tuple(dims_alike(program.feeds[1:], dim)) for dim in firsts)
+    return [
+        replace(working, sizes=sizes, choices={**working.choices, **pins})
+        for pins in ({dim: working.size(dim) for dim in group} for group in groups)
+    ]
 
 
 @dataclass(frozen=True)
@@ -89,7 +118,7 @@ class _Search:
                 break
             plan = plans[tries] if tries < len(plans) else self._changed(best)
             elements = sum(math.prod(plan.shape(feed)) for feed in self._program.feeds)
-            if elements <= _MOST_ELEMENTS and plan not in tried:
+            if (tries < len(plans) or elements <= _MOST_ELEMENTS) and plan not in tried:
                 tried.append(plan)
                 attempt = self._try(plan)
                 allowance -= attempt.progress
@@ -98,6 +127,10 @@ class _Search:
         return self._enlivened(best)
 
     def _try(self, plan: Plan) -> _Attempt:
+        try:
+            require_room(self._program, [plan.shape(feed) for feed in self._program.feeds])
+        except Error as error:
+            return _Attempt(plan, -1, problem=str(error))
         feeds = Inputs(self._program, self._usage, plan, self._seed).arrays()
         evaluation = Sampling(self._program, feeds)
         try:
@@ -126,7 +159,7 @@ class _Search:
         pools: list[Sequence[Choice]] = [list(plan.sizes), nearby_sizes or [1], _USUAL_SIZES]
         choice = pick(pick(pools))
         alike = [other for other in plan.choices if _kind(plan, other) == _kind(plan, name)]
-        changed = dict.fromkeys(pick([[name], alike]), choice or 1)
+        changed = dict.fromkeys(pick([[name], alike, dims_alike(feeds, name)]), choice or 1)
         return replace(plan, choices={**plan.choices, **changed})
 
     def _enlivened(self, attempt: _Attempt) -> _Attempt:

@@ -12,15 +12,16 @@ import onnx
 from paddleops.converter.dtypes import Array, is_integer
 from paddleops.converter.editing import Edits, edited
 from paddleops.converter.errors import Error
+from paddleops.converter.labels import labels_of
 from paddleops.converter.metadata import EDITS, FP16
 from paddleops.converter.program import Feed, Program
 from paddleops.converter.runtime import OnnxModel, Runner
-from paddleops.converter.validation.halves import with_real_rounding
+from paddleops.converter.validation.fp16 import Float16
+from paddleops.converter.validation.precision import Precision
 from paddleops.custom_ops.registration import is_available
 from paddleops.custom_ops.signatures import DOMAIN
 
 STANDARD, CUSTOM = "standard operators", "Python custom ops"
-_ROUNDED = "real float16 rounding"
 
 
 class Subject:
@@ -30,20 +31,9 @@ class Subject:
         self._model, self._provider = model, provider
         self._python_ops = source.python_ops
         runner = self.runner_of(model, STANDARD)
-        self._runners = {STANDARD: runner}
         self.notes: dict[str, None] = {}
         outline = self._loaded(with_external_data=False)
         self.is_foreign = outline.producer_name != "paddleops"
-        if any(opset.domain == DOMAIN for opset in outline.opset_import):
-            if is_available():
-                self._runners[CUSTOM] = self.runner_of(model, CUSTOM)
-            else:
-                self._note("the Python custom ops were not run: onnxruntime-extensions is missing")
-        self.is_halved = FP16 in runner.metadata
-        if self.is_halved:
-            self._note("the model is float16 inside: the largest error is what that costs")
-            self._runners[_ROUNDED] = self.runner_of(with_real_rounding(self.proto), STANDARD)
-        self.ways = tuple(self._runners)
 
         self.program = edited(source, Edits.from_json(runner.metadata.get(EDITS, "{}")))
         fed = [feed.name for feed in self.program.feeds]
@@ -55,9 +45,35 @@ class Subject:
             feeds = [self._narrowed(feed, theirs.get(feed.name)) for feed in self.program.feeds]
             self.program = replace(self.program, feeds=tuple(feeds))
 
-    @cached_property
-    def proto(self) -> onnx.ModelProto:
-        return self._loaded(with_external_data=True)
+        self.precision = self._precision_of(runner.metadata)
+        self.notes |= dict.fromkeys(self.precision.notes)
+        emulation = self.precision.emulation
+        self._runners = {}
+        if emulation is not None:  # it comes first, since it can tell why an output is wrong
+            self._runners[self.precision.emulation_name] = self.runner_of(emulation, STANDARD)
+        self._runners[STANDARD] = runner
+        if any(opset.domain == DOMAIN for opset in outline.opset_import):
+            if is_available():
+                self._runners[CUSTOM] = self.runner_of(emulation or model, CUSTOM)
+            else:
+                self._note("the Python custom ops were not run: onnxruntime-extensions is missing")
+        self.ways = tuple(self._runners)
+
+    def way_to_follow(self, way: str) -> str:
+        """Ops are followed in the emulation, if there is one: there a tensor is what it seems."""
+        is_emulated = way == STANDARD and self.precision.emulation is not None
+        return self.precision.emulation_name if is_emulated else way
+
+    def proto_of(self, way: str) -> onnx.ModelProto:
+        return self._proto if way == STANDARD else self.precision.emulation or self._proto
+
+    def should_give(self, name: str) -> bool:
+        """Another converter's file owes Paddle's outputs, but not their offsets."""
+        is_owed = not self.is_foreign or name in dict(self.program.fetches)
+        if is_owed or name in self._runners[STANDARD].output_names:
+            return True
+        self._note(f"the model gives no offsets, so {name} was not compared")
+        return False
 
     def runner_of(self, model: OnnxModel, way: str) -> Runner:
         return Runner(model, self._provider, way == CUSTOM, self._python_ops)
@@ -87,6 +103,16 @@ class Subject:
                 self._note(f"{name} has rank {got.ndim} in the model, and {want.ndim} in Paddle")
             got = got.reshape(want.shape)
         return got
+
+    def _precision_of(self, metadata: Mapping[str, str]) -> Precision:
+        if FP16 not in metadata:
+            return Precision()
+        ends = [*self._inputs, *self._outputs]
+        return Float16(self._proto, {*labels_of(self.program).values(), *ends})
+
+    @cached_property
+    def _proto(self) -> onnx.ModelProto:
+        return self._loaded(with_external_data=True)
 
     def _loaded(self, with_external_data: bool) -> onnx.ModelProto:
         if not isinstance(self._model, str | PathLike):

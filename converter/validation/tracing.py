@@ -6,7 +6,8 @@ that differs is the one at fault.
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,13 +19,12 @@ from paddleops.converter.program import Op, Program, Var, walk
 from paddleops.converter.reference import Evaluation
 from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.reference.random import RANDOM_OPS
-from paddleops.converter.validation.comparison import Comparison, Spread, compare
+from paddleops.converter.validation.comparison import Comparison, Spread, compare, compare_draws
 from paddleops.converter.validation.probing import Probe, probe
 from paddleops.converter.validation.rounding import Rounding
+from paddleops.converter.validation.sample import Sample
 from paddleops.converter.validation.subject import Subject
 
-# One op has a fraction of the tolerance of a whole model.
-_STRICTNESS = 5
 _COPYING = ("assign", "at_least_1d", "dropout", "scale")
 # These only compare their operands, and so have no rounding of their own to plead.
 _EXACT = frozenset(
@@ -48,22 +48,33 @@ class Difference:
 class Trace:
     difference: Difference | None = None
     agreeing: int = 0  # tensors
-    outputs: Mapping[str, Array] | None = None  # only if every op agrees
+    # Only if no op differs: each output of the followed run, and what the reference made of it.
+    outputs: Mapping[str, tuple[Array, Array]] = field(default_factory=dict)
+    unchecked: frozenset[Var] = frozenset()  # the model's values for these were taken on trust
+    before_choices: Mapping[Var, Array] = field(default_factory=dict)  # as the model has them
 
 
-def trace(subject: Subject, way: str, feeds: Mapping[str, Any]) -> Trace:
-    program = subject.program
+def trace(subject: Subject, way: str, sample: Sample) -> Trace:
+    program, feeds = subject.program, sample.feeds
     names = labels_of(program) | {var: name for name, var in program.fetches}
     try:
         observed = probe(subject, way, feeds, set(names.values()))
     except Error:
         return Trace()
-    follower, outputs = _Follower(subject, way, feeds, names, observed), None
+    follower, outputs = _Follower(subject, way, feeds, names, observed), {}
     with suppress(Error):
         outputs = follower.results()
     found = min(follower.differences, key=lambda difference: difference.is_slight, default=None)
     is_proof = not (found or observed.failure or subject.is_foreign)
-    return Trace(found, follower.agreeing, outputs if is_proof else None)
+    tensors = observed.tensors
+    pairs = {name: (tensors[name], x) for name, x in outputs.items() if name in tensors}
+    before_choices = {
+        var: subject.precision.widened(tensors[names[var]], want)
+        for var, want in sample.before_choices.items()
+        if names.get(var) in tensors
+    }
+    unchecked = frozenset(follower.unchecked)
+    return Trace(found, follower.agreeing, pairs if is_proof else {}, unchecked, before_choices)
 
 
 def excerpt(program: Program, ops: Sequence[Op], var: Var) -> Program:
@@ -87,6 +98,7 @@ class _Follower(Evaluation):
         self._adopted: set[Var] = set()
         self.differences: list[Difference] = []
         self.agreeing = 0
+        self.unchecked: set[Var] = set()
 
     def run_op(self, op: Op) -> None:
         super().run_op(op)
@@ -102,13 +114,15 @@ class _Follower(Evaluation):
             return
         want, ops = self.values[var].data, self._leading_to(var)
         got = self._subject.conformed(name, self._observed.tensors[name], want)
+        got = self._subject.precision.widened(got, want)
         # In another converter's file a name may mean a later value: only what follows can tell.
         doubts = [d for d in self.differences if not d.is_slight and d.ops[-1] in ops]
         if doubts:
             if compare(got, want).verdict == "ok" and want.dtype.kind == "f":
                 self.differences = [d for d in self.differences if d not in doubts]
                 self._adopt(var, got)
-        elif any(op.type in RANDOM_OPS for op in walk(ops)) and got.dtype == want.dtype:
+        elif self._hides_draws(ops) and got.dtype == want.dtype:
+            self.unchecked.add(var)
             self._adopt(var, got)
         elif self._agrees(var, got, ops):
             self.agreeing += 1
@@ -116,21 +130,36 @@ class _Follower(Evaluation):
         elif not self._subject.is_foreign:
             raise Error("the first difference is found")
 
+    def _hides_draws(self, ops: Sequence[Op]) -> bool:
+        """Whether the ops draw numbers and then work on them, as a loop that samples does."""
+        computing = [op for op in ops if not self._source(op)]
+        return any(op.type in RANDOM_OPS for op in walk(computing) if op is not computing[-1])
+
     def _agrees(self, var: Var, got: Array, ops: Sequence[Op]) -> bool:
         want, written = self.values[var].data, {v for op in walk(ops) for v in op.writes}
         operands = {v: x for v, x in self._values_of(ops).items() if v not in written}
         rounding = Rounding(excerpt(self.program, ops, var), {}, operands)
         is_exact = all(op.type in _EXACT or not op.reads or self._source(op) for op in ops)
 
-        def spreads() -> Iterable[Spread]:
-            return () if is_exact else rounding.spreads(var.name, want)
+        roundings = cache(lambda noise: replace(rounding, noise=noise))
+
+        def spreads(noise: float | None) -> Iterable[Spread]:
+            return () if is_exact else roundings(noise).spreads(var.name, want)
+
+        def judge(is_strict: bool) -> Comparison:
+            if any(op.type in RANDOM_OPS for op in ops):
+                return compare_draws(got, want)
+            name = self._names[var]
+            return self._subject.precision.compare_op(name, got, want, spreads, is_strict)
 
         # Strictness serves to prove a model right, and that may be out of reach already.
         is_provable = not (self._subject.is_foreign or self.differences)
-        strict = compare(got, want, spreads(), _STRICTNESS if is_provable else 1)
+        strict = judge(is_provable)
+        if strict.verdict == "not judged":
+            self.unchecked.add(var)
         if strict.verdict != "mismatch":
             return True
-        lenient = compare(got, want, spreads()) if is_provable else strict
+        lenient = judge(False) if is_provable else strict
         is_slight = lenient.verdict != "mismatch"
         self._record(var, strict if is_slight else lenient, is_slight)
         return is_slight

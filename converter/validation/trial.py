@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import Error
+from paddleops.converter.program import Var
 from paddleops.converter.reference.random import RANDOM_OPS
 from paddleops.converter.validation.comparison import Comparison, compare
 from paddleops.converter.validation.rounding import Rounding
@@ -19,58 +19,116 @@ from paddleops.converter.validation.usage import Usage
 class Trial:
     subject: Subject
     usage: Usage
-    way: str
     sample: Sample
-    rounding: Rounding
     recorded: Mapping[str, Array]  # Paddle's own outputs, which outrank the reference's
-    weak: Collection[str]  # the outputs whose agreement proves little
+    followed: Collection[str]  # outputs to follow op by op even if they agree, as that shows little
 
-    @cached_property
-    def trace(self) -> Trace:
-        return trace(self.subject, self.way, self.sample.feeds)
+    def __post_init__(self) -> None:
+        self.rounding = Rounding(self.subject.program, self.sample.feeds)
+        self._precision = self.subject.precision
+        self._coarse_rounding = replace(self.rounding, noise=self._precision.noise)
+        self._traces: dict[str, Trace] = {}
 
-    def comparisons(self, settled: Collection[str]) -> dict[str, Comparison]:
+    @property
+    def expected(self) -> dict[str, Array]:
+        return {**self.sample.expected, **self.recorded}
+
+    def trace(self, way: str) -> Trace:
+        way = self.subject.way_to_follow(way)
+        if way not in self._traces:
+            self._traces[way] = trace(self.subject, way, self.sample)
+        return self._traces[way]
+
+    def comparisons(self, way: str, settled: Collection[str]) -> dict[str, Comparison]:
         """Of all but the settled outputs: doubts are costly, and one mismatch is enough."""
-        names = [name for name in self.sample.expected if name not in settled]
+        names = [n for n in self.expected if n not in settled and self.subject.should_give(n)]
         try:
-            results = self.subject.results(self.way, self.sample.feeds)
+            results = self.subject.results(way, self.sample.feeds)
         except Error as error:
             return dict.fromkeys(names, Comparison("mismatch", detail=str(error)))
-        return {name: self._judged(name, results) for name in names}
+        return {name: self._judge(way, name, results) for name in names}
 
-    def _judged(self, name: str, results: Mapping[str, Array]) -> Comparison:
-        got, fetches = results.get(name), dict(self.subject.program.fetches)
-        if got is None:
-            if self.subject.is_foreign and name not in fetches:
-                return Comparison("not judged", detail="the model gives no offsets")
+    def is_random(self, name: str) -> bool:
+        return self.usage.is_computed_by(self._var(name), RANDOM_OPS)
+
+    def _judge(self, way: str, name: str, results: Mapping[str, Array]) -> Comparison:
+        if name not in results:
             return Comparison("mismatch", detail="the model has no such output")
-        var = fetches[name if name in fetches else name.rpartition(".lod")[0]]
-        reference = self.sample.expected[name]
-        want = self.recorded.get(name, reference)
-        got = self.subject.conformed(name, got, want)
-        plain = compare(got, want)
-        is_random = self.usage.is_computed_by(var, RANDOM_OPS) and got.dtype == want.dtype
-        if plain.verdict == "ok" and not is_random and name not in self.weak:
-            return plain
+        want = self.expected[name]
+        got = self.subject.conformed(name, results[name], want)
+        direct = self._precision.compare(got, want)
+        if overflow := self._precision.overflow(name, results):
+            return replace(direct, verdict="mismatch", detail=overflow)
+        if got.dtype != want.dtype:
+            return direct
 
-        found = self.trace.difference
-        is_certain = found and not found.is_slight and not self.subject.is_foreign
-        is_overruled = name in self.recorded and not is_random
-        if found and is_certain and not is_overruled and found.var in self.usage.ancestors([var]):
-            hidden = replace(found.comparison, detail="an op that leads to it differs")
-            return plain if plain.verdict == "mismatch" and not is_random else hidden
+        is_random, agrees = self.is_random(name), direct.verdict == "ok"
+        if agrees and not is_random and name not in self.followed:
+            return direct
+        if fault := self._fault_before(way, name):
+            return fault if agrees or is_random else direct
+        if agrees:
+            return direct
         if is_random:
-            return Comparison("not judged", detail=self._with_agreement("it is random"))
-        if plain.verdict == "ok":
-            return plain
-        if self.trace.outputs and name not in self.recorded:
-            followed = compare(got, self.trace.outputs[name])
-            if followed.verdict == "ok":
-                detail = self._with_agreement(f"rounding piles up or tips a tie ({plain.detail})")
-                return replace(followed, detail=detail)
-        return compare(got, want, self.rounding.spreads(name, reference))
+            reason = "it is random, and the model's draws could not be followed"
+            proof = self._proof(way, name, None, "it is random")
+            return proof or Comparison("not judged", detail=reason)
+        return self._excuse(way, name, got, direct)
 
-    def _with_agreement(self, detail: str) -> str:
-        if self.trace.outputs and self.trace.agreeing:
-            return f"{detail}, but op by op all {self.trace.agreeing} tensors agree"
-        return detail
+    def _fault_before(self, way: str, name: str) -> Comparison | None:
+        """What is wrong on the way to the output, whether or not the output shows it."""
+        if self.subject.is_foreign or not self._trusts_reference(name):
+            return None
+        trace, ancestors = self.trace(way), self._ancestors(name)
+        found = trace.difference
+        if found and not found.is_slight and found.var in ancestors:
+            return replace(found.comparison, detail="an op that leads to it differs")
+        if not self._precision.excuses_drift:
+            for var, got in trace.before_choices.items():
+                drift = self._precision.compare(got, self.sample.before_choices[var])
+                if drift.verdict == "mismatch" and var in ancestors:
+                    return replace(drift, detail=f"{var.name}, which decides it: {drift.detail}")
+        return None
+
+    def _excuse(self, way: str, name: str, got: Array, direct: Comparison) -> Comparison:
+        """Judge an output that differs, though no op was seen to. Rounding may be the cause."""
+        is_chosen = not self.sample.choices.isdisjoint(self._ancestors(name))
+        if not (is_chosen or self._precision.excuses_drift) or name not in self.sample.expected:
+            return direct
+        # An emulation rounds otherwise than the file itself, and so may tip other ties.
+        own = got if self._precision.emulation is None else None
+        reason = f"rounding piles up or tips a tie ({direct.detail})"
+        if proof := self._proof(way, name, own, reason):
+            return proof
+        spreads = self._coarse_rounding.spreads(name, self.sample.expected[name])
+        return compare(got, self.expected[name], spreads)
+
+    def _proof(self, way: str, name: str, got: Array | None, reason: str) -> Comparison | None:
+        """A pass, if every op before the output is right. `got` must then follow from them too."""
+        if not self._trusts_reference(name):
+            return None
+        trace = self.trace(way)
+        if name not in trace.outputs or not trace.unchecked.isdisjoint(self._ancestors(name)):
+            return None
+        followed, want = trace.outputs[name]
+        result = self._precision.compare(followed if got is None else got, want)
+        detail = f"{reason}, but op by op all {trace.agreeing} tensors agree"
+        return replace(result, detail=detail) if result.verdict == "ok" else None
+
+    def _trusts_reference(self, name: str) -> bool:
+        """Op by op, only the reference can judge. It must not have contradicted Paddle."""
+        if name not in self.recorded:
+            return True
+        reference, recorded = self.sample.expected.get(name), self.recorded[name]
+        if reference is None:
+            return False
+        if self.is_random(name):
+            return (reference.dtype, reference.ndim) == (recorded.dtype, recorded.ndim)
+        return compare(reference, recorded).verdict == "ok"
+
+    def _ancestors(self, name: str) -> set[Var]:
+        return self.usage.ancestors([self._var(name)])
+
+    def _var(self, name: str) -> Var:
+        fetches = dict(self.subject.program.fetches)
+        return fetches[name if name in fetches else name.rpartition(".lod")[0]]

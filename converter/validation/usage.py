@@ -55,6 +55,15 @@ class Usage:
         weights = [self._program.weights.get(var.name) for var in tables]
         return min((weight.shape[0] for weight in weights if weight and weight.shape), default=None)
 
+    def state_shape(self, feed: Feed) -> tuple[int, int] | None:
+        """If the feed holds the first states of RNNs: how many, and their width."""
+        rnns = {u.op for u in self.uses(feed) if (u.op.type, u.parameter) == ("rnn", "pre_state")}
+        settings = [op.kwargs for op in rnns if "hidden_size" in op.kwargs]
+        if len(feed.shape) != 3 or not settings:
+            return None
+        count = sum(s.get("num_layers", 1) * (1 + s.get("is_bidirec", False)) for s in settings)
+        return count, max(s["hidden_size"] for s in settings)
+
     def is_used_as(self, feed: Feed, op_type: str, parameter: str) -> bool:
         return any((use.op.type, use.parameter) == (op_type, parameter) for use in self.uses(feed))
 

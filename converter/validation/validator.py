@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,20 +12,21 @@ import numpy as np
 
 from paddleops.converter import export, writing
 from paddleops.converter.dtypes import Array
-from paddleops.converter.errors import require, suggestion
+from paddleops.converter.editing import Edits
+from paddleops.converter.errors import Error, reporting_bugs, require, suggestion
 from paddleops.converter.program import Program
 from paddleops.converter.reference import Evaluation
-from paddleops.converter.reference.random import RANDOM_OPS
 from paddleops.converter.runtime import OnnxModel
 from paddleops.converter.support import require_support
 from paddleops.converter.validation.comparison import Comparison, compare
 from paddleops.converter.validation.culprit import culprit_of
-from paddleops.converter.validation.half_trial import HalfTrial
+from paddleops.converter.validation.given_sizes import with_sizes, with_sizes_redeclared
+from paddleops.converter.validation.real_paddle import RealPaddle, Recording
 from paddleops.converter.validation.report import Report, Row
-from paddleops.converter.validation.rounding import Rounding
 from paddleops.converter.validation.sample import Sample, Sampling
 from paddleops.converter.validation.search import find_samples
 from paddleops.converter.validation.subject import Subject
+from paddleops.converter.validation.tracing import Difference
 from paddleops.converter.validation.trial import Trial
 from paddleops.converter.validation.usage import Usage
 from paddleops.converter.validation.weakness import weak_outputs
@@ -42,62 +44,115 @@ def validate(
     folder: str | PathLike[str] | None,
     paddle: str | PathLike[str] | None = None,
     input_shapes: Mapping[str, Sequence[int | str | None]] | None = None,
+    other_inputs: Sequence[Path] = (),
 ) -> Report:
+    """`other_inputs` are files that the caller has read, which a saved culprit must not replace."""
+    shapes = Edits.of(input_shapes).input_shapes
     require(expect is None or feeds is not None, "--expect needs the inputs too: give --feed")
-    with TemporaryDirectory() as scratch:
+    require(expect is None or paddle is None, "give either --expect or --paddle, not both")
+    require(feeds is None or not shapes, "give either --feed or --input-shape, not both")
+    real_paddle = None if paddle is None else RealPaddle(paddle, source)
+    with TemporaryDirectory() as scratch, reporting_bugs(source.source):
         if model is None:
-            model = Path(scratch, "model.onnx")
+            source, model = with_sizes_redeclared(source, shapes), Path(scratch, "model.onnx")
             writing.save(export.build(source), model)
         subject = Subject(source, model, provider)
-        return _validate(subject, feeds, expect or {}, None if folder is None else Path(folder))
+        require_support(subject.program, Evaluation.registry)
+        usage = Usage(subject.program)
+        if feeds is None:
+            samples = find_samples(with_sizes(subject.program, shapes), usage)
+            recording = Recording([{}] * len(samples))
+        elif real_paddle is None:
+            samples = [Sampling(subject.program, feeds).sample()]
+            recording = Recording([_by_output(expect or {}, list(samples[0].expected))])
+        else:
+            samples = [_sample_if_possible(subject.program, feeds)]
+        if real_paddle is not None:
+            recording = real_paddle.run(subject.program, [sample.feeds for sample in samples])
+        validation = _Validation(subject, usage, samples, recording)
+        return validation.report(None if folder is None else Path(folder), other_inputs)
 
 
-def _validate(
-    subject: Subject,
-    feeds: Mapping[str, Any] | None,
-    expect: Mapping[str, Any],
-    culprit_folder: Path | None,
-) -> Report:
-    program = subject.program
-    require_support(program, Evaluation.registry)
-    usage = Usage(program)
-    samples = find_samples(program, usage) if feeds is None else [Sampling(program, feeds).sample()]
-    recorded = _by_output(expect, list(samples[0].expected))
-    weak = weak_outputs(program, samples)
-    roundings = [Rounding(program, sample.feeds) for sample in samples]
+@dataclass
+class _Validation:
+    subject: Subject
+    usage: Usage
+    samples: Sequence[Sample]
+    recording: Recording
 
-    comparisons: dict[str, list[Comparison]] = defaultdict(list)
-    mismatched: set[str] = set()
-    difference = None
-    trial_of = HalfTrial if subject.is_halved else Trial
-    for way in subject.ways:
-        trials = [
-            trial_of(subject, usage, way, sample, rounding, recorded, () if number else weak)
-            for number, (sample, rounding) in enumerate(zip(samples, roundings, strict=True))
+    def __post_init__(self) -> None:
+        program = self.subject.program
+        runs = zip(self.samples, self.recording.outputs, strict=True)
+        accepted = [(sample, recorded) for sample, recorded in runs if recorded is not None]
+        known = [
+            Sample(s.feeds, s.expected | recorded, s.detects_nothing) for s, recorded in accepted
         ]
-        # The first inputs come again last: a session that keeps something of a run shows it then.
-        for trial in (*trials, trials[0]):
-            for name, result in trial.comparisons(mismatched).items():
-                comparisons[name].append(result.seen_with(way) if subject.ways[1:] else result)
-                if result.verdict == "mismatch":
-                    mismatched.add(name)
-                    if not subject.is_halved:
-                        difference = difference or trial.trace.difference
+        self._weak = weak_outputs(program, known)
+        self._trials = [
+            Trial(self.subject, self.usage, sample, recorded, () if n else self._followed(sample))
+            for n, (sample, recorded) in enumerate(accepted)
+        ]
 
-    rows = tuple(_row(name, results, samples) for name, results in comparisons.items())
-    notes = [*subject.notes, *_weakness_notes(weak)]
-    if recorded:
-        notes += _recording_notes(program, usage, recorded, samples[0], roundings[0])
-    culprit = None
-    if difference:
-        culprit, problems = culprit_of(subject, difference, culprit_folder)
-        notes += problems
-    elif mismatched and not subject.is_halved:
-        notes.append(
-            "no single op was found to differ. Suspect the inputs' and outputs' declarations, "
-            "the offsets, or a fusion that ONNX Runtime makes."
-        )
-    return Report(rows, subject.ways, len(samples) + 1, tuple(notes), culprit)
+    def report(self, culprit_folder: Path | None, other_inputs: Sequence[Path]) -> Report:
+        comparisons, difference = self._compare()
+        rows = tuple(_row(name, results, self._trials) for name, results in comparisons.items())
+        misreadings = dict(pair for trial in self._trials for pair in _misreadings(trial))
+        notes = [*self.subject.notes, *self.recording.notes, *self._limits(), *misreadings.values()]
+        culprit = None
+        if difference:
+            culprit, problems = culprit_of(self.subject, difference, culprit_folder, other_inputs)
+            notes += problems
+        elif any(row.verdict == "mismatch" for row in rows) and not misreadings:
+            notes.append(f"no single op was found to differ. {self.subject.precision.suspects}")
+        runs = len(self._trials) + 1
+        return Report(rows, self.subject.ways, runs, tuple(notes), culprit, self.recording.release)
+
+    def _followed(self, sample: Sample) -> list[str]:
+        """A wrong model may give the right class, or the right constant, on a few inputs."""
+        return [
+            name
+            for name, var in self.subject.program.fetches
+            if name in self._weak
+            or self.subject.precision.is_coarse
+            or not sample.choices.isdisjoint(self.usage.ancestors([var]))
+        ]
+
+    def _compare(self) -> tuple[dict[str, list[Comparison]], Difference | None]:
+        comparisons: dict[str, list[Comparison]] = defaultdict(list)
+        mismatched: set[str] = set()
+        difference, ways = None, self.subject.ways
+        for way in ways:
+            # The first inputs come again last: a session that keeps part of a run shows it then.
+            for trial in (*self._trials, self._trials[0]):
+                for name, result in trial.comparisons(way, mismatched).items():
+                    comparisons[name].append(result.seen_with(way) if ways[1:] else result)
+                    if result.verdict == "mismatch":
+                        mismatched.add(name)
+                        difference = difference or trial.trace(way).difference
+        return comparisons, difference
+
+    def _limits(self) -> Iterator[str]:
+        """What the check could not show."""
+        for name, problem in self._weak.items():
+            advice = "Try real inputs, with --feed."
+            yield f"{name} {problem}, so this check says little about it. {advice}"
+        first = self._trials[0]
+        if not first.sample.expected:
+            yield "the reference fails on these inputs, though Paddle does not"
+        for name in first.sample.expected if first.recorded else ():
+            if name not in first.recorded:
+                yield f"Paddle's results lack {name}, so it was compared with the reference"
+            elif first.is_random(name):
+                yield f"{name} is random, so Paddle's values for it need not be the model's"
+
+
+def _sample_if_possible(program: Program, feeds: Mapping[str, Any]) -> Sample:
+    """Beside Paddle the reference is only an aid, and may be what is wrong."""
+    sampling = Sampling(program, feeds)
+    try:
+        return sampling.sample()
+    except Error:
+        return Sample(feeds, {})
 
 
 def _by_output(expect: Mapping[str, Any], outputs: Sequence[str]) -> dict[str, Array]:
@@ -109,9 +164,9 @@ def _by_output(expect: Mapping[str, Any], outputs: Sequence[str]) -> dict[str, A
     return {names[key]: np.asarray(array) for key, array in expect.items()}
 
 
-def _row(name: str, results: Sequence[Comparison], samples: Sequence[Sample]) -> Row:
+def _row(name: str, results: Sequence[Comparison], trials: Sequence[Trial]) -> Row:
     worst = max(results, key=lambda result: (_SEVERITY[result.verdict], result.error))
-    arrays = [sample.expected[name] for sample in samples]
+    arrays = [trial.expected[name] for trial in trials if name in trial.expected]
     values = np.concatenate([np.real(array).astype(np.float64).ravel() for array in arrays])
     values = values[np.isfinite(values)]
     details = [result.detail for result in results if result.detail]
@@ -132,26 +187,16 @@ def _row(name: str, results: Sequence[Comparison], samples: Sequence[Sample]) ->
     )
 
 
-def _weakness_notes(weak: Mapping[str, str]) -> Iterator[str]:
-    for name, problem in weak.items():
-        yield f"{name} {problem}, so this check says little about it. Try real inputs, with --feed."
-
-
-def _recording_notes(
-    program: Program,
-    usage: Usage,
-    recorded: Mapping[str, Array],
-    sample: Sample,
-    rounding: Rounding,
-) -> Iterator[str]:
-    for name, var in program.fetches:
-        reference = sample.expected[name]
-        if name not in recorded:
-            yield f"no array is expected for {name}, so it was compared with the reference"
-        elif not usage.is_computed_by(var, RANDOM_OPS):
-            result = compare(reference, recorded[name], rounding.spreads(name, reference))
+def _misreadings(trial: Trial) -> Iterator[tuple[str, str]]:
+    """By output, a note that the reference itself contradicts Paddle."""
+    for name, reference in trial.sample.expected.items():
+        if name in trial.recorded and not trial.is_random(name):
+            spreads = trial.rounding.spreads(name, reference)
+            result = compare(reference, trial.recorded[name], spreads)
             if result.verdict == "mismatch":
-                yield (
+                note = (
                     f"the reference differs from the expected {name} too ({result.detail}). Either "
-                    "that comes from other inputs or weights, or paddleops misreads the model."
+                    "that comes from another release, other inputs or other weights, or paddleops "
+                    "misreads the model."
                 )
+                yield name, note
