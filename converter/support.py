@@ -10,8 +10,8 @@ from paddleops.converter.program import Program
 # Steps that translation adds, which no Paddle has.
 _OWN_OPS = frozenset(
     """after_assertions align_axis assign_array at_least_1d cast_like lengths_from_offsets
-    mark_no_detections mask_selects none_is_empty one_hot_column rows_as_sequences running_totals
-    tile_as unassigned""".split()
+    mark_no_detections mask_selects none_is_empty one_hot_column rows_as_sequences
+    rows_in_sequences running_totals tile_as unassigned""".split()
 )
 
 # More unknown types than this are no slips of the hand, and suggestions are slow.

@@ -11,7 +11,7 @@ from paddleops.converter.dtypes import FLOAT32, INT32, INT64
 from paddleops.converter.errors import require
 from paddleops.converter.graph import Dim, Value, cast, checked, constant, emit, op
 from paddleops.converter.graph.emit import as_dim
-from paddleops.converter.graph.guards import zero_unless, naming_the_op
+from paddleops.converter.graph.guards import naming_the_op, zero_unless
 from paddleops.converter.graph.state import current
 
 # Each element of the result of these is an element of the first input.
