@@ -9,6 +9,7 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 from paddleops.converter import fluid, formats, limits
+from paddleops.converter.assertions import with_live_assertions
 from paddleops.converter.errors import located, only_refusals, require
 from paddleops.converter.limits import require_at_most
 from paddleops.converter.program import Feed, Op, Program, walk
@@ -70,4 +71,4 @@ def _depth(ops: Sequence[Op]) -> int:
 def normalised(program: Program) -> Program:
     """A reader's program, with nothing left that depends on its release or on reused names."""
     ops = tuple(as_saved_by(program.release, op) for op in program.ops)
-    return with_free_ranks(to_ssa(replace(program, ops=ops)))
+    return with_free_ranks(to_ssa(with_live_assertions(replace(program, ops=ops))))

@@ -24,6 +24,8 @@ def _saved(types: str) -> str:
 
 
 _INTERPOLATIONS = "nearest_interp linear_interp bilinear_interp trilinear_interp bicubic_interp"
+_INDEXED = """gather gather_nd index_select take_along_axis scatter scatter_nd_add index_add
+    put_along_axis"""
 _REDUCTIONS = """reduce_all reduce_amax reduce_amin reduce_any reduce_max reduce_mean reduce_min
     reduce_prod reduce_sum mean logsumexp frobenius_norm dist size trace determinant matmul
     matmul_v2 multi_dot kldiv_loss nll_loss allclose equal_all is_empty"""
@@ -32,12 +34,14 @@ _NO_SCALARS = {"at_least_1d": True}
 
 _CHANGES = [
     _Change((1, 8), "concat", {"merge_lod": False}),
+    _Change((1, 8), _saved("sequence_pool"), {"may_have_spare_rows": True}),
     _Change((2, 0), "pool2d pool3d", {"count_overhang": True}),
     _Change((2, 0), "remainder", {"truncate": True}),
     _Change((2, 0), "yolo_box", {"assume_square": True}),
     _Change((2, 0), _saved("elu leaky_relu"), {"old_formula_until": "2.0"}),
     _Change((2, 0), _saved("generate_proposals"), {"may_be_empty": True}),
     _Change((2, 2), "strided_slice", {"steps_from_end": True}),
+    _Change((2, 3), "roi_align", {"nan_if_empty": False}),
     _Change((2, 3), "strided_slice", {"unclipped": True}, began=(2, 2)),
     _Change((2, 3), "sum", {"widen": False}),
     _Change((2, 3), _saved("mish"), {"old_formula_until": "2.3"}),
@@ -53,15 +57,21 @@ _CHANGES = [
     _Change((2, 5), _saved("conv2d conv3d depthwise_conv2d"), {"takes_bias": True}),
     _Change((2, 5), _saved("p_norm"), _NO_SCALARS, began=(2, 1)),
     _Change((2, 5), _saved(_REDUCTIONS), _NO_SCALARS),
+    _Change((2, 6), "amax amin max min", {"allow_empty": True}),
+    _Change((2, 6), "masked_select", {"broadcast": False}),
+    _Change((2, 6), "set_value set_value_with_tensor", {"skip_empty": True}),
     _Change((2, 6), _saved("exp"), {"keeps_dtype": True}),
     _Change((2, 6), _saved("slice"), _NO_SCALARS),
     _Change((3, 0), "amax amin max min", {"keep_nan": False}),
+    _Change((3, 0), _INDEXED, {"negative_indices": False}),
+    _Change((3, 0), "scatter", {"spare_updates": False}),
     _Change((3, 0), "set_value set_value_with_tensor strided_slice", {"through_first": True}),
     _Change((3, 0), "sigmoid_cross_entropy_with_logits", {"weights_tail_only": True}),
     _Change((3, 0), _saved(_INTERPOLATIONS), {"scale_sets_size_only": True}),
     _Change((3, 1), "equal equal_all not_equal", {"tolerance": 1e-8}),
     _Change((3, 1), "maximum minimum", {"keep_nan": False}),
     _Change((3, 1), "round", {"ties": "away"}),
+    _Change((3, 1), "trace", {"sorts_axes": True}),
     _Change((3, 1, 1), "hardshrink", {"keep_threshold": False}),
     _Change((3, 2), "grid_sample", {"ties": "away"}),
     _Change((3, 3), "put_along_axis", {"truncate": True}),

@@ -21,12 +21,20 @@ def _typed_values(draft: Draft) -> None:
     draft.kwargs.setdefault("values", next(filter(None, lists), []))
 
 
+def _no_elements(draft: Draft) -> None:
+    """For `x[mask]` with nothing chosen, Paddle saved x's declared shape with a first size of 0."""
+    shape = draft.kwargs.get("shape")
+    if isinstance(shape, list) and 0 in shape:
+        draft.kwargs["shape"] = [0 if size == -1 else size for size in shape]
+
+
 spell("fill_constant", "full", rewrite=_exact_value)
 spell("fill_constant_batch_size_like", "full_batch_size_like", rewrite=_exact_value)
 spell("fill_any_like fill_zeros_like", "full_like")
 spell("assign_value", rewrite=_typed_values)
 spell("range", "arange")
 spell("linspace", rename={"Num": "number"})
-spell("empty logspace eye")
+spell("empty", rewrite=_no_elements)
+spell("logspace eye")
 spell("tril_indices triu_indices", outputs="out")
 spell("full_int_array", outputs="out")

@@ -33,7 +33,8 @@ def array_creations(block: SavedBlock, arrays: frozenset[str], place: str) -> li
 def special_form(op: SavedOp, arrays: frozenset[str]) -> Op | None:
     """The canonical op for a tensor's op that here works on something else."""
     origin, results = Origin(op.place, op.type), (tuple(map(Var, _out(op))),)
-    if op.type == "assign_value" and _is_unbound(op.attrs.get("fp32_values")):
+    numbers = [value for name, value in op.attrs.items() if name.endswith("values")]
+    if op.type == "assign_value" and any(map(_is_unbound, numbers)):
         return Op("unassigned", (), {}, results, origin)
     sliced = [Var(name) for names in op.inputs.values() for name in names if name in arrays]
     if op.type == "reverse" and sliced:

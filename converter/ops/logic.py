@@ -87,17 +87,24 @@ def allclose(
 
 @lowers("isnan", keeps_lod="x")
 def isnan(x: Value) -> Value:
-    return op.IsNaN(widened(x)) if is_float(x.dtype) else filled(x.shape, False, BOOL)
+    return op.IsNaN(widened(x)) if is_float(x.dtype) else _everywhere(x, False)
 
 
 @lowers("isinf", keeps_lod="x")
 def isinf(x: Value) -> Value:
-    return op.IsInf(widened(x)) if is_float(x.dtype) else filled(x.shape, False, BOOL)
+    return op.IsInf(widened(x)) if is_float(x.dtype) else _everywhere(x, False)
 
 
 @lowers("isfinite", keeps_lod="x")
 def isfinite(x: Value) -> Value:
-    return op.Abs(widened(x)) < math.inf if is_float(x.dtype) else filled(x.shape, True, BOOL)
+    return op.Abs(widened(x)) < math.inf if is_float(x.dtype) else _everywhere(x, True)
+
+
+def _everywhere(x: Value, truth: bool) -> Value:
+    """The same answer for each element of a tensor of integers, whose rank may be unknown."""
+    if x.dims is not None:
+        return filled(x.shape, truth, BOOL)
+    return op.Equal(x, x) if truth else ~op.Equal(x, x)
 
 
 @lowers("is_empty")

@@ -19,6 +19,7 @@ from paddleops.converter.graph import (
     slice_axis,
     squeeze,
 )
+from paddleops.converter.graph.state import current
 from paddleops.converter.ops import lowers
 
 # Paddle's end for "as far as it goes".
@@ -190,6 +191,14 @@ def _only_index(span: Span, x: Value) -> Dim:
     message = f"the axis {span.axis} is to be dropped, but its slice has size {len(indices)}"
     require(len(indices) == 1, message)
     return indices[0]
+
+
+@lowers("rows_in_sequences", keeps_lod="x")
+def rows_in_sequences(x: Value) -> Value:
+    """x without the rows that follow its last sequence."""
+    if not x.lod or current().last_offsets.get(x.lod[-1]) == x.shape[0]:
+        return x
+    return op.Slice(x, [0], [op.Gather(x.lod[-1], -1)], [0], shape=[None, *x.shape[1:]])
 
 
 @lowers("crop")

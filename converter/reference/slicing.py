@@ -58,6 +58,11 @@ def strided_slice(
     return np.asarray(x[tuple(index)]).squeeze(tuple(decrease_axis))
 
 
+@computes("rows_in_sequences", keeps_lod="x")
+def rows_in_sequences(x: Ragged) -> Array:
+    return x.data[: x.offsets[-1]] if x.lod else x.data
+
+
 @computes("crop")
 def crop(
     x: Array, shape: Sequence[int] = (), offsets: Sequence[int] = (), y: Array | None = None

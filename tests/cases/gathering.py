@@ -4,12 +4,12 @@ GRID = array([[0, 1, 2], [3, 4, 5]])
 
 CASES = [
     case("gather", X=GRID, Index=array([[1], [1]], "int32"), want=[[3, 4, 5], [3, 4, 5]]),
-    case("gather", X=GRID, Index=array(-1), Axis=weight([1]), want=[2, 5]),
+    case("gather", X=GRID, Index=array(-1), Axis=weight([1]), release=(3, 0), want=[2, 5]),
     case("gather", X=floats(0, 3), Index=ints(0)),
     case("gather", X=GRID, Index=ints(2, 2), refused="a vector or a column"),
     case("gather", X=GRID, Index=floats(2), refused="int32 or int64"),
     case("index_select", X=ragged(GRID, [0, 2]), Index=array([2, 0]), dim=-1),
-    case("gather_nd", X=GRID, Index=array([[1, 2], [0, -2]], "int32"), want=[5, 1]),
+    case("gather_nd", X=GRID, Index=array([[1, 2], [0, -2]], "int32"), release=(3, 0), want=[5, 1]),
     case("gather_nd", X=GRID, Index=ints(4, 2, 1, high=2)),
     case("gather_nd", X=GRID, Index=ints(4, 0)),
     case("gather_nd", X=floats(0, 3, 2), Index=ints(0, 2)),

@@ -94,6 +94,22 @@ CASES = [
         )
         for release, want in [((3, 2, 2), -3), ((3, 3, 0), -4)]
     ),
+    case(
+        "sequence_pool",
+        X=ragged([[1.0], [2.0], [4.0]], [0, 3]),
+        pooltype="SUM",
+        release=(1, 7, 2),
+        want=[[7]],
+    ),
+    case("empty", shape=[0, -1], dtype=5, release=(2, 3, 2), want=np.zeros((0, 0), np.float32)),
+    *changed(
+        "trace",
+        {(3, 0, 0): 1, (3, 1, 0): 2},
+        Input=LINE[:4].reshape(2, 2),
+        offset=1,
+        axis1=1,
+        axis2=0,
+    ),
     # Ops that only Paddle 3 writes to a ProgramDesc.
     case("bitwise_left_shift", x=array([3]), y=array([2]), is_arithmetic=True, want=[12]),
     case("bitwise_right_shift", x=array([-8]), y=array([2]), is_arithmetic=True, want=[-2]),
