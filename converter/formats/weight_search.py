@@ -1,6 +1,7 @@
 """Find which of the files around a program are its weights: by name if possible, or by content."""
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from paddleops.converter.formats.kinds import ADVICE, PROGRAMS, Kind, kind_of
 from paddleops.converter.formats.weights import Declared, Found, Misfit, Wanted
 
 _WEIGHTS_WORD = re.compile(r"(pdi?)?param(eter)?s?|weights?", re.IGNORECASE)
-_NO_SUBJECT = re.compile(rf"{_WEIGHTS_WORD.pattern}|(pd)?model|json|[\W_]", re.IGNORECASE)
+_NO_SUBJECT = re.compile(rf"{_WEIGHTS_WORD.pattern}|(pd)?model|json|\.bin$", re.IGNORECASE)
 _ANY_PROGRAMS_WEIGHTS = ("__params__", "params", "__params__.pdiparams")
 
 
@@ -53,10 +54,23 @@ class _Search:
             found = self._fitting(self._in_subfolders())
         if not found:
             return self._despite_shapes() if is_optional else self._refuse()
-        place = next(iter(found))
+        agreed, place = self._agreed(found), next(iter(found))
+        if all(each not in paired and self._is_named_for_another(each) for each in found):
+            raise Error(f"{self._program}: its weights are missing. {_fits_but_is_another(place)}")
         if self._misfits or place not in (*paired, self._folder):
             note(f"the weights are taken from {place}")
-        return self._agreed(found)
+        return agreed
+
+    def _is_named_for_another(self, place: File) -> bool:
+        """Two versions of a model have the same shapes, so only the names tell them apart."""
+        if place == self._folder:
+            return False
+        ours, theirs = _subject(self._program), _subject(place)
+        if theirs and place.suffix == ".pdiparams":  # Paddle names this file after its program
+            return theirs != ours
+        if not theirs and place.parent != self._folder:
+            theirs = _subject(place.parent)
+        return bool(ours and theirs) and theirs != ours
 
     def _paired(self) -> list[File]:
         files: list[File] = [self._folder / name for name in paired_names(self._program)]
@@ -146,14 +160,21 @@ class _Search:
                     with located(file):
                         require_in(self._folder, file, "Name it with --params.")
                     self._wanted.read(file)
-                    yield f"{printable(file.name)} would fit, but goes with another program."
+                    yield _fits_but_is_another(file)
                 except Error as error:
                     yield str(error)
 
 
-def _subject(file: File) -> str:
-    """A name without the words for its role: `net_model` pairs with `net.params`."""
-    return _NO_SUBJECT.sub("", file.name).lower()
+def _fits_but_is_another(place: File) -> str:
+    return printable(
+        f"{place} would fit, but goes with another model, judging by its name. "
+        f"To use it anyway, add --params {shlex.quote(str(place))}"
+    )
+
+
+def _subject(file: File) -> list[str]:
+    """A name's words and numbers, less those for its role: `net_model` pairs with `net.params`."""
+    return re.findall(r"\d+|[^\W\d_]+", _NO_SUBJECT.sub(" ", file.name).lower())
 
 
 def _has_weights_name(file: File) -> bool:
