@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import onnxruntime
 
 from paddleops.converter.dtypes import Array, parse_dtype
-from paddleops.converter.errors import Error, located, require
+from paddleops.converter.errors import Error, located, refusing, require
 from paddleops.converter.loading import Plugins
 from paddleops.converter.metadata import LOD_LEVELS
 from paddleops.converter.program import Feed, lod_name
 from paddleops.converter.providers import failed_to_start, provider_named
-from paddleops.converter.tensors import fed_array, fed_offsets, require_known_names
+from paddleops.converter.tensors import fed_array, fed_offsets, given_levels, require_known_names
 from paddleops.custom_ops.plugin_ops import DOMAIN_PREFIX, Functions, PluginNode, running
 from paddleops.custom_ops.registration import session_options
 
@@ -46,8 +46,9 @@ class Runner:
         self.input_names = [value.name for value in self._session.get_inputs()]
         self.output_names = [value.name for value in self._session.get_outputs()]
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
-        levels = json.loads(self.metadata.get(LOD_LEVELS, "{}"))
-        offsets = {lod_name(name, k) for name, count in levels.items() for k in range(count)}
+        with refusing("the model's record of its LoD levels is damaged"):
+            levels = json.loads(self.metadata.get(LOD_LEVELS, "{}"))
+            offsets = {lod_name(name, k) for name, count in levels.items() for k in range(count)}
         self.feeds = tuple(
             _feed(value, levels.get(value.name, 0))
             for value in self._session.get_inputs()
@@ -59,16 +60,22 @@ class Runner:
         inputs = {}
         for feed in self.feeds:
             data = inputs[feed.name] = fed_array(given, feed)
-            names = [lod_name(feed.name, level) for level in reversed(range(feed.lod_level))]
-            needed = [name for name in names if name in self.input_names]
-            if needed:
-                inputs.update(zip(needed, fed_offsets(given, feed, len(data)), strict=False))
+            if feed.lod_level:
+                inputs |= self._offsets(given, feed, len(data))
         try:
             with self._running(), running(self._python_ops):
                 results = self._session.run(None, inputs)
         except Exception as error:
             raise Error(f"the model failed on these inputs: {error}") from error
         return dict(zip(self.output_names, results, strict=True))
+
+    def _offsets(self, given: Mapping[str, Any], feed: Feed, rows: int) -> dict[str, Array]:
+        """Those that the model needs. Any others that are given are checked too, as in Paddle."""
+        names = [lod_name(feed.name, level) for level in reversed(range(feed.lod_level))]
+        needed = [name for name in names if name in self.input_names]
+        count = max(len(needed), given_levels(given, feed))
+        checked = zip(names[:count], fed_offsets(given, feed, rows), strict=False)
+        return {name: offsets for name, offsets in checked if name in needed}
 
 
 def python_ops_of(plugins: Plugins) -> Functions:

@@ -11,6 +11,7 @@ from paddleops.converter.errors import Error, located, require
 from paddleops.converter.loading import Plugins
 from paddleops.converter.program import Feed, describe_tensor, lod_name
 from paddleops.converter.runtime import OnnxModel, Runner, python_ops_of
+from paddleops.converter.tensors import given_levels, require_known_names
 
 
 class Session:
@@ -38,9 +39,10 @@ class Session:
         An input with LoD is a list of sequences, nested by level; or its packed rows, with
         offsets under `x.lod0` and so on.
         """
+        require_known_names(feeds, self._runner.feeds)
         given = dict(feeds)
         for feed in self._runner.feeds:
-            is_ragged = feed.lod_level and lod_name(feed.name, feed.lod_level - 1) not in given
+            is_ragged = feed.lod_level and not given_levels(given, feed)
             if is_ragged and isinstance(given.get(feed.name), list | tuple):
                 with located(f"the input {feed.name!r}"):
                     given |= _packed(given[feed.name], feed)

@@ -6,20 +6,39 @@ from typing import Any
 import numpy as np
 
 from paddleops.converter.dtypes import INT64, Array, as_dtype
-from paddleops.converter.errors import located, require, suggestion
+from paddleops.converter.errors import Error, located, require, suggestion
 from paddleops.converter.program import Feed, describe_tensor, lod_name
 
 
 def require_known_names(given: Mapping[str, Any], feeds: tuple[Feed, ...]) -> None:
-    """Refuse a misspelt name. Any feed may come with offsets, needed or not."""
-    names = [feed.name for feed in feeds]
+    """Refuse a misspelt name, and offsets for a level that the feed does not have."""
+    require(isinstance(given, Mapping), f"the inputs must be a dict, not {type(given).__name__}")
+    by_name = {feed.name: feed for feed in feeds}
+    offsets = {lod_name(feed.name, level) for feed in feeds for level in range(feed.lod_level)}
     for name in given:
+        if name in by_name or name in offsets:
+            continue
         base, _, level = str(name).rpartition(".lod")
-        require(
-            name in names or (base in names and level.isdigit()),
-            f"the model has no input {name!r}.{suggestion(str(name), names)} "
-            f"Its inputs are: {', '.join(names)}.",
+        if base in by_name and level.isdigit():
+            raise Error(f"the model has no input {name!r}. {_levels_of(by_name[base])}")
+        raise Error(
+            f"the model has no input {name!r}.{suggestion(str(name), by_name)} "
+            f"Its inputs are: {', '.join(by_name)}."
         )
+
+
+def _levels_of(feed: Feed) -> str:
+    if not feed.lod_level:
+        return f"{feed.name!r} is declared without LoD, so it takes no offsets."
+    names = ", ".join(repr(lod_name(feed.name, level)) for level in range(feed.lod_level))
+    declared = describe_tensor(feed.dtype, feed.shape, feed.lod_level)
+    return f"{feed.name!r} is {declared}, so its offsets are {names}."
+
+
+def given_levels(given: Mapping[str, Any], feed: Feed) -> int:
+    """How many levels there are from the innermost out to the outermost one that is given."""
+    levels = (k for k in range(feed.lod_level) if lod_name(feed.name, k) in given)
+    return feed.lod_level - min(levels, default=feed.lod_level)
 
 
 def fed_array(given: Mapping[str, Any], feed: Feed) -> Array:

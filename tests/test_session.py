@@ -75,6 +75,35 @@ def test_bad_inputs_are_named(feeds, message):
         paddleops.Session(paddleops.convert(pooling())).run(feeds)
 
 
+ROWS = floats(3, 2, 3, 3)
+
+
+@pytest.mark.parametrize(
+    ("levels", "feeds", "message"),
+    [
+        (1, {"x": ROWS, "x.lod0": [0, 3], "x.lod1": [0, 1, 3]}, "no input 'x.lod1'.*1 LoD level"),
+        (1, {"x": [ROWS], "x.lod1": [0, 1, 3]}, "no input 'x.lod1'"),
+        (1, {"x": ROWS, "x.lod00": [0, 3]}, "its offsets are 'x.lod0'"),
+        (0, {"x": ROWS, "x.lod0": [0, 3]}, "'x' is declared without LoD"),
+        (1, {"x": ROWS, "x.lod0": [0, 4]}, "'x.lod0': offsets must.*end at 3"),
+        (2, {"x": ROWS, "x.lod0": [0, 2], "x.lod1": [0, 3]}, "'x.lod0': offsets must.*end at 1"),
+        (2, {"x": ROWS, "x.lod0": [0, 1]}, "'x.lod1'.* is missing"),
+        (2, {"x": [[ROWS]], "x.lod0": [0, 0, 1]}, "the input 'x': it has the shape"),
+        (0, [ROWS], "the inputs must be a dict"),
+    ],
+)
+def test_nothing_that_is_fed_is_dropped(levels, feeds, message):
+    """This program reads no offsets, so only the check of the inputs can find these."""
+    program = convolution()
+    program["vars"][0]["lod_level"] = levels
+    with pytest.raises(paddleops.Error, match=message):
+        paddleops.Session(paddleops.convert(program)).run(feeds)
+    with pytest.raises(paddleops.Error, match=message):
+        paddleops.run_reference(program, feeds)
+    with pytest.raises(paddleops.Error, match=message):
+        paddleops.validate(program, feeds=feeds)
+
+
 def test_a_file_that_is_no_model(tmp_path):
     with pytest.raises(paddleops.Error, match="no such ONNX file"):
         paddleops.Session(tmp_path / "model.onnx")

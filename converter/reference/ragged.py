@@ -10,7 +10,7 @@ import numpy as np
 from paddleops.converter.dtypes import Array
 from paddleops.converter.errors import Error, require
 from paddleops.converter.program import Feed, describe_tensor
-from paddleops.converter.tensors import fed_array, fed_offsets
+from paddleops.converter.tensors import fed_array, fed_offsets, given_levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +51,14 @@ def fed_tensor(given: Mapping[str, Any], feed: Feed) -> Ragged:
         for offsets in fed_offsets(given, feed, len(data) if data.ndim else 0):
             lod.insert(0, offsets)
     except Error as error:
+        if len(lod) < given_levels(given, feed):
+            raise
         lod[:0] = [_Unusable(error)] * (feed.lod_level - len(lod))
     return Ragged(data, tuple(lod))
 
 
 class _Unusable:
-    """Missing or bad offsets. As in the ONNX model, they matter only if the program uses them."""
+    """Missing offsets. As in the ONNX model, they matter only if the program uses them."""
 
     def __init__(self, error: Error) -> None:
         self._error = error
