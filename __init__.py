@@ -7,13 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from paddleops.converter.errors import Error
 
 if TYPE_CHECKING:
-    from os import PathLike
-
     import onnx
 
     from paddleops.converter.dtypes import Array
@@ -96,7 +95,7 @@ def convert(
 
 
 def export(
-    model_filename: str | PathLike[str],
+    model_filename: str | PathLike[str] | None = None,
     params_filename: str | PathLike[str] | None = None,
     save_file: str | PathLike[str] | None = None,
     opset_version: int = 7,
@@ -108,19 +107,21 @@ def export(
     from paddleops.converter import conversion, paddle2onnx
     from paddleops.converter.options import Options
 
-    arguments = paddle2onnx.named(settings, named_settings)
+    source, params, arguments = paddle2onnx.named(
+        model_filename, params_filename, settings, named_settings
+    )
     arguments |= {"opset_version": opset_version, "auto_upgrade_opset": auto_upgrade_opset}
-    options = paddle2onnx.with_arguments(Options(params=params_filename or None), arguments)
-    model = conversion.convert(model_filename, save_file, options)
+    options = paddle2onnx.with_arguments(Options(params=params or None), arguments)
+    model = conversion.convert(source, save_file, options)
     return None if model is None else model.SerializeToString()
 
 
 def validate(
     source: Source,
     model: OnnxModel | None = None,
-    feeds: Mapping[str, Any] | None = None,
+    feeds: Mapping[str, Any] | str | PathLike[str] | None = None,
     *,
-    expect: Mapping[str, Any] | None = None,
+    expect: Mapping[str, Any] | str | PathLike[str] | None = None,
     save_culprit: str | PathLike[str] | None = None,
     params: Params = None,
     plugins: Plugins = None,
@@ -131,24 +132,36 @@ def validate(
     """Compare an ONNX model with the NumPy reference of its source. A mismatch does not raise.
 
     model: a path or an `onnx.ModelProto`. Without one, the source is converted now.
-    feeds: arrays by name, offsets included. Without them, inputs are made up at several sizes.
+    feeds: arrays by name, offsets included, or their .npz file. Without them, inputs are made up.
     expect: what Paddle computed from `feeds`, by output name, to use in place of the reference's.
     save_culprit: a folder for the first op that differs, as a `program.json` with its inputs.
     paddle: a Python interpreter that has Paddle. Its results are used in place of the reference's.
     input_shapes: by input, the sizes of made-up inputs; -1 leaves one to be chosen.
     """
+    from pathlib import Path
+
+    from paddleops.converter.atomic import output_path
     from paddleops.converter.loading import load
+    from paddleops.converter.npz import read_npz
     from paddleops.converter.validation import validator
 
+    program = load(source, params, plugins)
+    given = (model, feeds, expect, *(plugins or ()))
+    files = [Path(each) for each in given if isinstance(each, str | PathLike)]
+    if isinstance(feeds, str | PathLike):
+        feeds = read_npz(Path(feeds))
+    if isinstance(expect, str | PathLike):
+        expect = read_npz(Path(expect))
     return validator.validate(
-        load(source, params, plugins),
+        program,
         model,
         feeds,
         expect=expect,
         provider=provider,
-        folder=save_culprit,
+        folder=None if save_culprit is None else output_path(save_culprit),
         paddle=paddle,
         input_shapes=input_shapes,
+        other_inputs=files,
     )
 
 

@@ -1,16 +1,31 @@
 """The commands. Each calls the library and prints; imports wait until a command needs them."""
 
 import gc
+import io
 import json
 import logging
+import os
+import sys
+import traceback
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import paddleops
 from paddleops.converter import collector, flags
+from paddleops.converter.errors import (
+    TRACEBACK_VARIABLE,
+    located,
+    printable,
+    reporting_bugs,
+    require,
+)
+
+if TYPE_CHECKING:
+    from paddleops.converter.options import Options
 
 _PATH = click.Path(path_type=Path, readable=False)
 _source = click.argument("source", type=_PATH)
@@ -28,15 +43,30 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for sc
 
 class _Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # as Python's stderr does
         notes = logging.StreamHandler()
         notes.setFormatter(logging.Formatter("Note: %(message)s"))
         logging.getLogger("paddleops").addHandler(notes)
         try:
             return super().invoke(ctx)
-        except paddleops.Error as error:
-            raise click.ClickException(str(error)) from error
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise  # click ends the command as each of these calls for
+        except Exception as error:
+            if os.environ.get(TRACEBACK_VARIABLE, "") not in ("", "0"):
+                trace = "".join(traceback.format_exception(error)).splitlines()
+                click.echo("\n".join(map(printable, trace)), err=True)
+            raise click.ClickException(_message_for(error)) from error
         finally:
             logging.getLogger("paddleops").removeHandler(notes)
+
+
+def _message_for(error: Exception) -> str:
+    try:
+        with reporting_bugs():
+            raise error
+    except paddleops.Error as refusal:
+        return str(refusal)
 
 
 _SETTINGS = {"help_option_names": ["-h", "--help"]}
@@ -58,7 +88,9 @@ main.command_class = _Command
 @click.argument("source", type=_PATH, required=False, metavar="SOURCE")
 @click.argument("output", required=False, metavar="OUTPUT")
 @_params
-@click.option("--validate", "then_validate", is_flag=True, help="Check the result as well.")
+@click.option(
+    "--validate", "then_validate", is_flag=True, help="Write the result only if it passes."
+)
 @click.option("--opset", default=18, show_default=True, help="The ONNX opset to write.")
 @click.option("--portable", is_flag=True, help="Use standard operators only.")
 @click.option("--fp16", is_flag=True, help="Halve the weights, and compute products in float16.")
@@ -84,15 +116,28 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
         from paddleops.converter import conversion
 
         source, output, options = flags.conversion_of(source, output, given)
-        conversion.convert(source, output, options)
+        path = conversion.model_path(output)
+        check = partial(_require_valid, source, options, path) if then_validate else None
+        conversion.convert(source, output, options, check)
         gc.freeze()  # or Python would search it all as it exits
-    path = conversion.model_path(output)
     click.echo(f"Wrote {click.format_filename(path)}")
-    if then_validate:
-        _conclude(
-            paddleops.validate(source, path, params=options.params, plugins=options.plugins),
-            as_json=False,
+
+
+def _require_valid(source: Path, options: "Options", output: Path, candidate: Path) -> None:
+    """Validate the new file while the old one is still in place."""
+    from paddleops.converter.display import show_report
+
+    gc.enable()  # only the conversion is short enough to do without
+    with located(f"{output} is not written, since it could not be validated"):
+        report = paddleops.validate(
+            source, candidate, params=options.params, plugins=options.plugins
         )
+    show_report(report)
+    require(
+        report.ok,
+        f"{output} is not written, since it did not pass. "
+        "To write it anyway, leave out --validate.",
+    )
 
 
 @main.command()
@@ -103,34 +148,25 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
 @flags.shapes("--input-shape", "input_shapes", help="Sizes for made-up inputs: x=1,3,640,640.")
 @click.option("--paddle", metavar="PYTHON", help="Judge by the Paddle that this Python has.")
 @click.option(
-    "--save-culprit", type=_PATH, help="A folder for the first op that differs, with its inputs."
+    "--save-culprit",
+    metavar="FOLDER",
+    help="A folder for the first op that differs, with its inputs.",
 )
 @_params
 @_plugins
 @_provider
 @_json
 def validate(
-    source: Path,
-    model: Path | None,
-    feed: Path | None,
-    expect: Path | None,
-    as_json: bool,
-    **options: Any,
+    source: Path, model: Path | None, feed: Path | None, as_json: bool, **options: Any
 ) -> None:
     """Compare the ONNX file MODEL with a NumPy reference of SOURCE.
 
     Without MODEL, SOURCE is converted in memory. Exit status 1 means a mismatch, or an output
     that could not be judged.
     """
-    from paddleops.converter.npz import read_npz
-
-    feeds, expected = (read_npz(path) if path else None for path in (feed, expect))
-    _conclude(paddleops.validate(source, model, feeds, expect=expected, **options), as_json)
-
-
-def _conclude(report: "paddleops.Report", as_json: bool) -> None:
     from paddleops.converter.display import show_report
 
+    report = paddleops.validate(source, model, feed, **options)
     if as_json:
         _print_json({"ok": report.ok, **asdict(report)})
     else:
@@ -156,14 +192,14 @@ def inspect(source: Path, as_json: bool, **options: Any) -> None:
 @main.command()
 @click.argument("model", type=_PATH)
 @click.argument("inputs", type=_PATH)
-@click.argument("outputs", type=_PATH, required=False)
+@click.argument("outputs", required=False)
 @_plugins
 @_provider
 @click.option("--custom-ops", is_flag=True, help="Run `paddleops` nodes as Python custom ops.")
 def run(
     model: Path,
     inputs: Path,
-    outputs: Path | None,
+    outputs: str | None,
     plugins: tuple[Path, ...],
     provider: str,
     custom_ops: bool,
@@ -172,15 +208,17 @@ def run(
 
     Offsets are arrays named x.lod0 and so on, in both files.
     """
-    from paddleops.converter.atomic import require_not_an_input
+    from paddleops.converter.atomic import output_path, require_replaceable
     from paddleops.converter.display import show_arrays
-    from paddleops.converter.npz import read_npz, write_npz
+    from paddleops.converter.npz import NPZ, read_npz, write_npz
     from paddleops.converter.runtime import Runner, python_ops_of
 
+    path = None if outputs is None else output_path(outputs)
+    if path:
+        require_replaceable(path, NPZ, [model, inputs, *plugins])
     results = Runner(model, provider, custom_ops, python_ops_of(plugins)).run(read_npz(inputs))
-    if outputs:
-        require_not_an_input(outputs, [model, inputs])
-        write_npz(outputs, results)
+    if path:
+        write_npz(path, results)
     show_arrays(results)
 
 

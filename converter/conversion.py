@@ -9,9 +9,9 @@ from pathlib import Path
 import onnx
 
 from paddleops.converter import collector, export, metadata, paddlex, writing
-from paddleops.converter.atomic import require_not_an_input
+from paddleops.converter.atomic import output_path
 from paddleops.converter.editing import Edits, edited
-from paddleops.converter.errors import note, only_refusals, require
+from paddleops.converter.errors import listed, note, reporting_bugs, require
 from paddleops.converter.files import File
 from paddleops.converter.graph.opsets import OPSETS
 from paddleops.converter.graph.serialization import Model
@@ -22,16 +22,25 @@ from paddleops.converter.program import Program
 
 @collector.paused()
 def convert(
-    source: Source, output: str | PathLike[str] | None, options: Options
+    source: Source,
+    output: str | PathLike[str] | None,
+    options: Options,
+    check: writing.Check | None = None,
 ) -> onnx.ModelProto | None:
+    """`check` gets the new file before it replaces the old one, and raises to prevent that."""
     saved = load(source, options.params, options.plugins, options.keep_ops)
-    with only_refusals(saved.source, "it cannot be converted, for an unforeseen reason"):
-        return _convert(saved, output, options)
+    with reporting_bugs(saved.source):
+        return _convert(saved, output, options, check)
 
 
 def _convert(
-    saved: Program, output: str | PathLike[str] | None, options: Options
+    saved: Program,
+    output: str | PathLike[str] | None,
+    options: Options,
+    check: writing.Check | None,
 ) -> onnx.ModelProto | None:
+    if options.output_names is not None:
+        options = replace(options, edits=_with_output_names(saved, options))
     program = edited(saved, options.edits)
     model = _built(program, options)
     if options.edits.input_shapes:
@@ -42,12 +51,31 @@ def _convert(
     if output is None:
         require(not options.external_data, "external data needs an output file")
         return model.whole()
-    _write(model, program, output, options.external_data)
+    _write(model, program, output, options, check)
     return None
 
 
+def _with_output_names(saved: Program, options: Options) -> Edits:
+    """Names by position become a renaming, which the model records for `validate`."""
+    edits, new = options.edits, options.output_names or ()
+    old = [name for name, _ in edited(saved, replace(edits, rename={})).fetches]
+    require(
+        len(new) == len(old),
+        f"output_names must have one name for each output, and has {len(new)}. "
+        f"The model has {len(old)}: {listed(old)}",
+    )
+    require(edits.rename.keys().isdisjoint(old), "output_names and --rename both name an output")
+    return replace(edits, rename={**edits.rename, **dict(zip(old, new, strict=True))})
+
+
 def _built(program: Program, options: Options) -> Model:
-    build = partial(export.build, program, portable=options.portable, fp16=options.fp16)
+    build = partial(
+        export.build,
+        program,
+        portable=options.portable,
+        fp16=options.fp16,
+        optimize=options.optimize,
+    )
     if not options.opset_is_floor:
         return build(opset=options.opset)
     opset = max(options.opset, OPSETS[0])
@@ -63,20 +91,32 @@ def _built(program: Program, options: Options) -> Model:
 
 def model_path(output: str | PathLike[str]) -> Path:
     """The file that an output means: a folder gets the name that PaddleX looks for."""
+    path = output_path(output)
     is_folder = os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(output)  # noqa: PTH112
-    return Path(output, paddlex.MODEL_NAME) if is_folder else Path(output)
+    return path / paddlex.MODEL_NAME if is_folder else path
 
 
 def _write(
-    model: Model, program: Program, output: str | PathLike[str], external_data: bool
+    model: Model,
+    program: Program,
+    output: str | PathLike[str],
+    options: Options,
+    check: writing.Check | None,
 ) -> None:
     path, folder = model_path(output), _folder_of(program)
     companions = paddlex.companions_in(folder) if folder else {}
-    for file in (path, writing.data_file_of(path)):
-        require_not_an_input(file, [*program.files, *companions.values()])
-    writing.save(model, path, external_data=external_data)
-    if path != Path(output) and folder:
-        paddlex.copy_companions(folder, path.parent)
+    plugins = map(Path, options.plugins or ())
+    inputs = [*program.files, *companions.values(), *plugins, *options.metadata_files]
+    copies = {} if path == Path(output) else paddlex.companions_to_copy(folder, path.parent)
+    writing.save(
+        model,
+        path,
+        external_data=options.external_data,
+        data_file=options.data_file,
+        inputs=inputs,
+        check=check,
+    )
+    paddlex.copy_companions(copies)
 
 
 def _folder_of(program: Program) -> File | None:

@@ -24,12 +24,18 @@ _PADDLE2ONNX: dict[str, tuple[str, Any]] = {
     "deploy_backend": ("--deploy_backend -d", str),
     "export_fp16_model": ("--export_fp16_model", bool),
     "custom_op_info": ("--custom_ops", str),
-    **{
-        name: (f"--{name}", str)
-        for name in """enable_dev_version enable_dist_prim_all enable_onnx_checker
-            enable_optimization enable_paddle_fallback enable_verbose external_filename
-            optimize_tool save_calibration_file""".split()
-    },
+    "input_shape_dict": ("--input_shape_dict -isd", str),
+    "output_names": ("--output_names -on", str),
+    "enable_dev_version": ("--enable_dev_version", bool),
+    "enable_paddle_fallback": ("--enable_paddle_fallback", bool),
+    "dist_prim_all": ("--enable_dist_prim_all", bool),
+    "enable_onnx_checker": ("--enable_onnx_checker", bool),
+    "enable_optimize": ("--enable_optimization", bool),
+    "optimize_tool": ("--optimize_tool", str),
+    "verbose": ("--enable_verbose", bool),
+    "external_file": ("--external_filename", str),
+    "scale_file": ("--scale_filename", str),
+    "calibration_file": ("--save_calibration_file", str),
 }
 
 
@@ -77,6 +83,7 @@ def paddle2onnx(command: Callable[..., Any]) -> Callable[..., Any]:
 def conversion_of(
     source: Path | None, output: str | None, given: dict[str, Any]
 ) -> tuple[Path, str, "Options"]:
+    from paddleops.converter.conversion import model_path
     from paddleops.converter.editing import Edits
     from paddleops.converter.options import Options
     from paddleops.converter.paddle2onnx import with_arguments
@@ -86,6 +93,12 @@ def conversion_of(
     weights, save_file = theirs.pop("params_filename", ""), theirs.pop("save_file", "")
     source = _one_of("SOURCE", source, (folder or program) and Path(folder, program))
     output = _one_of("OUTPUT", output, save_file)
+    if weights and given["params"]:
+        raise click.UsageError("--params and --params_filename both name the weights.")
+    if "opset_version" in theirs and _was_typed("opset"):
+        raise click.UsageError("--opset and --opset_version both name the opset.")
+    if theirs.get("external_file"):
+        theirs["external_file"] = model_path(output).parent / theirs["external_file"]
     edits = ("input_shapes", "inputs", "outputs", "drop_nms", "rename")
     options = Options(
         params=Path(folder, weights) if weights else given["params"],
@@ -97,8 +110,14 @@ def conversion_of(
         keep_ops=given["keep_ops"],
         external_data=given["external_data"],
         metadata={key: _text(value) for key, value in given["metadata"].items()},
+        metadata_files=[Path(text[1:]) for text in given["metadata"].values() if text[:1] == "@"],
     )
     return source, output, with_arguments(options, theirs)
+
+
+def _was_typed(parameter: str) -> bool:
+    source = click.get_current_context().get_parameter_source(parameter)
+    return source is click.core.ParameterSource.COMMANDLINE
 
 
 def _one_of(name: str, ours: Any, theirs: Any) -> Any:

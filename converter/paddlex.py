@@ -1,6 +1,7 @@
 """The files that PaddleX and PaddleOCR 3 keep beside a model."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,8 @@ import onnx
 
 from paddleops.converter import limits
 from paddleops.converter.atomic import replacing
-from paddleops.converter.errors import Error, located, note, refusing
-from paddleops.converter.files import File, on_disk, read_whole, require_in, stays_in
+from paddleops.converter.errors import Error, located, note, refusing, require
+from paddleops.converter.files import File, read_whole, require_in, size_of, stays_in
 from paddleops.converter.limits import require_at_most
 
 MODEL_NAME = "inference.onnx"
@@ -22,14 +23,50 @@ def companions_in(folder: File) -> dict[str, File]:
     return {name: file for name, file in files.items() if file.is_file()}
 
 
-def copy_companions(source: File, target: Path) -> None:
+def companions_to_copy(source: File | None, target: Path) -> dict[Path, File]:
+    """Each copy that the target folder lacks, and its original.
+
+    A file there that differs from the source's is refused. To replace it could lose a user's
+    edits, and to keep it could give the model another's preprocessing.
+    """
+    originals = _copyable(source) if source else {}
+    copies: dict[Path, File] = {}
+    for name in _COMPANIONS:
+        copy, original = target / name, originals.get(name)
+        with located(copy):
+            require(copy.is_file() or not copy.exists(), "it is not a regular file")
+            if not copy.exists() or not size_of(copy):
+                copies |= {copy: original} if original else {}
+            elif not (source and _same_content(copy, source / name)):
+                problem = "it differs from the source's" if original else "the source has none"
+                raise Error(
+                    f"{problem}, so it was edited or belongs to another model. Delete it; or, to "
+                    f"keep it and write the model alone, name {target / MODEL_NAME} as the output."
+                )
+    return copies
+
+
+def _copyable(source: File) -> dict[str, File]:
+    originals = {}
     for name, original in companions_in(source).items():
-        copy = target / name
-        if not stays_in(source, original):
+        if stays_in(source, original):
+            originals[name] = original
+        else:
             note(f"{original} is not copied: it is a link that leads outside the model's folder")
-        elif not (copy.exists() and copy.samefile(on_disk(original))):
-            with located(original), original.open("rb") as reader, replacing(copy) as writer:
-                shutil.copyfileobj(reader, writer)
+    return originals
+
+
+def _same_content(copy: Path, original: File) -> bool:
+    if not original.is_file() or size_of(original) != size_of(copy):
+        return False
+    with original.open("rb") as reader:
+        return reader.read() == copy.read_bytes()
+
+
+def copy_companions(copies: Mapping[Path, File]) -> None:
+    for copy, original in copies.items():
+        with located(original), original.open("rb") as reader, replacing(copy) as writer:
+            shutil.copyfileobj(reader, writer)
 
 
 def characters_in(folder: File) -> str | None:

@@ -4,18 +4,20 @@ import os
 import shutil
 import sys
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 import onnx
+from google.protobuf.message import DecodeError
 from onnx import helper
 
-from paddleops.converter.atomic import replacing
+from paddleops.converter.atomic import FileKind, replacing, require_replaceable
 from paddleops.converter.errors import located, require
 from paddleops.converter.files import File
+from paddleops.converter.formats.kinds import Kind, kind_of
 from paddleops.converter.graph.serialization import Model
 from paddleops.converter.program import Weight
 
@@ -27,28 +29,66 @@ _PAGE = 4096
 _CHUNK = 1 << 20
 _LENGTH_DELIMITED = 2
 
-
-def data_file_of(path: Path) -> Path:
-    return Path(f"{os.path.realpath(path)}.data")
+Check: TypeAlias = Callable[[Path], None]
 
 
-def save(model: Model, path: Path, *, external_data: bool = False) -> None:
+def _existing_model(path: Path) -> onnx.ModelProto | None:
+    if path.is_file() and kind_of(path) is Kind.ONNX:
+        with suppress(DecodeError):
+            model = onnx.load(path, format="protobuf", load_external_data=False)
+            # Other protobuf files, such as TensorFlow's, start with the same bytes.
+            return model if model.graph.output else None
+    return None
+
+
+ONNX = FileKind("an ONNX model", ".onnx", lambda path: _existing_model(path) is not None)
+
+
+def save(
+    model: Model,
+    path: Path,
+    *,
+    external_data: bool = False,
+    data_file: Path | None = None,
+    inputs: Sequence[File] = (),
+    check: Check | None = None,
+) -> None:
+    """`check` gets the new model before it replaces the old one, and raises to prevent that."""
+    require_replaceable(path, ONNX, inputs)
     size = model.proto.ByteSize() + sum(weight.nbytes for weight in model.weights.values())
     if not external_data and size <= _MOST_INLINE_BYTES:
-        _write_model(model, path, {}, "")
+        _write_model(model, path, {}, "", check)
         return
-    _save_with_data(model, Path(os.path.realpath(path)))
+    path = Path(os.path.realpath(path))
+    data = data_file or path.with_name(f"{path.name}.data")
+    _require_data_replaceable(data, path, inputs)
+    _save_with_data(model, path, data, check)
 
 
-def _save_with_data(model: Model, path: Path) -> None:
+def _require_data_replaceable(data: Path, path: Path, inputs: Sequence[File]) -> None:
+    """Raw weights have no signature, so they are known by the old model that points at them."""
+
+    def is_old_data(file: Path) -> bool:
+        old = _existing_model(path)
+        entries = (e for t in old.graph.initializer for e in t.external_data) if old else ()
+        return any((entry.key, entry.value) == ("location", data.name) for entry in entries)
+
+    is_beside = Path(os.path.realpath(data.parent)) == path.parent and data.name != path.name
+    require(is_beside, f"cannot write {data}: external data must be another file beside {path}")
+    kind = FileKind(f"the external data of {path.name}", ".onnx.data", is_old_data)
+    require_replaceable(data, kind, inputs)
+
+
+def _save_with_data(model: Model, path: Path, data: Path, check: Check | None) -> None:
     """Two files cannot change at once. So the new model first points at data under a new name."""
-    data = data_file_of(path)
     staged = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.data")
     old = _identity(path)
+    # The weights of a private model stay private when they move into a file of their own.
+    predecessor = data if data.exists() else path
     try:
-        with replacing(staged, shown_as=data) as file:
+        with replacing(staged, shown_as=data, permissions_of=predecessor) as file:
             offsets = _write_data(model.weights, file)
-        _write_model(model, path, offsets, staged.name)
+        _write_model(model, path, offsets, staged.name, check)
     except BaseException:
         if _identity(path) == old:  # Ctrl-C can come just after the new model is in place
             with suppress(OSError):
@@ -59,7 +99,8 @@ def _save_with_data(model: Model, path: Path) -> None:
         try:
             os.link(staged, data)
         except OSError:  # not every file system has links
-            shutil.copyfile(staged, data)
+            with staged.open("rb") as reader, replacing(data, permissions_of=staged) as writer:
+                shutil.copyfileobj(reader, writer)
         _write_model(model, path, offsets, data.name)
         staged.unlink()
 
@@ -70,8 +111,10 @@ def _identity(path: Path) -> int | None:
     return None
 
 
-def _write_model(model: Model, path: Path, offsets: Mapping[str, int], location: str) -> None:
-    with replacing(path) as file:
+def _write_model(
+    model: Model, path: Path, offsets: Mapping[str, int], location: str, check: Check | None = None
+) -> None:
+    with replacing(path, check=check) as file:
         file.write(model.proto.SerializeToString())
         for name, weight in model.weights.items():
             if name in offsets:

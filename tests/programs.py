@@ -4,8 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
+from click.testing import CliRunner
+
 import paddleops
 from harness import floats
+from paddleops.cli import main
 
 ROOT = Path(__file__).parent.parent
 MODELS = ROOT / "models"
@@ -15,6 +18,10 @@ SEPARATE = "core-chain-saved-attention"
 COMBINED = "core-conv2d-saved-depthwise"
 PDMODEL = "ops-2x-linear-3d"
 PIR = "ops-3x-linear-3d"
+
+
+def command(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def copy_of(name, parent):

@@ -11,11 +11,7 @@ from click.testing import CliRunner
 
 import paddleops
 from paddleops.cli import main
-from programs import CORPUS, MODELS, convolution, pooling, saved, step
-
-
-def command(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+from programs import MODELS, command, convolution, pooling, saved, step, var
 
 
 @pytest.mark.parametrize("example", sorted(MODELS.glob("*.json")), ids=lambda path: path.stem)
@@ -140,17 +136,44 @@ def test_flags_reach_the_conversion(tmp_path):
     assert command("convert", source).exit_code == 2
 
 
-def test_paddle2onnx_flags_and_function(tmp_path):
-    folder, output = CORPUS / "ops-2x-linear-3d", tmp_path / "model.onnx"
-    flags = ["--model_dir", folder, "--model_filename", "model.pdmodel", "--save_file", output]
-    flags += ["--params_filename", "model.pdiparams", "--enable_onnx_checker", "True"]
-    result = command("convert", *flags, "--opset_version", 7)
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["convert", "模型.json", "输出.onnx", "--validate"],
+        ["validate", "模型.json", "模型.onnx"],
+        ["inspect", "模型.json", "--vars"],
+        ["run", "模型.onnx", "inputs.npz"],
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_names_that_the_output_cannot_encode_are_escaped(tmp_path, monkeypatch, arguments):
+    monkeypatch.chdir(tmp_path)
+    program = {
+        "vars": [var("输入", [-1, 2])],
+        "ops": [step("tanh", {"X": "输入"}, {"Out": "输出"})],
+    }
+    paddleops.convert(saved(program, tmp_path, "模型.json"), "模型.onnx")
+    np.savez("inputs.npz", 输入=np.ones((1, 2), np.float32))
+    result = CliRunner(charset="cp1252").invoke(main, arguments, catch_exceptions=False)
     assert result.exit_code == 0
-    assert "Note: the opset was raised from 7 to" in result.stderr
-    assert "Note: enable_onnx_checker has no meaning" in result.stderr
-    content = paddleops.export(folder / "model.pdmodel", folder / "model.pdiparams", verbose=True)
-    assert onnx.load_from_string(content) == onnx.load(output)
-    assert (
-        command("convert", *flags, "-ov", 7, "--enable_auto_update_opset", "False").exit_code == 1
-    )
-    assert "model_dir" not in command("convert", "--help").stdout
+    assert r"\u8f93\u51fa" in result.stdout
+
+
+@pytest.mark.parametrize("name", ["convert", "validate", "inspect", "run", "ops"])
+@pytest.mark.parametrize("wants_traceback", [False, True])
+def test_a_bug_is_reported_as_ours(tmp_path, monkeypatch, name, wants_traceback):
+    def faulty(*arguments, **keywords):
+        raise KeyError("zig")
+
+    source, model, inputs = saved(pooling(), tmp_path), tmp_path / "m.onnx", tmp_path / "in.npz"
+    paddleops.convert(source, model)
+    np.savez(inputs, **{"x": [[1.0]], "x.lod0": [0, 1]})
+    monkeypatch.setattr("paddleops.converter.writing.save", faulty)
+    monkeypatch.setattr("paddleops.converter.display._table", faulty)
+    monkeypatch.setenv("PADDLEOPS_TRACEBACK", "1" if wants_traceback else "")
+    arguments = {"convert": [source, model], "run": [model, inputs], "ops": []}
+    result = command(name, *arguments.get(name, [source]))
+    assert result.exit_code == 1
+    assert "paddleops has a bug" in result.stderr
+    assert "PADDLEOPS_TRACEBACK=1" in result.stderr
+    assert ("in faulty" in result.stderr) == wants_traceback
