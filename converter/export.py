@@ -5,6 +5,7 @@ import json
 from paddleops.converter.dtypes import INT64
 from paddleops.converter.errors import Error, located, require
 from paddleops.converter.graph import Value
+from paddleops.converter.graph.empty_checks import with_empty_checks
 from paddleops.converter.graph.guards import checked_offsets
 from paddleops.converter.graph.halving import halved
 from paddleops.converter.graph.opsets import OPSETS, adapted
@@ -72,6 +73,7 @@ def _build(
     labels = {name: _tensor(lowering.values.get(var)) for var, name in labels_of(program).items()}
     traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names, labels)
     traced = rewritten(traced) if optimize else traced
+    traced = with_empty_checks(traced)
     traced = halved(traced) if fp16 else traced
     traced = with_own_zero_points(with_float_products(traced)) if portable else traced
     model = serialize(adapted(traced))

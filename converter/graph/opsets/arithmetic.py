@@ -8,10 +8,11 @@ import numpy as np
 
 from paddleops.converter.dtypes import INT64, is_float, is_integer
 from paddleops.converter.errors import require
+from paddleops.converter.graph.einsum import as_products
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.opsets.table import below
-from paddleops.converter.graph.shapes import cast, product, reshape, squeeze, transpose, unsqueeze
-from paddleops.converter.graph.value import Dim, Value
+from paddleops.converter.graph.shapes import cast, unsqueeze
+from paddleops.converter.graph.value import Value
 
 Binary = Callable[[Value, Value], Value]
 _BIT_VALUES = np.left_shift(1, np.arange(64, dtype=INT64))  # the last is the sign's, and negative
@@ -68,52 +69,7 @@ below(18, "BitwiseXor")(partial(_bitwise, op.Xor))
 
 @below(12, "Einsum")
 def _einsum(*operands: Value, equation: str) -> Value:
-    """One batched product for each operand after the first. The labels are plain letters."""
-    left, output = equation.split("->")
-    terms = left.split(",")
+    terms = equation.partition("->")[0].split(",")
     has_diagonal = any(len(set(term)) < len(term) for term in terms)
     require(not has_diagonal, "a diagonal needs ONNX's Einsum, which opset 11 lacks")
-    x, labels = operands[0], terms[0]
-    for position in range(1, len(terms)):
-        later = "".join(terms[position + 1 :]) + output
-        x, labels = _contracted(x, labels, operands[position], terms[position], later)
-    return _arranged(x, labels, output)
-
-
-def _contracted(x: Value, left: str, y: Value, right: str, kept: str) -> tuple[Value, str]:
-    batch = "".join(label for label in left if label in right and label in kept)
-    summed = "".join(label for label in left if label in right and label not in kept)
-    for label in summed:
-        x, y = _stretched(x, left.index(label), y, right.index(label))
-    rows = "".join(label for label in left if label not in right and label in kept)
-    columns = "".join(label for label in right if label not in left and label in kept)
-    x, y = _arranged(x, left, batch + rows + summed), _arranged(y, right, batch + summed + columns)
-    start = len(batch)
-    x_split, y_split = start + len(rows), start + len(summed)
-    result = _as_matrices(x, start, x_split) @ _as_matrices(y, start, y_split)
-    shape = [*result.shape[:start], *x.shape[start:x_split], *y.shape[y_split:]]
-    return reshape(result, shape), batch + rows + columns
-
-
-def _stretched(x: Value, x_axis: int, y: Value, y_axis: int) -> tuple[Value, Value]:
-    """Einsum broadcasts a summed axis that turns out to have size 1, and MatMul does not."""
-    if x.shape[x_axis] == y.shape[y_axis]:
-        return x, y
-
-    def to_size(tensor: Value, axis: int, size: Dim) -> Value:
-        shape = [None if i == axis else dim for i, dim in enumerate(tensor.shape)]
-        return op.Expand(tensor, [size, *[1] * (tensor.rank - axis - 1)], shape=shape)
-
-    return to_size(x, x_axis, y.shape[y_axis]), to_size(y, y_axis, x.shape[x_axis])
-
-
-def _as_matrices(x: Value, start: int, split: int) -> Value:
-    return reshape(x, [*x.shape[:start], product(x.shape[start:split]), product(x.shape[split:])])
-
-
-def _arranged(x: Value, labels: str, wanted: str) -> Value:
-    """x with its axes in the wanted order, summed over the others."""
-    if others := [axis for axis, label in enumerate(labels) if label not in wanted]:
-        x = squeeze(op.ReduceSum(x, others), *others)
-    remaining = [label for label in labels if label in wanted]
-    return transpose(x, map(remaining.index, wanted))
+    return as_products(operands, equation)

@@ -1,0 +1,65 @@
+"""Some kernels of ONNX Runtime kill the process on an empty axis. A check in front makes an error.
+
+This runs after the rewrites, which a check in the way would hinder.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from paddleops.converter.dtypes import INT64
+from paddleops.converter.graph.emit import emit, op
+from paddleops.converter.graph.guards import checked
+from paddleops.converter.graph.replay import replaced
+from paddleops.converter.graph.serialization import Traced
+from paddleops.converter.graph.shapes import cast, product
+from paddleops.converter.graph.value import Dim, Node, Value
+
+# These keep a picture's pixels, which a convolution's result is sure to have.
+_KEEP_PIXELS = ("Add", "BatchNormalization", "Cast", "LeakyRelu", "Mul", "Relu", "Reshape")
+
+
+def _pixels(x: Value) -> Sequence[Dim]:
+    source = x
+    while source.node.op_type in _KEEP_PIXELS:
+        earlier = source.node.operands[0]
+        if not earlier.dims or earlier.dims[0] != x.shape[0]:
+            break
+        source = earlier
+    return () if source.node.op_type in ("Conv", "ConvTranspose") else x.shape[2:]
+
+
+def _other_axes(x: Value, axis: int | None) -> Sequence[Dim]:
+    return () if axis is None else [d for i, d in enumerate(x.shape) if i != axis % x.rank]
+
+
+# The sizes that must not be 0, given the node and its first two operands.
+_FATAL_SIZES: dict[str, Callable[..., Iterable[Dim]]] = {
+    "Conv": lambda node, x, weight: weight.shape[1:],
+    "ConvTranspose": lambda node, x, weight: _pixels(x),
+    "DFT": lambda node, x: x.shape[1:2],
+    "GridSample": lambda node, x, grid: _pixels(x),
+    "InstanceNormalization": lambda node, x, scale: _pixels(x),
+    "LRN": lambda node, x: x.shape[1:2],
+    "Unique": lambda node, x: _other_axes(x, node.attributes.get("axis")),
+}
+
+
+def with_empty_checks(traced: Traced) -> Traced:
+    return replaced(traced, lambda node: bool(_doubtful_sizes(node)), _behind_a_check)
+
+
+def _doubtful_sizes(node: Node) -> list[Dim]:
+    if node.domain or node.op_type not in _FATAL_SIZES:
+        return []
+    operands = node.operands[:2]
+    if any(x.dims is None for x in operands):
+        return []
+    sizes = _FATAL_SIZES[node.op_type](node, *operands)
+    return [size for size in sizes if isinstance(size, Value) or size == 0]
+
+
+def _behind_a_check(node: Node) -> Sequence[Value]:
+    x, *others = node.inputs
+    assert x is not None
+    is_empty = op.Equal(cast(product(_doubtful_sizes(node)), INT64), 0)
+    x = checked(x, is_empty, "an axis is empty, and must not be")
+    return emit(node.op_type, [x, *others], node.attributes, shapes=[None] * node.output_count)
