@@ -284,7 +284,7 @@ BAD_DATA = {
     ),
     "offsets must start at 0": case("lod_reset", X=PAIR, Y=array([0, 2, 1, 3], "int32")),
     "the LoD of Y must end": case("lod_reset", X=floats(2, 1), Y=PAIR),
-    "out of data bounds": case("lookup_table_v2", Ids=array([-1]), W=weight(floats(3, 2))),
+    "an id is negative": case("lookup_table_v2", Ids=array([-1]), W=weight(floats(3, 2))),
 }
 
 

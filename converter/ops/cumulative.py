@@ -81,12 +81,12 @@ def logcumsumexp(
     return _running(accumulate, lowest, terms, axis, exclusive, reverse)
 
 
-@lowers("cummax")
+@lowers("cummax", keeps_lod="x")
 def cummax(x: Value, *, axis: int = -1, dtype: DType = INT64) -> tuple[Value, Value]:
     return _records(x, axis, dtype, largest=True)
 
 
-@lowers("cummin")
+@lowers("cummin", keeps_lod="x")
 def cummin(x: Value, *, axis: int = -1, dtype: DType = INT64) -> tuple[Value, Value]:
     return _records(x, axis, dtype, largest=False)
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from paddleops.converter.dtypes import FLOAT32, INT32, INT64
 from paddleops.converter.errors import require
-from paddleops.converter.graph import Dim, Value, cast, checked, constant, emit, op
+from paddleops.converter.graph import Dim, Value, cast, checked, constant, emit, op, reshape
 from paddleops.converter.graph.emit import as_dim
-from paddleops.converter.graph.guards import naming_the_op, zero_unless
+from paddleops.converter.graph.guards import naming_the_op
 from paddleops.converter.graph.state import current
 
 # Each element of the result of these is an element of the first input.
@@ -51,26 +51,28 @@ def in_range(index: Value, size: Dim, message: str, *, negative: bool = False) -
             return checked(index, True, message)
         return guarded(index, size <= max(highest, -lowest - 1), message)
     end = cast(size, index.dtype)
-    return guarded(index, (index < (-end if negative else 0)) | (index >= end), message)
+    strays = index - op.Clip(index, -end if negative else 0, end - 1)
+    return _unless_counted(index, op.ReduceL1(strays, keepdims=0), message)
 
 
 def guarded(index: Value, failed: Any, message: str) -> Value:
-    """`checked` for integers. It adds a 0, so that a runtime still knows the result's shape."""
+    """`checked` for integers, after which a runtime still knows their shape."""
     failed = constant(failed)
     if failed.weight:
         return checked(index, failed, message)
-    if current().portable:
-        zero = _zero_by_gather(failed, message)
-    else:
-        zero = op.Gather(zero_unless(failed, message), 0)
-    return op.Add(index, cast(zero, index.dtype), shape=index.shape)
+    count = op.ReduceSum(cast(failed, FLOAT32), keepdims=0) if failed.rank else failed
+    return _unless_counted(index, cast(count, INT64), message)
 
 
-def _zero_by_gather(failed: Value, message: str) -> Value:
-    """OpenCV and TensorRT refuse a Reshape whose target depends on the data."""
-    count = cast(failed, FLOAT32)
-    count = op.ReduceSum(count, keepdims=0) if count.rank else count
-    return emit("Gather", [constant([0]), cast(count, INT64)], name=naming_the_op(message))[0]
+def _unless_counted(index: Value, count: Value, message: str) -> Value:
+    """The index, unless the count is above 0: then the run stops with the message.
+
+    It takes two nodes, since every embedding has one. A vector has no axis but 0, and CUDA checks
+    that on the host. Other runtimes want a constant axis, so a portable file has a Gather there.
+    """
+    op_type = "Gather" if current().portable else "CumSum"
+    (zero,) = emit(op_type, [constant([0], index.dtype), count], name=naming_the_op(message))
+    return op.Add(index, zero if index.rank else reshape(zero, []), shape=index.shape)
 
 
 def is_below(index: Value, size: Dim) -> bool:

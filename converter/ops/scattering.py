@@ -60,7 +60,7 @@ def _able_to_fill(value: Value, shape: Sequence[Dim]) -> Value:
     return squeeze(value, *spare)
 
 
-@lowers("scatter")
+@lowers("scatter", keeps_lod="x")
 def scatter(
     x: Value,
     index: Value,
@@ -113,7 +113,7 @@ def scatter_nd_add(
     return _put(x, index, updates, True, negative_indices)
 
 
-@lowers("index_put")
+@lowers("index_put", keeps_lod="x")
 def index_put(
     x: Value, indices: Sequence[Value], value: Value, *, accumulate: bool = False
 ) -> Value:
@@ -201,7 +201,7 @@ def _reduced(x: Value, index: Value, updates: Value, axis: int, reduction: str) 
     return cast(y, x.dtype)
 
 
-@lowers("put_along_axis")
+@lowers("put_along_axis", keeps_lod="x")
 def put_along_axis(
     x: Value,
     index: Value,

@@ -16,6 +16,7 @@ from paddleops.converter.graph import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.graph.elementary import exact_sigmoid
 from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.boxes import cell_positions
@@ -48,9 +49,9 @@ def yolo_box(
     heads = slice_axis(x, count * iou_aware, wanted, 1)
     heads = reshape(heads, [batch, count, 5 + class_num, cells])
     shifts, log_scales, objects, classes = split_axis(heads, [2, 2, 1, class_num], 2)
-    confidence = op.Sigmoid(objects)
+    confidence = exact_sigmoid(objects)
     if iou_aware:
-        iou = op.Sigmoid(reshape(slice_axis(x, 0, count, 1), confidence.shape))
+        iou = exact_sigmoid(reshape(slice_axis(x, 0, count, 1), confidence.shape))
         confidence = op.Pow(confidence, 1 - iou_aware_factor) * op.Pow(iou, iou_aware_factor)
     is_faint = confidence < conf_thresh
 
@@ -65,7 +66,7 @@ def yolo_box(
         low, high = op.Max(low, 0), op.Min(high, image - 1)
 
     boxes = op.Where(is_faint, 0, op.Concat(low, high, axis=2))
-    scores = op.Sigmoid(classes) * op.Where(is_faint, 0, confidence)
+    scores = exact_sigmoid(classes) * op.Where(is_faint, 0, confidence)
     return _box_by_box(boxes), _box_by_box(scores)
 
 

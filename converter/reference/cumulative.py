@@ -50,12 +50,12 @@ def logcumsumexp(
     return _running(np.logaddexp, lowest, x.ravel() if flatten else x, axis, exclusive, reverse)
 
 
-@computes("cummax")
+@computes("cummax", keeps_lod="x")
 def cummax(x: Array, *, axis: int = -1, dtype: DType = INT64) -> tuple[Array, Array]:
     return _records(np.maximum, x, axis, dtype)
 
 
-@computes("cummin")
+@computes("cummin", keeps_lod="x")
 def cummin(x: Array, *, axis: int = -1, dtype: DType = INT64) -> tuple[Array, Array]:
     return _records(np.minimum, x, axis, dtype)
 

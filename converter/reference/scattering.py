@@ -11,7 +11,7 @@ from paddleops.converter.reference.checks import require_fills, require_in_range
 from paddleops.converter.reference.gathering import places_along_axis
 
 
-@computes("scatter")
+@computes("scatter", keeps_lod="x")
 def scatter(
     x: Array,
     index: Array,
@@ -61,7 +61,7 @@ def scatter_nd_add(
     return index_put(x, list(np.moveaxis(index, -1, 0)), updates, accumulate=True)
 
 
-@computes("index_put")
+@computes("index_put", keeps_lod="x")
 def index_put(
     x: Array, indices: Sequence[Array], value: Array, *, accumulate: bool = False
 ) -> Array:
@@ -76,7 +76,7 @@ def index_put(
     return y
 
 
-@computes("put_along_axis")
+@computes("put_along_axis", keeps_lod="x")
 def put_along_axis(
     x: Array,
     index: Array,

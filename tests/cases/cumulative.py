@@ -27,4 +27,6 @@ CASES = [
     ),
     case("cummin", x=ints(9, 2, 3, dtype="int32"), axis=0, dtype=2, dynamic="all"),
     canonical("cummin", floats(), fetch=(1, 1)),
+    canonical("cummax", ragged([2, 1], [0, 1, 2]), want=ragged([2, 2], [0, 1, 2])),
+    canonical("cummin", ragged([2, 1], [0, 1, 2]), want=ragged([2, 1], [0, 1, 2])),
 ]

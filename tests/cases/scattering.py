@@ -1,6 +1,6 @@
 import numpy as np
 
-from harness import array, canonical, case, floats, ints
+from harness import array, canonical, case, floats, ints, ragged
 
 GRID = array([[1, 2, 3], [4, 5, 6]])
 PLACES = array([[0, 0, -1], [1, 1, 1]])
@@ -124,5 +124,20 @@ CASES = [
         np.arange(5000),
         axis=0,
         want=[4998, 4999],
+    ),
+    *(
+        canonical(
+            op_type,
+            ragged([1, 2], [0, 1, 2]),
+            index,
+            array([7]),
+            want=ragged([7, 2], [0, 1, 2]),
+            **attrs,
+        )
+        for op_type, index, attrs in [
+            ("scatter", array([0]), {}),
+            ("index_put", [array([0])], {}),
+            ("put_along_axis", array([0]), {"axis": 0}),
+        ]
     ),
 ]
