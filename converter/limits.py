@@ -22,6 +22,7 @@ ARCHIVE_MEMBERS = 100_000
 
 # What a few bytes of attributes or declared sizes may make a conversion do.
 NODES_PER_OP = 20_000
+NODES_IN_ALL = 200_000  # and 200 for each op
 LIST_ITEMS = 10_000
 TABLE_ELEMENTS = 2**22
 # Folding stops making constants larger than their operands once they add up to this.
@@ -38,7 +39,7 @@ class Budget:
     @classmethod
     def of(cls, op_count: int, weight_bytes: int) -> "Budget":
         """A weight may be widened from int8, and stored in several layouts."""
-        return cls(200_000 + 200 * op_count, 64 * MB + 16 * weight_bytes)
+        return cls(NODES_IN_ALL + 200 * op_count, 64 * MB + 16 * weight_bytes)
 
     def check_nodes(self, count: int) -> None:
         require_at_most(count, self.nodes, "ONNX nodes in all")

@@ -1,6 +1,6 @@
 import numpy as np
 
-from harness import array, canonical, case, floats, from_runtime, ints, ragged, weight
+from harness import array, canonical, case, floats, ints, ragged, weight
 
 SQUARE = array([[1.0, 2.0], [3.0, 4.0]])
 PAIR = array([1.0, 10.0])
@@ -67,9 +67,7 @@ CASES = [
         )
     ),
     *(
-        from_runtime(
-            (1, 25), case("einsum", Operands=operands, equation="ij,jk->ik", dynamic=dynamic)
-        )
+        case("einsum", Operands=operands, equation="ij,jk->ik", dynamic=dynamic)
         for dynamic in ((0,), "all")
         for operands in ([floats(0, 3), floats(3, 4)], [floats(2, 0), floats(0, 4)])
     ),
