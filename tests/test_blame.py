@@ -1,15 +1,20 @@
 """An error names whoever is at fault, and what a model says of it names no folder."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
 
+import blocks
 import paddleops
+from blocks import old, when
 from harness import array, floats, run, session
+from paddleops.converter import export
 from paddleops.converter.errors import InternalError
 from paddleops.converter.ops import activations
-from programs import pooling, saved, step, var
+from paddleops.converter.reference import evaluate
+from programs import pooling, step, var
 
 
 def test_a_bug_of_ours_is_reported_as_one(monkeypatch):
@@ -40,28 +45,19 @@ def test_bad_offsets_name_their_input(offsets, portable):
 
 def in_a_branch(*ops):
     """`y` is `x`, and the ops run if `go` is set."""
-    block = {"ops": [*ops]}
-    return {
-        "vars": [var("x", [2]), var("go", [1], "bool"), var("ok", [1], "bool")],
-        "ops": [
-            step("assign", {"X": "x"}, {"Out": "y"}),
-            step(
-                "conditional_block", {"Cond": "go"}, {}, sub_block=block, is_scalar_condition=True
-            ),
-        ],
-        "fetch": ["y"],
-    }
+    placed = [replace(op, place=f"/home/me/model.pdmodel, op {n}") for n, op in enumerate(ops)]
+    steps = [old("assign", "x -> y"), when("go", *placed)]
+    return blocks.program("branch", steps, "y", **fed(True)).program(False)
 
 
 def fed(go, ok=True):
     return {"x": array([1.0, 2]), "go": array([go]), "ok": array([ok])}
 
 
-def test_a_branch_that_is_sure_to_fail_names_no_folder(tmp_path):
-    failing = step("dot", {"X": "x", "Y": "three"}, {"Out": "y"})
-    three = step("fill_constant", {}, {"Out": "three"}, shape=[3], value=1.0, dtype=5)
-    model = paddleops.convert(saved(in_a_branch(three, failing), tmp_path))
-    assert tmp_path.name.encode() not in model.SerializeToString()
+def test_a_branch_that_is_sure_to_fail_names_no_folder():
+    three = old("fill_constant", "-> three", shape=[3], value=1.0, dtype=5)
+    model = export.build(in_a_branch(three, old("dot", "X=x Y=three -> y"))).whole()
+    assert b"/home/me" not in model.SerializeToString()
     assert paddleops.Session(model).run(fed(False))["y"].tolist() == [1, 2]
     with pytest.raises(paddleops.Error, match="dot: its operands must have the same shape"):
         paddleops.Session(model).run(fed(True))
@@ -69,9 +65,9 @@ def test_a_branch_that_is_sure_to_fail_names_no_folder(tmp_path):
 
 @pytest.mark.parametrize("way", ["model", "reference"])
 def test_an_assertion_in_a_branch_is_kept(way):
-    program = in_a_branch(step("assert", {"Cond": "ok", "Data": "x"}, {}, summarize=20))
-    model = paddleops.Session(paddleops.convert(program))
-    compute = model.run if way == "model" else partial(paddleops.run_reference, program)
+    program = in_a_branch(old("assert", "Cond=ok Data=x ->", summarize=20))
+    model = paddleops.Session(export.build(program).whole())
+    compute = model.run if way == "model" else partial(evaluate, program)
     assert compute(fed(go=True))["y"].tolist() == [1, 2]
     assert compute(fed(go=False, ok=False))["y"].tolist() == [1, 2]
     with pytest.raises(paddleops.Error, match=r"assert\)?: the condition is false"):

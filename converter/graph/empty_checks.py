@@ -1,16 +1,17 @@
-"""Some kernels of ONNX Runtime kill the process on an empty axis. A check in front makes an error.
+"""Some kernels of ONNX Runtime kill the process on an empty axis, or on an integer division by 0.
 
-This runs after the rewrites, which a check in the way would hinder.
+A check in front makes that an error. This runs after the rewrites, which a check would hinder.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 
-from paddleops.converter.dtypes import INT64
+from paddleops.converter.dtypes import INT64, is_integer
 from paddleops.converter.graph.emit import emit, op
 from paddleops.converter.graph.guards import checked
 from paddleops.converter.graph.replay import replaced
 from paddleops.converter.graph.serialization import Traced
 from paddleops.converter.graph.shapes import cast, product
+from paddleops.converter.graph.sizes import is_positive
 from paddleops.converter.graph.value import Dim, Node, Value
 
 # These keep a picture's pixels, which a convolution's result is sure to have.
@@ -44,7 +45,16 @@ _FATAL_SIZES: dict[str, Callable[..., Iterable[Dim]]] = {
 
 
 def with_empty_checks(traced: Traced) -> Traced:
-    return replaced(traced, lambda node: bool(_doubtful_sizes(node)), _behind_a_check)
+    return replaced(traced, _may_be_fatal, _behind_a_check)
+
+
+def _may_be_fatal(node: Node) -> bool:
+    if node.op_type not in ("Div", "Mod"):
+        return bool(_doubtful_sizes(node))
+    divisor = node.operands[1]
+    if not is_integer(divisor.dtype):
+        return False
+    return not (divisor.constant.all() if divisor.constant is not None else is_positive(divisor))
 
 
 def _doubtful_sizes(node: Node) -> list[Dim]:
@@ -58,8 +68,17 @@ def _doubtful_sizes(node: Node) -> list[Dim]:
 
 
 def _behind_a_check(node: Node) -> Sequence[Value]:
+    if node.op_type in ("Div", "Mod"):
+        return [_checked_division(node.op_type, *node.operands, **node.attributes)]
     x, *others = node.inputs
     assert x is not None
     is_empty = op.Equal(cast(product(_doubtful_sizes(node)), INT64), 0)
     x = checked(x, is_empty, "an axis is empty, and must not be")
     return emit(node.op_type, [x, *others], node.attributes, shapes=[None] * node.output_count)
+
+
+def _checked_division(op_type: str, x: Value, y: Value, **attributes: int) -> Value:
+    fails = op.Equal(y, 0)
+    if x.static_shape is None or 0 in x.static_shape:
+        fails &= op.Size(x) > 0
+    return emit(op_type, [x, checked(y, fails, "an integer is divided by zero")], attributes)[0]

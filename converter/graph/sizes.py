@@ -27,3 +27,19 @@ def _is_measured(dim: Dim) -> bool:
         return False
     source = dim.node.inputs[0]
     return source is not None and source.node.op_type == "Shape"
+
+
+def is_positive(dim: Dim) -> bool:
+    """Whether it is certain to be above 0, as `maximum(size, 1)` and `size + 1` are."""
+    term = as_dim(dim)
+    if isinstance(term, int):
+        return term > 0
+    operands = term.node.operands
+    if any(x.dims != () or x.dtype.kind != "i" for x in operands[-2:]):
+        return False
+    numbers = [number for x in operands[-2:] if isinstance(number := as_dim(x), int)]
+    if term.node.op_type == "Add":
+        return is_size(term) and max(numbers, default=0) > 0
+    if term.node.op_type == "Where" and operands[0].node.op_type == "Greater":
+        return operands[0].node.operands == operands[1:] and max(numbers, default=0) > 0
+    return False

@@ -8,7 +8,7 @@ import numpy as np
 
 from paddleops.converter.dtypes import FLOAT64, is_float
 from paddleops.converter.errors import require
-from paddleops.converter.graph import Scalar, Value, cast, checked, op, reshape, unsqueeze
+from paddleops.converter.graph import Scalar, Value, cast, op, reshape, unsqueeze
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.maths import truncated
 from paddleops.converter.ops.operands import as_number, on_floats, promoted, widened
@@ -42,11 +42,6 @@ def _binary(function: Binary, x: Value, y: Value) -> Value:
     return cast(function(as_number(x), as_number(y)), x.dtype)
 
 
-def divisor(y: Value) -> Value:
-    """y, once an integer one is known to hold no 0: that kills ONNX Runtime 1.23."""
-    return y if is_float(y.dtype) else checked(y, op.Equal(y, 0), "an integer is divided by zero")
-
-
 def _power(x: Value, y: Value) -> Value:
     if is_float(x.dtype):
         return op.Pow(x, y)
@@ -67,7 +62,7 @@ _BINARY: dict[str, Binary] = {
     "add": op.Add,
     "subtract": op.Sub,
     "multiply": op.Mul,
-    "divide": lambda x, y: x / divisor(y),
+    "divide": op.Div,
     "elementwise_pow": _power,
     "fmax": lambda x, y: op.Where((x > y) | _is_nan(y), x, y),
     "fmin": lambda x, y: op.Where((x < y) | _is_nan(y), x, y),
@@ -124,7 +119,7 @@ lowers("minimum", keeps_lod="x")(partial(_extreme, op.Min, op.Less))
 def remainder(x: Value, y: Value, *, truncate: bool = False) -> Value:
     """It has the sign of y. For integers under `truncate`, that of x."""
     x, y = promoted(x, y)
-    a, b = widened(x), divisor(widened(y))
+    a, b = widened(x), widened(y)
     rest, is_inexact = _rest(a, b)
     if is_float(x.dtype):
         return cast(op.Where(is_inexact, rest + b, rest), x.dtype)
@@ -134,7 +129,7 @@ def remainder(x: Value, y: Value, *, truncate: bool = False) -> Value:
 @lowers("floor_divide", keeps_lod="x")
 def floor_divide(x: Value, y: Value, *, truncate: bool = False) -> Value:
     x, y = promoted(x, y)
-    a, b = widened(x), divisor(widened(y))
+    a, b = widened(x), widened(y)
     if truncate:
         return cast(truncated(a / b) if is_float(x.dtype) else a / b, x.dtype)
     rest, is_inexact = _rest(a, b)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from paddleops.converter.errors import require
-from paddleops.converter.graph import Dim, Scalar, Value, arange, cast, maximum, op
+from paddleops.converter.graph import Dim, Scalar, Value, arange, cast, op
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.windows import padded
 
@@ -73,7 +73,7 @@ def _extended(x: Value, pads: Pads, mode: str, pad_value: float) -> Value:
 
 def _sources(places: Value, size: Dim, mode: str) -> Value:
     if mode == "circular":
-        return places % maximum(size, 1)
+        return places % size
     last = size - 1
     if mode == "reflect":
         return last - op.Abs(last - op.Abs(places))

@@ -20,7 +20,6 @@ from paddleops.converter.graph import (
 )
 from paddleops.converter.graph.scans import running_product
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.arithmetic import divisor
 
 _HALF_OF_INT64 = 1 << 31
 _LONGEST_SHAPE = 9
@@ -96,7 +95,7 @@ def mean(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
         return reduced("ReduceMean", x, axis, keepdim)
     wide = x.dtype if x.dtype.itemsize > 2 or not is_float(x.dtype) else FLOAT32
     total = sum_(x, axis, dtype=wide, keepdim=keepdim)
-    return _with_rows_of(x, axis, cast(total / divisor(cast(count, wide)), x.dtype))
+    return _with_rows_of(x, axis, cast(total / cast(count, wide), x.dtype))
 
 
 @lowers("prod")

@@ -229,13 +229,7 @@ CASES = [
         flag=False,
         refused="blocks do not match",
     ),
-    whole(
-        "assert",
-        {
-            "vars": [var("x", [1]), var("ok", [1], "bool")],
-            "ops": [step("assert", {"Cond": "ok"}, {}), step("relu", {"X": "x"}, {"Out": "y"})],
-        },
-        {"x": array([2.0]), "ok": array([True])},
-        want=[2],
+    program(
+        "assert", [old("assert", "Cond=ok Data=x ->"), DOUBLE], "x", x=[2.0], ok=[True], want=[4]
     ),
 ]
