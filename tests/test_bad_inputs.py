@@ -41,6 +41,13 @@ def test_the_model_raises(cause, case, is_dynamic):
         assert_names(error, case, cause)
 
 
+@each_bad_input
+def test_the_model_raises_at_an_old_opset(cause, case):
+    """ONNX Runtime fuses more Reshapes before opset 14, and must not take a check with them."""
+    with pytest.raises(Exception, match=cause):
+        run(session(export.build(case.program(True), opset=13).whole()), case.feeds)
+
+
 def node_types(case, is_dynamic=False, **options):
     model = export.build(case.program(is_dynamic), **options).whole()
     return [node.op_type for node in model.graph.node]
@@ -59,9 +66,10 @@ def test_known_indices_and_sizes_are_not_checked():
     assert "Reshape" not in node_types(loss)
 
 
-def test_a_portable_lookup_has_no_shape_that_depends_on_the_ids():
+def test_a_lookup_is_checked_in_few_nodes():
     lookup = canonical("embedding", ints(2, 3), weight(floats(10, 4)))
-    assert not {"Reshape", "Shape"} & set(node_types(lookup, portable=True))
+    assert node_types(lookup) == ["Clip", "Sub", "ReduceL1", "CumSum", "Add", "Gather"]
+    assert node_types(lookup, portable=True) == ["Less", "Where", "Gather"]  # as OpenCV 4 takes
 
 
 @pytest.mark.parametrize(

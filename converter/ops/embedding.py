@@ -6,7 +6,7 @@ from paddleops.converter.dtypes import INT32, INT64, is_integer
 from paddleops.converter.errors import require
 from paddleops.converter.graph import Value, as_rows, cast, op, require_equal, squeeze, unsqueeze
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.indices import in_range
+from paddleops.converter.ops.indices import gathered
 from paddleops.converter.ops.sequence_operands import only_level
 
 _NO_PADDING = -1
@@ -21,11 +21,11 @@ def embedding(
     ids = x if x.dtype == INT32 else cast(x, INT64)
     count, message = weight.shape[0], "an id is negative or beyond the table"
     if padding_idx == _NO_PADDING:
-        return op.Gather(weight, in_range(ids, count, message))
+        return gathered("Gather", weight, ids, 0, message)
     is_padding = op.Equal(ids, padding_idx)
     is_row = isinstance(count, int) and 0 <= padding_idx < count
-    rows = in_range(ids if is_row else op.Where(is_padding, 0, ids), count, message)
-    return op.Where(unsqueeze(is_padding, -1), 0, op.Gather(weight, rows))
+    rows = gathered("Gather", weight, ids if is_row else op.Where(is_padding, 0, ids), 0, message)
+    return op.Where(unsqueeze(is_padding, -1), 0, rows)
 
 
 @lowers("lookup_table", keeps_lod="x")

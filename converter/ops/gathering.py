@@ -21,7 +21,12 @@ from paddleops.converter.graph import (
 )
 from paddleops.converter.graph.guards import of_shape
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.indices import along_axis, guarded, range_message, require_indices
+from paddleops.converter.ops.indices import (
+    gathered,
+    guarded,
+    range_message,
+    require_indices,
+)
 from paddleops.converter.ops.joining import stack
 from paddleops.converter.ops.tiling import broadcast_tensors
 
@@ -39,7 +44,8 @@ def index_vector(index: Value) -> Value:
 @lowers("gather")
 def gather(x: Value, index: Value, axis: int = 0, *, negative_indices: bool = True) -> Value:
     axis = axis_of(axis, x.rank)
-    return op.Gather(x, along_axis(index_vector(index), x.shape[axis], negative_indices), axis=axis)
+    message = range_message(negative_indices)
+    return gathered("Gather", x, index_vector(index), axis, message, negative=negative_indices)
 
 
 @lowers("index_select", keeps_lod="x")
@@ -58,11 +64,12 @@ def gather_nd(x: Value, index: Value, *, negative_indices: bool = True) -> Value
     require(depth <= x.rank, f"Index has {depth} coordinates, and X only {x.rank} axes")
     if depth == 0:
         return broadcast_to(x, [*outer, *x.shape])
+    message = range_message(negative_indices)
     if depth == 1:
-        return op.Gather(x, along_axis(op.Squeeze(index, [-1]), x.shape[0], negative_indices))
+        return gathered("Gather", x, op.Squeeze(index, [-1]), 0, message, negative=negative_indices)
     index, sizes = cast(index, INT64), constant(x.shape[:depth])
     is_outside = (index < (-sizes if negative_indices else 0)) | (index >= sizes)
-    index = guarded(index, is_outside, range_message(negative_indices))
+    index = guarded(index, is_outside, message)
     return op.GatherND(x, index, shape=[*outer, *x.shape[depth:]])
 
 
@@ -73,8 +80,8 @@ def take_along_axis(x: Value, index: Value, *, axis: int, negative_indices: bool
     if x.rank == 0:
         return x
     axis = axis_of(axis, x.rank)
-    index = along_axis(index, x.shape[axis], negative_indices)
-    return op.GatherElements(x, index, axis=axis, shape=index.shape)
+    message = range_message(negative_indices)
+    return gathered("GatherElements", x, index, axis, message, negative=negative_indices)
 
 
 @lowers("index_sample", keeps_lod="x")

@@ -32,6 +32,21 @@ def require_indices(index: Value) -> None:
     require(index.dtype in (INT32, INT64), f"indices must be int32 or int64, not {index.dtype}")
 
 
+def gathered(
+    op_type: str, x: Value, index: Value, axis: int, message: str, *, negative: bool = False
+) -> Value:
+    """A Gather or GatherElements that stops with the message at an index out of range."""
+    size = x.shape[axis]
+    shapes = [index.shape if op_type == "GatherElements" else None]
+    if not current().portable or index.weight or is_below(index, size):
+        index = in_range(index, size, message, negative=negative)
+        return emit(op_type, [x, index], {"axis": axis}, shapes=shapes)[0]
+    # OpenCV 4 cannot run the check. So the node itself fails, and its name gives the cause.
+    if not negative:
+        index = op.Where(index < 0, cast(size, index.dtype), index)
+    return emit(op_type, [x, index], {"axis": axis}, shapes=shapes, name=naming_the_op(message))[0]
+
+
 def along_axis(index: Value, size: Dim, negative: bool) -> Value:
     """The index, once it is known to lie on an axis. If `negative`, it may count from the end."""
     return in_range(index, size, range_message(negative), negative=negative)

@@ -110,8 +110,9 @@ def _written_element(sequence: Value, index: Value, element: TensorType) -> Valu
     if not element.dims:
         x = checked(x, op.Equal(op.Size(sizes), _SKIPPED_RANK), message)
         return restated(x, element.dims)
-    # The same check in fewer nodes, since loops read arrays at every step.
-    (sizes,) = emit("Reshape", [sizes, [len(element.dims)]], name=naming_the_op(message))
+    # The same check in fewer nodes, since loops read arrays at every step. It is a Split,
+    # since ONNX Runtime would fuse a Reshape with the next as if it were that one's data.
+    (sizes,) = emit("Split", [sizes, [len(element.dims)]], name=naming_the_op(message))
     literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
     return emit("Reshape", [x, sizes], literal, shapes=[element.dims], name="after a check")[0]
 
