@@ -146,6 +146,10 @@ BAD_INPUTS = [
     ("as many sequences|each sequence", case("sequence_expand_as", X=X, Y=ragged(X, [0, 3]))),
     # Other values.
     ("from 0 to 1", canonical("bce_loss", array([1.5]), halves(1))),
+    (
+        "at least 1",
+        canonical("one_hot", zeros(2), array([-1]), allow_out_of_range=True, dynamic=()),
+    ),
     ("not finite", canonical("histogram", array([np.nan, 1]), None)),
     (NEGATIVE, canonical("bincount", zeros(2), None, array([-1]), dynamic=())),
     ("never written|has no element", after_a_gap(X)),

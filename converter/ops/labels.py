@@ -2,7 +2,7 @@
 
 from paddleops.converter.dtypes import FLOAT32, INT64, DType
 from paddleops.converter.errors import require
-from paddleops.converter.graph import Dim, Value, arange, cast, op, squeeze, unsqueeze
+from paddleops.converter.graph import Dim, Value, arange, cast, checked, op, squeeze, unsqueeze
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.indices import in_range, require_indices
 
@@ -12,8 +12,7 @@ def one_hot(
     x: Value, num_classes: Dim, *, dtype: DType = FLOAT32, allow_out_of_range: bool = False
 ) -> Value:
     require_indices(x)
-    require(isinstance(num_classes, Value) or num_classes >= 1, "the depth must be at least 1")
-    labels = cast(x, INT64)
+    labels = checked(cast(x, INT64), num_classes < 1, "the depth must be at least 1")
     if not allow_out_of_range:
         labels = in_range(labels, num_classes, "a label must be from 0 to the depth - 1")
     return cast(op.Equal(unsqueeze(labels, -1), arange(num_classes)), dtype)

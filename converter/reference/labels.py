@@ -13,6 +13,7 @@ from paddleops.converter.reference import computes
 def one_hot(
     x: Array, num_classes: int, *, dtype: DType = FLOAT32, allow_out_of_range: bool = False
 ) -> Array:
+    require(num_classes >= 1, "the depth must be at least 1")
     labels = x.ravel()
     (rows,) = np.nonzero((labels >= 0) & (labels < num_classes))
     require(allow_out_of_range or len(rows) == x.size, "a label must be from 0 to the depth - 1")
