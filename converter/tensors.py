@@ -11,7 +11,10 @@ from paddleops.converter.program import Feed, describe_tensor, lod_name
 
 
 def require_known_names(given: Mapping[str, Any], feeds: tuple[Feed, ...]) -> None:
-    """Refuse a misspelt name, and offsets for a level that the feed does not have."""
+    """Refuse a misspelt name, and offsets for a level that a feed with LoD does not have.
+
+    Paddle takes offsets for a feed without LoD, and so do we: no op can need them.
+    """
     require(isinstance(given, Mapping), f"the inputs must be a dict, not {type(given).__name__}")
     by_name = {feed.name: feed for feed in feeds}
     offsets = {lod_name(feed.name, level) for feed in feeds for level in range(feed.lod_level)}
@@ -20,6 +23,8 @@ def require_known_names(given: Mapping[str, Any], feeds: tuple[Feed, ...]) -> No
             continue
         base, _, level = str(name).rpartition(".lod")
         if base in by_name and level.isdigit():
+            if not by_name[base].lod_level:
+                continue
             raise Error(f"the model has no input {name!r}. {_levels_of(by_name[base])}")
         raise Error(
             f"the model has no input {name!r}.{suggestion(str(name), by_name)} "
@@ -28,8 +33,6 @@ def require_known_names(given: Mapping[str, Any], feeds: tuple[Feed, ...]) -> No
 
 
 def _levels_of(feed: Feed) -> str:
-    if not feed.lod_level:
-        return f"{feed.name!r} is declared without LoD, so it takes no offsets."
     names = ", ".join(repr(lod_name(feed.name, level)) for level in range(feed.lod_level))
     declared = describe_tensor(feed.dtype, feed.shape, feed.lod_level)
     return f"{feed.name!r} is {declared}, so its offsets are {names}."

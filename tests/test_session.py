@@ -84,7 +84,6 @@ ROWS = floats(3, 2, 3, 3)
         (1, {"x": ROWS, "x.lod0": [0, 3], "x.lod1": [0, 1, 3]}, "no input 'x.lod1'.*1 LoD level"),
         (1, {"x": [ROWS], "x.lod1": [0, 1, 3]}, "no input 'x.lod1'"),
         (1, {"x": ROWS, "x.lod00": [0, 3]}, "its offsets are 'x.lod0'"),
-        (0, {"x": ROWS, "x.lod0": [0, 3]}, "'x' is declared without LoD"),
         (1, {"x": ROWS, "x.lod0": [0, 4]}, "'x.lod0': offsets must.*end at 3"),
         (2, {"x": ROWS, "x.lod0": [0, 2], "x.lod1": [0, 3]}, "'x.lod0': offsets must.*end at 1"),
         (2, {"x": ROWS, "x.lod0": [0, 1]}, "'x.lod1'.* is missing"),
