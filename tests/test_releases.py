@@ -3,7 +3,7 @@
 import pytest
 
 import paddleops
-from harness import Case, array, case, check, flat_feeds, floats, ragged
+from harness import Case, array, case, check, flat_feeds, floats, ragged, whole
 from paddleops.converter import binding, releases
 from paddleops.converter.dtypes import FLOAT32
 from paddleops.converter.fluid import spellings, translate
@@ -130,3 +130,20 @@ def test_pooling_skips_the_rows_that_the_concat_of_1_7_left_outside_the_lod():
     saved = SavedProgram("case", "ProgramDesc", (1, 7, 2), feeds, {}, SavedBlock(ops), None, ())
     given = flat_feeds({"x": ragged([[1.0], [2.0]], [0, 2]), "y": ragged([[4.0]], [0, 1])})
     check(Case("concat", lambda is_dynamic: normalised(translate(saved)), given, want=[[3]]))
+
+
+def test_an_assignment_in_place_reaches_a_detached_tensor():
+    region = {"axes": [0], "starts": [0], "ends": [1], "fp32_values": [9.0], "shape": [1]}
+    ops = [
+        {"type": "relu", "inputs": {"X": ["x"]}, "outputs": {"Out": ["y"]}},
+        {"type": "share_data", "inputs": {"X": ["y"]}, "outputs": {"Out": ["detached"]}},
+        {
+            "type": "set_value",
+            "inputs": {"Input": ["y"]},
+            "outputs": {"Out": ["y"]},
+            "attrs": region,
+        },
+    ]
+    x = {"name": "x", "dtype": "float32", "shape": [2]}
+    program = {"vars": [x], "ops": ops, "fetch": ["detached"]}
+    check(whole("detach", program, {"x": array([1.0, 2.0])}, want=[9, 2]))

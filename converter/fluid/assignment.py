@@ -8,13 +8,13 @@ _TYPED_VALUES = [f"{kind}_values" for kind in ("bool", "fp16", "fp32", "fp64", "
 
 
 def _open_negative_ends(draft: Draft) -> None:
-    """Going backwards, Paddle 2.2 took every negative end for -1, which lies before element 0."""
+    """Going backwards, Paddle 2.2 and 2.3.0 took every negative end for -1: before element 0."""
     ends, steps = list(draft.kwargs.get("ends", ())), draft.kwargs["steps"]
     for position, step in enumerate(steps[: len(ends)]):
         if isinstance(step, int) and step > 0:
             continue
         is_known = isinstance(step, int) and isinstance(ends[position], int)
-        require(is_known, "in Paddle 2.2, a backward step and its end must be constants")
+        require(is_known, "in its release, a backward step and its end must be constants")
         ends[position] = max(ends[position], -1)
     draft.kwargs["ends"] = ends
 

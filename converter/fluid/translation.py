@@ -8,7 +8,12 @@ from paddleops.converter.errors import Error, located, require, suggestion
 from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.early_returns import without_return_seeds
 from paddleops.converter.fluid.spelling import Spelling, spellings
-from paddleops.converter.fluid.variables import array_creations, array_names, special_form
+from paddleops.converter.fluid.variables import (
+    array_creations,
+    array_names,
+    special_form,
+    with_shared_writes,
+)
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.names import Namespace
 from paddleops.converter.program import Block, Op, Origin, Program, Release, Var
@@ -72,7 +77,8 @@ def _translate_block(
     block: SavedBlock, release: Release, arrays: frozenset[str], place: str, own: OwnOps
 ) -> Block:
     ops = array_creations(block, arrays, place)
-    ops += [op for saved in block.ops for op in _translate(saved, release, arrays, own)]
+    for saved in with_shared_writes(block.ops):
+        ops += _translate(saved, release, arrays, own)
     return Block((), tuple(ops), (), block.local_names)
 
 

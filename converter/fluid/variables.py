@@ -1,7 +1,7 @@
 """Variables that are not tensors: tensor arrays, and Python variables that are not yet bound."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from paddleops.converter.formats.saved import SavedBlock, SavedOp
@@ -28,6 +28,24 @@ def array_creations(block: SavedBlock, arrays: frozenset[str], place: str) -> li
     names = arrays & used & block.local_names
     origin = Origin(place, "create_array")
     return [Op("create_array", (), {}, ((Var(name),),), origin) for name in sorted(names)]
+
+
+def with_shared_writes(ops: Sequence[SavedOp]) -> Iterator[SavedOp]:
+    """`detach()` shares its input's memory, so an assignment to a slice of one changes both."""
+    sharing: dict[str, set[str]] = {}
+    for op in ops:
+        yield op
+        if op.type == "set_value" and _out(op) == list(op.inputs.get("Input", ())):
+            for name in _out(op):
+                for other in sorted(sharing.get(name, set()) - {name}):
+                    yield SavedOp("assign", {"X": [name]}, {"Out": [other]}, {}, op.place)
+            continue
+        for name in _out(op):
+            sharing.pop(name, set()).discard(name)
+        if op.type == "share_data":
+            for source, name in zip(op.inputs.get("X", ()), _out(op), strict=False):
+                sharing[name] = sharing.setdefault(source, {source})
+                sharing[name].add(name)
 
 
 def special_form(op: SavedOp, arrays: frozenset[str]) -> Op | None:

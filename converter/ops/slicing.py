@@ -125,11 +125,15 @@ def strided_slice(
     decrease_axis: Sequence[int] = (),
     through_first: bool = False,
     steps_from_end: bool = False,
-    unclipped: bool = False,
+    clip_starts: bool = True,
+    clip_ends: bool = True,
 ) -> Value:
     spans = spans_of(x, axes, starts, ends, strides)
-    if unclipped:
-        x = _with_bounds_inside(x, spans)
+    for span in spans:
+        if not clip_starts:
+            x = _with_bound_inside(x, span.axis, span.start, cast(span.step, INT64) > 0)
+        if not clip_ends:
+            x = _with_bound_inside(x, span.axis, span.end, cast(span.step, INT64) < 0)
     if steps_from_end:
         for span in spans:
             x = _sliced_from_end(x, span)
@@ -139,16 +143,12 @@ def strided_slice(
     return _selected(x, spans, decrease_axis)
 
 
-def _with_bounds_inside(x: Value, spans: Sequence[Span]) -> Value:
-    """Paddle 2.2 did not clip a span that reaches before element 0, and read other memory."""
-    for axis, start, end, step in spans:
-        lowest = (
-            start if is_size(step) else op.Where(cast(step, INT64) < 0, cast(end, INT64), start)
-        )
-        if not is_size(lowest):
-            is_outside = (cast(lowest, INT64) < -1) & (cast(lowest, INT64) < -x.shape[axis])
-            x = checked(x, is_outside, "in Paddle 2.2, a slice cannot reach before element 0")
-    return x
+def _with_bound_inside(x: Value, axis: int, bound: Dim, is_lowest: Value) -> Value:
+    """Paddle 2.2 and 2.3.0 did not clip a bound before element 0, and read other memory."""
+    if is_size(bound) or bound == -1:
+        return x
+    is_outside = is_lowest & (cast(bound, INT64) < -maximum(x.shape[axis], 1))
+    return checked(x, is_outside, "in its release, a slice cannot reach before element 0")
 
 
 def _sliced_from_end(x: Value, span: Span) -> Value:

@@ -36,14 +36,15 @@ def strided_slice(
     decrease_axis: Sequence[int] = (),
     through_first: bool = False,
     steps_from_end: bool = False,
-    unclipped: bool = False,
+    clip_starts: bool = True,
+    clip_ends: bool = True,
 ) -> Array:
     index = [slice(None)] * x.ndim
     for axis, start, end, stride in zip(axes, starts, ends, strides, strict=True):
         size = x.shape[axis]
-        if unclipped:
-            is_inside = (start if stride > 0 else end) >= -max(size, 1)
-            require(is_inside, "in Paddle 2.2, a slice cannot reach before element 0")
+        lowest, is_clipped = (start, clip_starts) if stride > 0 else (end, clip_ends)
+        is_inside = is_clipped or lowest >= -max(size, 1)
+        require(is_inside, "in its release, a slice cannot reach before element 0")
         if axis in decrease_axis and (start, end) == (-1, 0):
             index[axis] = slice(-1, None)
         elif steps_from_end and stride < 0:

@@ -39,16 +39,16 @@ CASES = [
         "strided_slice", {(2, 1, 3): [4, 2, 0], (2, 2, 0): [5, 3, 1]}, **span(9, -1, strides=[-2])
     ),
     *changed(
-        "strided_slice", {(2, 1, 3): [2, 1, 0], (2, 3, 0): [2, 1]}, **span(2, -9, strides=[-1])
+        "strided_slice", {(2, 1, 3): [2, 1, 0], (2, 3, 1): [2, 1]}, **span(2, -9, strides=[-1])
     ),
-    case("strided_slice", **span(2, -9, strides=[-1]), release=(2, 2, 2), refused="element 0"),
+    case("strided_slice", **span(2, -9, strides=[-1]), release=(2, 3, 0), refused="element 0"),
     case("strided_slice", **span(-9, 4, strides=[2]), release=(2, 2, 2), refused="element 0"),
     case("strided_slice", **span(-6, 4, strides=[2]), release=(2, 2, 2), want=[0, 2]),
     case("strided_slice", **span(1, 2, strides=[1], decrease_axis=[0]), release=(3, 3), want=[1]),
     *changed("slice", {(2, 5, 2): [1], (2, 6, 0): 1}, **span(1, 2, decrease_axis=[0])),
     *changed(
         "set_value",
-        {(2, 1, 3): [0, 1, 2, 3, 9, 9], (2, 2, 2): [9] * 6, (2, 3, 0): [0, 1, 2, 3, 9, 9]},
+        {(2, 1, 3): [0, 1, 2, 3, 9, 9], (2, 3, 0): [9] * 6, (2, 3, 1): [0, 1, 2, 3, 9, 9]},
         **span(5, -3, steps=[-1], ValueTensor=weight([9.0])),
     ),
     *changed(
@@ -109,6 +109,22 @@ CASES = [
         offset=1,
         axis1=1,
         axis2=0,
+    ),
+    case("strided_slice", **span(-9, 4, strides=[2]), release=(2, 3, 0), want=[0, 2]),
+    case("elu", X=PAIR, alpha=-0.5, release=(2, 0, 0), refused="onwards"),
+    *changed(
+        "quantize_linear",
+        {(2, 3, 0): [-127, 3], (2, 3, 1): [-128, 2]},
+        X=array([-200.0, 2.5]),
+        Scale=weight([127.0]),
+        quant_axis=-1,
+    ),
+    *changed(
+        "roi_align",
+        {(2, 1, 0): [[[[5]]]], (2, 1, 1): [[[[0]]]], (2, 3, 0): [[[[np.nan]]]]},
+        X=array(np.arange(16), "float32").reshape(1, 1, 4, 4),
+        ROIs=ragged([[1.0, 1, 1, 1]], [0, 1]),
+        aligned=True,
     ),
     # Ops that only Paddle 3 writes to a ProgramDesc.
     case("bitwise_left_shift", x=array([3]), y=array([2]), is_arithmetic=True, want=[12]),
