@@ -128,6 +128,16 @@ def test_the_source_is_never_overwritten(break_lowering, tmp_path):
         paddleops.validate(saved(convolution(), tmp_path), save_culprit=tmp_path)
 
 
+def test_only_an_earlier_culprit_is_replaced(break_lowering, tmp_path):
+    break_lowering("conv2d")
+    for _ in range(2):
+        assert paddleops.validate(convolution(), save_culprit=tmp_path / "bug").culprit.saved
+    other = saved({"ops": []}, tmp_path)
+    with pytest.raises(paddleops.Error, match="not an earlier culprit"):
+        paddleops.validate(convolution(), save_culprit=tmp_path)
+    assert json.loads(other.read_text()) == {"ops": []}
+
+
 def test_the_command_prints_all_of_it(break_lowering, tmp_path):
     source, feeds = saved(convolution(), tmp_path), {"x": floats(1, 2, 4, 4)}
     np.savez(tmp_path / "in.npz", **feeds)

@@ -81,6 +81,98 @@ def test_validate_finds_an_overflow_that_the_cpu_hides(is_behind_a_choice):
     assert "overflows float16" in report.rows[0].detail
 
 
+@pytest.mark.parametrize("last", ["softmax", "tanh", "sigmoid"])
+def test_an_overflow_is_named_whatever_follows_it(last):
+    weight = np.full((32, 2), [4375, 1], "f")  # the first sum is 140,000
+    program = layers(step(last, {"X": "h"}, {"Out": "y"}), fetch="y", w=weight)
+    model = paddleops.convert(program, fp16=True)
+    (row,) = paddleops.validate(program, model, {"x": np.ones((2, 32), "f")}).rows
+    assert row.verdict == "mismatch"
+    assert "h overflows float16" in row.detail
+
+
+def test_an_input_beyond_the_range_is_named_and_a_nan_is_no_overflow():
+    model = paddleops.convert(layers(), fp16=True)
+    report = paddleops.validate(layers(), model, {"x": np.full((1, 32), 1e5, "f")})
+    assert "x overflows float16" in report.rows[0].detail
+    assert paddleops.validate(layers(), model, {"x": np.full((1, 32), np.nan, "f")}).ok
+
+
+def test_the_emulation_rounds_as_float16_does():
+    program = layers(w=np.eye(32, dtype="f"))
+    x = floats(13, 32) * np.logspace(-8, 4, 13, dtype="f")[:, None]
+    got = run_as_on_a_gpu(paddleops.convert(program, fp16=True), {"x": x})["h"]
+    np.testing.assert_array_equal(got, x.astype(np.float16))
+
+
+@pytest.mark.parametrize("size", [1, 1e-4])
+@pytest.mark.parametrize(
+    "choice",
+    [
+        step("arg_max", {"X": "h"}, {"Out": "y"}, axis=1),
+        step("top_k_v2", {"X": "h"}, {"Out": "best", "Indices": "y"}, k=3),
+        step("sign", {"X": "h"}, {"Out": "y"}),
+    ],
+)
+def test_negated_weights_are_caught_before_a_choice(choice, size):
+    right, wrong = (layers(choice, fetch="y", w=floats(32, 32) * s) for s in (size, -size))
+    assert paddleops.validate(right, paddleops.convert(right, fp16=True)).ok
+    report = paddleops.validate(right, paddleops.convert(wrong, fp16=True))
+    assert report.rows[0].verdict == "mismatch"
+    assert report.culprit.type == "matmul_v2"
+
+
+def detector(weight):
+    anchors = [10, 13, 16, 30]
+    ops = [
+        step("conv2d", {"Input": "image", "Filter": "w"}, {"Output": "head"}, strides=[8, 8]),
+        step(
+            "yolo_box",
+            {"X": "head", "ImgSize": "im_size"},
+            {"Boxes": "boxes", "Scores": "by_box"},
+            anchors=anchors,
+            class_num=3,
+            conf_thresh=0.3,
+            downsample_ratio=8,
+        ),
+        step("transpose2", {"X": "by_box"}, {"Out": "scores"}, axis=[0, 2, 1]),
+        step(
+            "multiclass_nms",
+            {"BBoxes": "boxes", "Scores": "scores"},
+            {"Out": "y"},
+            score_threshold=0.1,
+            nms_top_k=50,
+            keep_top_k=20,
+            normalized=False,
+        ),
+    ]
+    feeds = [var("image", [-1, 3, 64, 64]), var("im_size", [-1, 2], "int32")]
+    return {"vars": [*feeds, var("w", [16, 3, 3, 3], value=weight)], "ops": ops, "fetch": "y"}
+
+
+def test_a_detector_with_shuffled_weights_is_caught():
+    weight = floats(16, 3, 3, 3) / 4
+    assert paddleops.validate(detector(weight), paddleops.convert(detector(weight), fp16=True)).ok
+    wrong = paddleops.convert(detector(weight[::-1]), fp16=True)
+    report = paddleops.validate(detector(weight), wrong)
+    assert (report.ok, report.culprit.type) == (False, "conv2d")
+
+
+def test_an_error_that_piles_up_before_a_choice_is_a_mismatch():
+    """Each op is right, but float16 loses the small difference between two large products."""
+    program = layers(
+        step("matmul_v2", {"X": "x", "Y": "v"}, {"Out": "g"}),
+        step("elementwise_sub", {"X": "h", "Y": "g"}, {"Out": "gap"}),
+        step("arg_max", {"X": "gap"}, {"Out": "y"}, axis=1),
+        fetch="y",
+        w=floats(32, 32) * 100,
+        v=floats(32, 32) * 100 + floats(32, 32, seed=1) / 100,
+    )
+    (row,) = paddleops.validate(program, paddleops.convert(program, fp16=True)).rows
+    assert row.verdict == "mismatch"
+    assert "gap, which decides it" in row.detail
+
+
 def test_validate_reports_the_cost_and_fails_on_a_wrong_model():
     model = paddleops.convert(layers(), fp16=True)
     report = paddleops.validate(layers(), model)

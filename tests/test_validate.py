@@ -3,15 +3,17 @@
 import numpy as np
 import onnx
 import pytest
+from click.testing import CliRunner
 
 import paddleops
 from harness import array, floats
+from paddleops.cli import main
 from paddleops.converter.loading import load
 from paddleops.converter.validation import probing
 from paddleops.converter.validation.comparison import Spread, compare
 from paddleops.converter.validation.search import find_samples
 from paddleops.converter.validation.usage import Usage
-from programs import convolution, pooling, step, var
+from programs import convolution, pooling, saved, step, var
 
 
 def made_up_inputs(source):
@@ -211,6 +213,37 @@ def test_what_follows_a_random_op_is_judged_on_the_models_own_draws():
     assert row.verdict == "ok"
     assert "all 3 tensors agree" in row.detail
     report = paddleops.validate(noisy(2), paddleops.convert(noisy(3)))
+    assert (report.ok, report.culprit.type) == (False, "scale")
+
+
+def test_draws_of_another_distribution_are_caught():
+    def program(std):
+        draw = step("gaussian_random", {}, {"Out": "noise"}, shape=[40, 50], std=std)
+        add = step("elementwise_add", {"X": "x", "Y": "noise"}, {"Out": "y"})
+        return {"vars": [var("x", [40, 50])], "ops": [draw, add]}
+
+    assert paddleops.validate(program(1.0)).ok
+    report = paddleops.validate(program(1.0), paddleops.convert(program(3.0)))
+    assert (report.ok, report.culprit.type) == (False, "gaussian_random")
+
+
+def test_an_output_that_cannot_be_judged_does_not_pass(tmp_path):
+    onnx.save(as_foreign(paddleops.convert(noisy(3))), tmp_path / "model.onnx")
+    command = ["validate", str(saved(noisy(2), tmp_path)), str(tmp_path / "model.onnx")]
+    result = CliRunner().invoke(main, command)
+    assert result.exit_code == 1
+    assert "NOT JUDGED: y" in result.output
+
+
+def test_a_fault_is_caught_behind_a_choice_that_it_does_not_change():
+    def program(scale):
+        ops = [
+            step("scale", {"X": "x"}, {"Out": "h"}, scale=scale),
+            step("arg_max", {"X": "h"}, {"Out": "y"}, axis=1),
+        ]
+        return {"vars": [var("x", [-1, 8])], "ops": ops}
+
+    report = paddleops.validate(program(2), paddleops.convert(program(3)))
     assert (report.ok, report.culprit.type) == (False, "scale")
 
 

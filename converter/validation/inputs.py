@@ -14,6 +14,7 @@ from paddleops.converter.validation.usage import Usage
 
 STYLES = 6
 CAUTIOUS_STYLES, PICTURE_STYLES = (1, 2), (3, 4, 5)
+_LARGE_STYLE = 5
 # By style, what the length of every sequence is a multiple of.
 _LENGTH_UNITS = (1, 1, 1, 2, 3, 4)
 
@@ -77,6 +78,8 @@ class Inputs:
             return maker(shape, random)
         if is_float(feed.dtype):
             return random.normal(0, 1, shape)
+        if style == _LARGE_STYLE:
+            return random.integers(16, 64, shape)  # as a position that must lie past a cache
         return random.integers(0 if shape else 1, 6, shape)
 
     def _maker(self, feed: Feed, shape: Shape) -> Callable[[Shape, Generator], Array] | None:

@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from paddleops.converter.errors import Error
+from paddleops.converter.errors import Error, InternalError
 from paddleops.converter.program import Feed, Program, Var
 from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.validation.given_sizes import require_room
@@ -135,6 +135,8 @@ class _Search:
         evaluation = Sampling(self._program, feeds)
         try:
             return _Attempt(plan, len(self._program.ops), evaluation.sample())
+        except InternalError:
+            raise
         except Error as error:
             suspects = frozenset(evaluation.latest.all_reads if evaluation.latest else ())
             operands = [evaluation.values.get(var) for var in suspects]

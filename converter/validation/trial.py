@@ -66,7 +66,8 @@ class Trial:
         if agrees and not is_random and name not in self.followed:
             return direct
         if fault := self._fault_before(way, name):
-            return fault if agrees or is_random else direct
+            both = replace(direct, detail=f"{direct.detail}; {fault.detail}")
+            return fault if agrees or is_random else both
         if agrees:
             return direct
         if is_random:
