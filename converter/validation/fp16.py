@@ -13,6 +13,8 @@ from paddleops.converter.validation.precision import Precision
 # The error that is reasonable: a share of the tensor, and an amount that is always allowed.
 _WHOLE_MODEL = (0.05, 1e-3)
 _ONE_OP = (0.005, 1e-6)
+# Ops that are each right leave some percent in a deep detector's head. This much swamps a choice.
+_BEFORE_CHOICE = (0.25, 1e-3)
 
 
 class Float16(Precision):
@@ -42,6 +44,9 @@ class Float16(Precision):
         # A sum may cancel, and a loop may make choices of its own.
         shaken = compare(got, want, spreads(self.noise))
         return result if shaken.verdict == "mismatch" else shaken
+
+    def compare_before_choice(self, got: Array, want: Array) -> Comparison:
+        return _compare_by_share(got, want, *_BEFORE_CHOICE)
 
     def widened(self, got: Array, want: Array) -> Array:
         return got.astype(FLOAT32) if got.dtype == np.float16 and want.dtype == FLOAT32 else got

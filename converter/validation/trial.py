@@ -84,11 +84,10 @@ class Trial:
         found = trace.difference
         if found and not found.is_slight and found.var in ancestors:
             return replace(found.comparison, detail="an op that leads to it differs")
-        if not self._precision.excuses_drift:
-            for var, got in trace.before_choices.items():
-                drift = self._precision.compare(got, self.sample.before_choices[var])
-                if drift.verdict == "mismatch" and var in ancestors:
-                    return replace(drift, detail=f"{var.name}, which decides it: {drift.detail}")
+        for var, got in trace.before_choices.items():
+            drift = self._precision.compare_before_choice(got, self.sample.before_choices[var])
+            if drift.verdict == "mismatch" and var in ancestors:
+                return replace(drift, detail=f"{var.name}, which decides it: {drift.detail}")
         return None
 
     def _excuse(self, way: str, name: str, got: Array, direct: Comparison) -> Comparison:
