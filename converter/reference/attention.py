@@ -109,6 +109,6 @@ def _attention(
 def _weights(scores: Array, causal: bool) -> Array:
     """The softmax of each row. A row with nothing to see gives zeros."""
     if causal:
-        scores = np.where(np.tri(*scores.shape[-2:], dtype=bool), scores, -np.inf)
+        scores = np.where(np.tri(*scores.shape[-2:], dtype=np.bool_), scores, -np.inf)
     log_total = np.logaddexp.reduce(scores, axis=-1, keepdims=True)
     return np.exp(scores - np.where(np.isneginf(log_total), 0, log_total))

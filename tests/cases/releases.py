@@ -126,6 +126,8 @@ CASES = [
         ROIs=ragged([[1.0, 1, 1, 1]], [0, 1]),
         aligned=True,
     ),
+    case("mish", X=array([-1.5]), threshold=1.0, release=(2, 2, 1), refused="onwards"),
+    case("mish", X=array([-1.5]), threshold=1.0, release=(2, 2, 2), want=[-0.2980997]),
     # Ops that only Paddle 3 writes to a ProgramDesc.
     case("bitwise_left_shift", x=array([3]), y=array([2]), is_arithmetic=True, want=[12]),
     case("bitwise_right_shift", x=array([-8]), y=array([2]), is_arithmetic=True, want=[-2]),
