@@ -36,6 +36,13 @@ def test_the_states_of_an_rnn_follow_the_batch():
     assert report.rows[0].shapes == ((1, 2, 5), (1, 3, 5), (1, 1, 5))
 
 
+def test_offsets_that_are_fed_beside_boxes_span_them():
+    feeds = [var("x", [-1, 2, 8, 8]), var("rois", [-1, 4]), var("starts", [-1], "int64")]
+    inputs = {"X": "x", "ROIs": "rois", "RoisLod": "starts"}
+    align = step("roi_align", inputs, {"Out": "y"}, pooled_height=2, pooled_width=2)
+    assert paddleops.validate({"vars": feeds, "ops": [align]}).ok
+
+
 def test_given_sizes_are_used_and_the_others_still_vary():
     report = paddleops.validate(convolution(), input_shapes={"x": [-1, 2, 5, 7]})
     assert report.ok

@@ -72,6 +72,8 @@ class Inputs:
         if is_vector and self._usage.is_used_as(feed, "lod_reset", "y"):
             rows = max(size for other in self._feeds for size in self._plan.shape(other)[:1])
             return self._offsets(shape[0] - 1, rows)[: shape[0]]
+        if is_vector and self._usage.is_used_as(feed, "lengths_from_offsets", "offsets"):
+            return self._offsets(shape[0] - 1, self._box_total(shape))[: shape[0]]
         if (axis := channel_axis(feed)) is not None:
             return _pictures(feed, shape, axis, style, random)
         if maker := self._maker(feed, shape):
@@ -113,9 +115,11 @@ class Inputs:
         return corners.reshape(shape)
 
     def _box_counts(self, shape: Shape, random: Generator) -> Array:
+        return np.diff(self._offsets(shape[0], self._box_total(shape)))
+
+    def _box_total(self, shape: Shape) -> int:
         boxes = [self._plan.shape(feed) for feed in self._feeds if feed.shape[1:2] == (4,)]
-        total = min(boxes, key=len)[0] if boxes else shape[0]
-        return np.diff(self._offsets(shape[0], total))
+        return min(boxes, key=len)[0] if boxes else shape[0]
 
     def _lengths(self, shape: Shape, random: Generator) -> Array:
         """Lengths of padded sequences, one of which fills its padding."""
