@@ -13,7 +13,7 @@ TAKE_ANY_RANK = frozenset(
     """abs acos acosh add add_n asin asinh assign atan atan2 atanh bitwise_and bitwise_not
     bitwise_or bitwise_xor cast ceil celu clip copysign cos cosh digamma divide dropout
     elementwise_pow elu equal erf erfinv exp expm1 floor floor_divide fmax fmin gelu greater_equal
-    greater_than hardshrink hardsigmoid hardswish hardtanh heaviside
+    greater_than hardshrink hardsigmoid hardswish hardtanh heaviside isfinite isinf isnan
     leaky_relu lerp less_equal less_than lgamma log log10 log1p log2 log_softmax logical_and
     logical_not logical_or logical_xor logit logsigmoid matmul max maximum mean min minimum mish
     multiply not_equal pow reciprocal relu relu6 remainder round rsqrt scale selu sigmoid sign silu

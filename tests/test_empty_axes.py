@@ -12,6 +12,7 @@ from harness import assert_close, canonical, floats, ints, run, session, weight
 from paddleops.converter import export
 
 
+@pytest.mark.slow
 def test_no_case_dies_of_an_empty_axis():
     sweep = [sys.executable, Path(__file__).with_name("empty_axes.py")]
     ended = subprocess.run(sweep, capture_output=True, text=True, timeout=900, check=False)
