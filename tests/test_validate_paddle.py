@@ -16,6 +16,7 @@ from programs import COMBINED, CORPUS, PDMODEL, PIR, SEPARATE, convolution, copy
 # It computes with the reference, from the files that it is handed, and then calls `altered`.
 STAND_IN = """
 import os
+import sys
 from pathlib import Path
 from types import SimpleNamespace as Space
 
@@ -87,6 +88,7 @@ core = Space(CPUPlace=object, VarDesc=Space(VarType=int), LoDTensor=Tensor)
 Program = Space(parse_from_string=parse_from_string)
 if __version__.startswith("1."):
     fluid = Space(core=core, Executor=Executor, Program=Program, io=Space(load_vars=load_vars))
+    sys.modules["paddle.fluid"] = fluid
 else:
     base, enable_static = Space(core=core), lambda: None
     static = Space(Executor=Executor, Program=Program, load_vars=load_vars)
@@ -141,6 +143,14 @@ def test_an_input_that_paddle_rejects_is_left_out(validate):
     report = validate(PIR, alteration="assert len(x) != 3, 'not three'; return x")
     assert (report.ok, report.runs) == (True, 3)
     assert "not three" in report.notes[0]
+
+
+@pytest.mark.parametrize(("name", "is_ragged"), [(PDMODEL, False), (SEPARATE, True)])
+def test_offsets_that_only_paddle_gives_matter_after_ragged_inputs(name, is_ragged, validate):
+    alteration = "Tensor.lod = lambda self: [[0, 1], [0, len(self.data)]]; return x"
+    report = validate(name, alteration=alteration)
+    assert report.ok != is_ragged
+    assert any("also gives the offsets" in note for note in report.notes) != is_ragged
 
 
 def test_an_edited_pir_model_is_cut_for_paddle_too(validate):

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import os
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,9 @@ class Session:
 
     def __init__(self, paddle: Any, job: dict[str, Any]) -> None:
         is_1x = not hasattr(paddle, "enable_static")
-        if not is_1x:
+        if is_1x:
+            import_module("paddle.fluid")
+        else:
             paddle.enable_static()
         self._paddle, self._job = paddle, job
         self._core = (paddle.base if hasattr(paddle, "base") else paddle.fluid).core

@@ -31,7 +31,16 @@ class Trial:
 
     @property
     def expected(self) -> dict[str, Array]:
-        return {**self.sample.expected, **self.recorded}
+        both = {**self.sample.expected, **self.recorded}
+        return {name: x for name, x in both.items() if not self.is_incidental(name)}
+
+    def is_incidental(self, name: str) -> bool:
+        """Offsets that Paddle alone gives, on dense inputs, as when an NMS also gives counts."""
+        program = self.subject.program
+        if name in self.sample.expected or name in dict(program.fetches):
+            return False
+        ragged = {feed.var for feed in program.feeds if feed.lod_level}
+        return ragged.isdisjoint(self._ancestors(name))
 
     def trace(self, way: str) -> Trace:
         way = self.subject.way_to_follow(way)

@@ -137,6 +137,8 @@ class _Validation:
             advice = "Try real inputs, with --feed."
             yield f"{name} {problem}, so this check says little about it. {advice}"
         first = self._trials[0]
+        for name in filter(first.is_incidental, first.recorded):
+            yield f"Paddle also gives the offsets {name}, which were not compared"
         if not first.sample.expected:
             yield "the reference fails on these inputs, though Paddle does not"
         for name in first.sample.expected if first.recorded else ():
