@@ -6,12 +6,14 @@ from typing import Literal
 import numpy as np
 
 from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 
 
 @computes("affine_grid", keeps_lod="theta")
 def affine_grid(theta: Array, output_shape: Sequence[int], *, align_corners: bool = True) -> Array:
     sizes = output_shape[2:]
+    require(theta.shape[1:] == (len(sizes), len(sizes) + 1), "Theta does not fit output_shape")
     reaches = [1 if align_corners and size > 1 else 1 - 1 / size for size in sizes]
     lines = [np.linspace(-reach, reach, size) for reach, size in zip(reaches, sizes, strict=True)]
     points = np.stack([*np.meshgrid(*lines, indexing="ij")[::-1], np.ones(sizes)], axis=-1)
@@ -28,6 +30,7 @@ def grid_sample(
     align_corners: bool = True,
     ties: Literal["even", "away"] = "even",
 ) -> Array:
+    require(grid.shape[-1] == x.ndim - 2, f"a point must have {x.ndim - 2} entries")
     points = grid[..., ::-1].astype(np.promote_types(grid.dtype, np.float32))
     sizes = np.array(x.shape[2:], points.dtype)
     low, high = (sizes * 0, sizes - 1) if align_corners else (sizes * 0 - 0.5, sizes - 0.5)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from paddleops.converter.dtypes import Array
+from paddleops.converter.errors import require
 from paddleops.converter.reference import computes
 
 
@@ -60,7 +61,9 @@ def kron(x: Array, y: Array) -> Array:
 
 @computes("cross", keeps_lod="x")
 def cross(x: Array, y: Array, *, axis: int = 9) -> Array:
-    return np.cross(x, y, axis=x.shape.index(3) if axis == 9 else axis)
+    axis = x.shape.index(3) if axis == 9 else axis
+    require(x.shape[axis] == 3, "it needs an axis of size 3")
+    return np.cross(x, y, axis=axis)
 
 
 @computes("bilinear", keeps_lod="x")
