@@ -67,7 +67,7 @@ def in_range(index: Value, size: Dim, message: str, *, negative: bool = False) -
         return guarded(index, size <= max(highest, -lowest - 1), message)
     end = cast(size, index.dtype)
     strays = index - op.Clip(index, -end if negative else 0, end - 1)
-    return _unless_counted(index, op.ReduceL1(strays, keepdims=0), message)
+    return _unless_counted(index, op.ReduceSum(op.Abs(strays), keepdims=0), message)
 
 
 def guarded(index: Value, failed: Any, message: str) -> Value:

@@ -15,7 +15,7 @@ def gathered_range(start, end, stride, want):
         ],
         "ops": [
             step("range", bounds, {"Out": "index"}),
-            step("index_select", {"X": "x", "Index": "index"}, {"Out": "y"}),
+            step("index_select", {"X": "x", "Index": "index"}, {"Out": "y"}, negative_indices=True),
         ],
     }
     return whole("gathered_range", program, feeds, want=want)
