@@ -10,15 +10,15 @@ from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from paddleops.converter.errors import Error
+from paddleops.converter.base.errors import Error
 
 if TYPE_CHECKING:
     import onnx
 
-    from paddleops.converter.dtypes import Array
-    from paddleops.converter.loading import Params, Plugins, Source
-    from paddleops.converter.runtime import OnnxModel
-    from paddleops.converter.session import Session
+    from paddleops.converter.base.aliases import Params, Plugins, Source
+    from paddleops.converter.base.dtypes import Array
+    from paddleops.converter.runtime.runner import OnnxModel
+    from paddleops.converter.runtime.session import Session
     from paddleops.converter.validation.report import Report
 
 __all__ = [
@@ -33,7 +33,7 @@ __all__ = [
     "validate",
 ]
 
-_CLASS_MODULES = {"Report": "converter.validation.report", "Session": "converter.session"}
+_CLASS_MODULES = {"Report": "converter.validation.report", "Session": "converter.runtime.session"}
 
 
 def __getattr__(name: str) -> Any:
@@ -76,9 +76,9 @@ def convert(
     external_data: put the weights in a second file, as happens anyway past 2 GB.
     metadata: text to store in the model, by key.
     """
-    from paddleops.converter import conversion
+    from paddleops.converter.commands import conversion
+    from paddleops.converter.commands.options import Options
     from paddleops.converter.editing import Edits
-    from paddleops.converter.options import Options
 
     options = Options(
         params=params,
@@ -104,8 +104,8 @@ def export(
     **named_settings: Any,
 ) -> bytes | None:
     """`paddle2onnx.export`, for scripts that call it. With no `save_file`, the model's bytes."""
-    from paddleops.converter import conversion, paddle2onnx
-    from paddleops.converter.options import Options
+    from paddleops.converter.commands import conversion, paddle2onnx
+    from paddleops.converter.commands.options import Options
 
     source, params, arguments = paddle2onnx.named(
         model_filename, params_filename, settings, named_settings
@@ -140,9 +140,9 @@ def validate(
     """
     from pathlib import Path
 
-    from paddleops.converter.atomic import output_path
     from paddleops.converter.loading import load
-    from paddleops.converter.npz import read_npz
+    from paddleops.converter.storage.atomic import output_path
+    from paddleops.converter.storage.npz import read_npz
     from paddleops.converter.validation import validator
 
     program = load(source, params, plugins)
@@ -177,7 +177,7 @@ def inspect(
 
     provider: with "cuda", the source is an ONNX model, and the result its nodes with no kernel.
     """
-    from paddleops.converter.inspection import placement, summarise
+    from paddleops.converter.commands.inspection import placement, summarise
     from paddleops.converter.loading import load
 
     if provider is not None:

@@ -15,17 +15,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import paddleops
-from paddleops.converter import collector, flags
-from paddleops.converter.errors import (
+from paddleops.converter.base.errors import (
     TRACEBACK_VARIABLE,
     located,
     printable,
     reporting_bugs,
     require,
 )
+from paddleops.converter.commands import flags, garbage_collection
 
 if TYPE_CHECKING:
-    from paddleops.converter.options import Options
+    from paddleops.converter.commands.options import Options
 
 _PATH = click.Path(path_type=Path, readable=False)
 _source = click.argument("source", type=_PATH)
@@ -112,8 +112,8 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
 
     If OUTPUT is a folder, it gets inference.onnx and the other files that PaddleX loads.
     """
-    with collector.paused():
-        from paddleops.converter import conversion
+    with garbage_collection.paused():
+        from paddleops.converter.commands import conversion
 
         source, output, options = flags.conversion_of(source, output, given)
         path = conversion.model_path(output)
@@ -125,7 +125,7 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
 
 def _require_valid(source: Path, options: "Options", output: Path, candidate: Path) -> None:
     """Validate the new file while the old one is still in place."""
-    from paddleops.converter.display import show_report
+    from paddleops.converter.commands.display import show_report
 
     gc.enable()  # only the conversion is short enough to do without
     with located(f"{output} is not written, since it could not be validated"):
@@ -164,7 +164,7 @@ def validate(
     Without MODEL, SOURCE is converted in memory. Exit status 1 means a mismatch, or an output
     that could not be judged.
     """
-    from paddleops.converter.display import show_report
+    from paddleops.converter.commands.display import show_report
 
     report = paddleops.validate(source, model, feed, **options)
     if as_json:
@@ -183,7 +183,7 @@ def validate(
 @_json
 def inspect(source: Path, as_json: bool, **options: Any) -> None:
     """Show the inputs, outputs and ops of SOURCE, and how to feed it."""
-    from paddleops.converter.display import show_placement, show_summary
+    from paddleops.converter.commands.display import show_placement, show_summary
 
     show = show_summary if options["provider"] is None else show_placement
     (_print_json if as_json else show)(paddleops.inspect(source, **options))
@@ -208,10 +208,10 @@ def run(
 
     Offsets are arrays named x.lod0 and so on, in both files.
     """
-    from paddleops.converter.atomic import output_path, require_replaceable
-    from paddleops.converter.display import show_arrays
-    from paddleops.converter.npz import NPZ, read_npz, write_npz
-    from paddleops.converter.runtime import Runner, python_ops_of
+    from paddleops.converter.commands.display import show_arrays
+    from paddleops.converter.runtime.runner import Runner, python_ops_of
+    from paddleops.converter.storage.atomic import output_path, require_replaceable
+    from paddleops.converter.storage.npz import NPZ, read_npz, write_npz
 
     path = None if outputs is None else output_path(outputs)
     if path:
@@ -226,7 +226,7 @@ def run(
 @_json
 def ops(as_json: bool) -> None:
     """List the supported Paddle ops."""
-    from paddleops.converter.display import show_ops
+    from paddleops.converter.commands.display import show_ops
     from paddleops.converter.ops import Lowering
     from paddleops.converter.support import supported_ops
 

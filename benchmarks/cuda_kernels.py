@@ -1,7 +1,7 @@
-"""Print converter/cuda/kernels.txt, from the kernel registry of the installed onnxruntime-gpu.
+"""Print converter/runtime/cuda/kernels.txt from the registry of the installed onnxruntime-gpu.
 
     pip install 'onnxruntime-gpu[cuda,cudnn]'
-    python benchmarks/cuda_kernels.py > converter/cuda/kernels.txt
+    python benchmarks/cuda_kernels.py > converter/runtime/cuda/kernels.txt
 
 It needs Linux, `cc` and `nm`, and no GPU. ONNX Runtime lists kernels only after it has started each
 provider, so the driver and TensorRT are replaced by functions that do nothing.

@@ -21,13 +21,13 @@ import numpy as np
 import onnx
 
 import paddleops
-from paddleops.converter import export
-from paddleops.converter.binding import parameters_of
-from paddleops.converter.graph import Value, op
+from paddleops.converter.export.build import build
 from paddleops.converter.loading import load
 from paddleops.converter.ops import Lowering
-from paddleops.converter.program import Op, Program, walk
-from paddleops.converter.runtime import Runner
+from paddleops.converter.program.binding import parameters_of
+from paddleops.converter.program.ir import Op, Program, walk
+from paddleops.converter.runtime.runner import Runner
+from paddleops.converter.toolkit import Value, op
 
 _TRIES_PER_MUTANT = 20
 
@@ -107,7 +107,7 @@ def mutants(program: Program, count: int, random: Random) -> Iterator[Mutant]:
     for outer in program.ops:
         for inner in walk([outer]):
             by_type.setdefault(inner.type, []).append((outer, inner))
-    seen = {export.build(program).whole().SerializeToString()}
+    seen = {build(program).whole().SerializeToString()}
     for _ in range(count * _TRIES_PER_MUTANT):
         outer, target = random.choice(random.choice(list(by_type.values())))
         fault = random.choice(FAULTS)
@@ -132,7 +132,7 @@ def _built_with(program: Program, target: Op, fault: Fault, random: Random) -> o
         return fault(lower, function, given, random) if called is target else lower(given)
 
     with patch.object(Lowering, "call", call):
-        return export.build(program).whole()
+        return build(program).whole()
 
 
 def _loads(model: onnx.ModelProto) -> bool:

@@ -3,23 +3,16 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from os import PathLike
-from typing import Any, TypeAlias
 
-from paddleops.converter import fluid, formats, limits
-from paddleops.converter.assertions import with_live_assertions
-from paddleops.converter.errors import located, only_refusals, require
-from paddleops.converter.limits import require_at_most
-from paddleops.converter.program import Feed, Op, Program, walk
-from paddleops.converter.ranks import with_free_ranks
-from paddleops.converter.releases import as_saved_by
-from paddleops.converter.ssa import to_ssa
-
-Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
-Params: TypeAlias = str | PathLike[str] | Mapping[str, Any] | None
-Plugins: TypeAlias = Sequence[str | PathLike[str]] | None
+from paddleops.converter import fluid, formats
+from paddleops.converter.base import limits
+from paddleops.converter.base.aliases import Params, Plugins, Source
+from paddleops.converter.base.errors import located, only_refusals, require
+from paddleops.converter.base.limits import require_at_most
+from paddleops.converter.normalize import normalize
+from paddleops.converter.program.ir import Feed, Op, Program, walk
 
 # What ONNX can hold: text that is not empty and has a UTF-8 form.
 _NAME = re.compile(r"[^\0\ud800-\udfff]+")
@@ -41,7 +34,7 @@ def load(
         program = saved if isinstance(saved, Program) else fluid.translate(saved)
         with located(program.source):
             _require_sound(program)
-        return normalised(program)
+        return normalize(program)
 
 
 def _require_sound(program: Program) -> None:
@@ -66,9 +59,3 @@ def _require_sound_feed(feed: Feed) -> None:
 
 def _depth(ops: Sequence[Op]) -> int:
     return max((1 + _depth(block.ops) for op in ops for block in op.blocks), default=0)
-
-
-def normalised(program: Program) -> Program:
-    """A reader's program, with nothing left that depends on its release or on reused names."""
-    ops = tuple(as_saved_by(program.release, op) for op in program.ops)
-    return with_free_ranks(to_ssa(with_live_assertions(replace(program, ops=ops))))

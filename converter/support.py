@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from paddleops.converter.errors import Error, suggestion
-from paddleops.converter.fluid import spellings
-from paddleops.converter.interpreter import Registry
-from paddleops.converter.program import Program
+from paddleops.converter.base.errors import Error, suggestion
+from paddleops.converter.fluid import spelling_table
+from paddleops.converter.program.interpreter import Registry
+from paddleops.converter.program.ir import Program
 
 # Steps that translation adds, which no Paddle has.
 _OWN_OPS = frozenset(
@@ -23,7 +23,7 @@ def require_support(program: Program, registry: Registry) -> None:
     missing = registry.unsupported(program)
     if not missing:
         return
-    known = registry.definitions if program.format == "PIR" else spellings()
+    known = registry.definitions if program.format == "PIR" else spelling_table()
     counts = Counter(origin.type for origin in missing)
     if len(counts) > _MOST_MISSPELT:
         known = {}
@@ -40,7 +40,7 @@ def require_support(program: Program, registry: Registry) -> None:
 def supported_ops(registry: Registry) -> dict[str, list[str]]:
     """Each op by its latest name, with the 1.x and 2.x types that become it."""
     table: dict[str, list[str]] = {name: [] for name in registry.definitions.keys() - _OWN_OPS}
-    for old_type, spelling in sorted(spellings().items()):
+    for old_type, spelling in sorted(spelling_table().items()):
         name = old_type if spelling.canonical in _OWN_OPS else spelling.canonical
         table.setdefault(name, []).append(old_type)
     return dict(sorted(table.items()))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from paddleops.converter.dtypes import Array
+from paddleops.converter.base.dtypes import Array
 
 _BLOCK_BYTES = 1 << 19
 

@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from paddleops.converter.dtypes import Array
-from paddleops.converter.errors import require
+from paddleops.converter.base.dtypes import Array
+from paddleops.converter.base.errors import require
 
 Functions = Mapping[str, Callable[..., Any]]
 

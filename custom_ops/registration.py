@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from paddleops.converter.errors import Error
-from paddleops.converter.interpreter import import_families
+from paddleops.converter.base.discovery import import_families
+from paddleops.converter.base.errors import Error
 from paddleops.custom_ops.guard import guarded
 from paddleops.custom_ops.plugin_ops import PluginNode
 from paddleops.custom_ops.signatures import DOMAIN, SIGNATURES

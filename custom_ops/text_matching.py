@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from paddleops.converter.dtypes import Array
+from paddleops.converter.base.dtypes import Array
 from paddleops.custom_ops.offsets import first_maxima, lengths_of, offsets_of, runs
 from paddleops.custom_ops.registration import implements
 

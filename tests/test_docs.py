@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from paddleops.cli import main
-from programs import MODELS, ROOT
+from support.programs import MODELS, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"(<!-- needs: .*? -->\s*)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)

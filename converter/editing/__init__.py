@@ -3,7 +3,7 @@
 from paddleops.converter.editing.cuts import cut
 from paddleops.converter.editing.edits import Edits
 from paddleops.converter.editing.interface import renamed, reshaped
-from paddleops.converter.program import Program
+from paddleops.converter.program.ir import Program
 
 __all__ = ["Edits", "edited"]
 

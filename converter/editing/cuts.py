@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from paddleops.converter.base.errors import Error, note, require, suggestion
+from paddleops.converter.base.names import Namespace
 from paddleops.converter.editing.variables import inferred_types, latest_variables
-from paddleops.converter.errors import Error, note, require, suggestion
-from paddleops.converter.names import Namespace
-from paddleops.converter.program import Feed, Op, Program, Var, describe_tensor, vars_in, walk
-from paddleops.converter.ranks import with_free_ranks
+from paddleops.converter.normalize.dynamic_rank import with_free_ranks
+from paddleops.converter.program.ir import Feed, Op, Program, Var, describe_tensor, vars_in, walk
 
 _NMS = ("matrix_nms", "multiclass_nms3")
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from numbers import Integral
 from typing import Any
 
-from paddleops.converter.errors import Error, located, require
+from paddleops.converter.base.errors import Error, located, require
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from paddleops.converter.errors import require, suggestion
-from paddleops.converter.program import Feed, Program, describe_tensor, lod_name
+from paddleops.converter.base.errors import require, suggestion
+from paddleops.converter.program.ir import Feed, Program, describe_tensor, lod_name
 
 
 def reshaped(program: Program, shapes: Mapping[str, Sequence[int | str]]) -> Program:

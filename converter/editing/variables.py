@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
-from paddleops.converter.errors import Error
-from paddleops.converter.export import Inputs
-from paddleops.converter.graph import Value
-from paddleops.converter.graph.state import Graph
-from paddleops.converter.labels import paddle_variables
+from paddleops.converter.base.errors import Error
+from paddleops.converter.export.build import Inputs
+from paddleops.converter.graph.builder import Graph
 from paddleops.converter.ops import Lowering
-from paddleops.converter.program import Feed, Program, Var
+from paddleops.converter.program.ir import Feed, Program, Var
+from paddleops.converter.program.tensor_names import paddle_variables
+from paddleops.converter.toolkit import Value
 
 
 def latest_variables(program: Program) -> dict[str, Var]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from paddleops.converter.program import Block, Op, Origin, Var
+from paddleops.converter.program.ir import Block, Op, Origin, Var
 
 
 @dataclass

@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from paddleops.converter.dtypes import FLOAT64
-from paddleops.converter.fluid.variables import as_unbound, blocks_in
+from paddleops.converter.base.dtypes import FLOAT64
+from paddleops.converter.fluid.special_variables import as_unbound, blocks_in
 from paddleops.converter.formats.saved import SavedBlock, SavedOp
-from paddleops.converter.program import DeclaredType
+from paddleops.converter.program.ir import DeclaredType
 
 _NAME = "__return_value_init"
 _BOOL_CODE, _FLOAT64_CODE = 0, 6

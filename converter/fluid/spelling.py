@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from paddleops.converter.base.discovery import import_families
 from paddleops.converter.fluid.draft import Draft
-from paddleops.converter.interpreter import import_families
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,6 @@ def spell(
 
 
 @cache
-def spellings() -> Mapping[str, Spelling]:
-    import_families("paddleops.converter.fluid")
+def spelling_table() -> Mapping[str, Spelling]:
+    import_families("paddleops.converter.fluid.spellings")
     return _SPELLINGS

@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from paddleops.converter.errors import Error, located, require, suggestion
+from paddleops.converter.base.errors import Error, located, require, suggestion
+from paddleops.converter.base.names import Namespace
 from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.early_returns import without_return_seeds
-from paddleops.converter.fluid.spelling import Spelling, spellings
-from paddleops.converter.fluid.variables import (
+from paddleops.converter.fluid.special_variables import (
     array_creations,
     array_names,
     special_form,
     with_shared_writes,
 )
+from paddleops.converter.fluid.spelling import Spelling, spelling_table
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
-from paddleops.converter.names import Namespace
-from paddleops.converter.program import Block, Op, Origin, Program, Release, Var
-from paddleops.converter.releases import earlier_behaviour
+from paddleops.converter.program.ir import Block, Op, Origin, Program, Release, Var
+from paddleops.converter.program.releases import earlier_behaviour
 
 # How an op of a user's own is translated, given its blocks.
 OwnTranslation: TypeAlias = Callable[[SavedOp, tuple[Block, ...]], list[Op]]
@@ -92,7 +92,7 @@ def _translate(saved: SavedOp, release: Release, arrays: frozenset[str], own: Ow
     )
     if saved.type in own:
         return own[saved.type](saved, blocks)
-    spelling = spellings().get(saved.type)
+    spelling = spelling_table().get(saved.type)
     return spelt(spelling, release, saved, blocks) if spelling else verbatim(saved, blocks)
 
 
@@ -157,7 +157,7 @@ def _results(saved: SavedOp, spelling: Spelling) -> list[tuple[Var, ...]]:
 
 
 def _wanted_slots(saved: SavedOp) -> Sequence[str]:
-    spelling = spellings().get(saved.type)
+    spelling = spelling_table().get(saved.type)
     return spelling.outputs if spelling else tuple(saved.outputs or ["Out"])
 
 

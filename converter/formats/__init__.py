@@ -5,16 +5,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from paddleops.converter import limits
-from paddleops.converter.archives import reached
-from paddleops.converter.errors import located, require
-from paddleops.converter.files import read_whole
+from paddleops.converter.base import limits
+from paddleops.converter.base.errors import located, require
 from paddleops.converter.formats import pir, program_desc, program_json
 from paddleops.converter.formats.discovery import find_program
 from paddleops.converter.formats.json_text import parse_json
-from paddleops.converter.formats.kinds import Kind, kind_of
 from paddleops.converter.formats.saved import SavedProgram
-from paddleops.converter.program import Program
+from paddleops.converter.formats.sniffing import Kind, kind_of
+from paddleops.converter.program.ir import Program
+from paddleops.converter.storage.archives import reached
+from paddleops.converter.storage.paths import read_whole
 
 
 def read(source: object, params: object = None) -> SavedProgram | Program:

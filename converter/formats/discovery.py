@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from paddleops.converter.errors import Error, listed, located, printable, require
-from paddleops.converter.files import File, entries, require_in, stays_in
-from paddleops.converter.formats.kinds import ADVICE, EXPORT_ADVICE, PROGRAMS, Kind, kind_of
+from paddleops.converter.base.errors import Error, listed, located, printable, require
+from paddleops.converter.formats.sniffing import ADVICE, EXPORT_ADVICE, PROGRAMS, Kind, kind_of
+from paddleops.converter.storage.paths import File, entries, require_in, stays_in
 
 Kinds = dict[File, Kind]
 

@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any, NoReturn
 
-from paddleops.converter.errors import Error
-from paddleops.converter.limits import JSON_CONTAINERS, require_at_most
+from paddleops.converter.base.errors import Error
+from paddleops.converter.base.limits import JSON_CONTAINERS, require_at_most
 
 _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}\[\]]|NaN|-?Infinity|\d{400,}')
 _DEEPEST = 400

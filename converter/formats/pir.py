@@ -6,13 +6,13 @@ from keyword import iskeyword
 from pathlib import Path
 from typing import Any
 
-from paddleops.converter.dtypes import DType, parse_dtype
-from paddleops.converter.errors import Error, located, printable, require
-from paddleops.converter.files import File
+from paddleops.converter.base.dtypes import DType, parse_dtype
+from paddleops.converter.base.errors import Error, located, printable, require
 from paddleops.converter.formats.weight_search import find_weights
 from paddleops.converter.formats.weights import Declared
-from paddleops.converter.program import Block, Feed, Op, Origin, Program, Var, walk
-from paddleops.converter.releases import PIR_RELEASES
+from paddleops.converter.program.ir import Block, Feed, Op, Origin, Program, Var, walk
+from paddleops.converter.program.releases import PIR_RELEASES
+from paddleops.converter.storage.paths import File
 
 _NEWEST = max(PIR_RELEASES)
 _DTYPES = {

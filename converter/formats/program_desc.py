@@ -6,18 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from paddleops.converter import limits
-from paddleops.converter.dtypes import parse_dtype
-from paddleops.converter.errors import Error, located, printable, require
-from paddleops.converter.files import File
-from paddleops.converter.formats import schema
-from paddleops.converter.formats.kinds import EXPORT_ADVICE
+from paddleops.converter.base import limits
+from paddleops.converter.base.dtypes import parse_dtype
+from paddleops.converter.base.errors import Error, located, printable, require
+from paddleops.converter.base.limits import require_at_most
+from paddleops.converter.formats import program_desc_proto
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
+from paddleops.converter.formats.sniffing import EXPORT_ADVICE
 from paddleops.converter.formats.weight_search import find_weights
 from paddleops.converter.formats.weights import Declared
-from paddleops.converter.limits import require_at_most
-from paddleops.converter.program import Feed, Release, Var
-from paddleops.converter.releases import release_listing
+from paddleops.converter.program.ir import Feed, Release, Var
+from paddleops.converter.program.releases import release_listing
+from paddleops.converter.storage.paths import File
 
 _DENSE_TENSOR = 7
 _TENSOR_ARRAY = 13
@@ -35,7 +35,7 @@ _OPTIMISERS = frozenset(
 
 def read(content: bytes, path: File, params: Path | Mapping[str, Any] | None) -> SavedProgram:
     with located(path):
-        message = schema.parse("Program", content)
+        message = program_desc_proto.parse("Program", content)
         _require_readable(message)
         main = _Blocks(message, path).read(0)
         _require_inference(main)

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from paddleops.converter.dtypes import Array, as_dtype, parse_dtype
-from paddleops.converter.errors import Error, located, require, suggestion
-from paddleops.converter.files import File, relative_path, require_in
-from paddleops.converter.formats.kinds import ADVICE, Kind, kind_of
+from paddleops.converter.base.dtypes import Array, as_dtype, parse_dtype
+from paddleops.converter.base.errors import Error, located, require, suggestion
+from paddleops.converter.base.limits import OPS, RANK, require_at_most
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
-from paddleops.converter.limits import OPS, RANK, require_at_most
-from paddleops.converter.npz import read_npz
-from paddleops.converter.program import Feed, Weight
+from paddleops.converter.formats.sniffing import ADVICE, Kind, kind_of
+from paddleops.converter.program.ir import Feed, Weight
+from paddleops.converter.storage.npz import read_npz
+from paddleops.converter.storage.paths import File, relative_path, require_in
 
 # The last release that saves ops in this form.
 RELEASE = (2, 6)

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from paddleops.converter.files import File
-from paddleops.converter.program import DeclaredType, Feed, Release, Weight
+from paddleops.converter.program.ir import DeclaredType, Feed, Release, Weight
+from paddleops.converter.storage.paths import File
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from typing import BinaryIO
 
 import numpy as np
 
-from paddleops.converter import limits
-from paddleops.converter.dtypes import Array, DType, parse_dtype
-from paddleops.converter.errors import Error, located, require
-from paddleops.converter.files import File, size_of
-from paddleops.converter.formats import schema
-from paddleops.converter.formats.kinds import ADVICE, Kind, kind_of
-from paddleops.converter.limits import require_at_most
-from paddleops.converter.program import Weight
+from paddleops.converter.base import limits
+from paddleops.converter.base.dtypes import Array, DType, parse_dtype
+from paddleops.converter.base.errors import Error, located, require
+from paddleops.converter.base.limits import require_at_most
+from paddleops.converter.formats import program_desc_proto
+from paddleops.converter.formats.sniffing import ADVICE, Kind, kind_of
+from paddleops.converter.program.ir import Weight
+from paddleops.converter.storage.paths import File, size_of
 
 _NOT_WEIGHTS = "it is not a Paddle weights file"
 _LONGEST_DESCRIPTION = 1024
@@ -41,7 +41,7 @@ def _header(file: BinaryIO, end: int) -> tuple[DType, tuple[int, ...]]:
     require(lod_levels == 0, "it holds a weight with LoD, which is not supported")
     version, length = struct.unpack("<II", _take(file, 8, end))
     require(version == 0 and 0 < length <= _LONGEST_DESCRIPTION, _NOT_WEIGHTS)
-    tensor = schema.parse("Tensor", _take(file, length, end))
+    tensor = program_desc_proto.parse("Tensor", _take(file, length, end))
     require(all(size >= 0 for size in tensor.dims), _NOT_WEIGHTS)
     require_at_most(len(tensor.dims), limits.RANK, "dimensions in one weight")
     require_at_most(math.prod(filter(None, tensor.dims)), limits.ELEMENTS, "elements in one weight")

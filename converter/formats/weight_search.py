@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from paddleops.converter.archives import reached
-from paddleops.converter.errors import Error, listed, located, note, printable, require
-from paddleops.converter.files import File, require_in
+from paddleops.converter.base.errors import Error, listed, located, note, printable, require
 from paddleops.converter.formats.discovery import Kinds, kinds_in, paired_names, subfolders
-from paddleops.converter.formats.kinds import ADVICE, PROGRAMS, Kind, kind_of
+from paddleops.converter.formats.sniffing import ADVICE, PROGRAMS, Kind, kind_of
 from paddleops.converter.formats.weights import Declared, Found, Misfit, Wanted
+from paddleops.converter.storage.archives import reached
+from paddleops.converter.storage.paths import File, require_in
 
 _WEIGHTS_WORD = re.compile(r"(pdi?)?param(eter)?s?|weights?", re.IGNORECASE)
 _NO_SUBJECT = re.compile(rf"{_WEIGHTS_WORD.pattern}|(pd)?model|json|\.bin$", re.IGNORECASE)

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from paddleops.converter.errors import Error, listed, located, require
-from paddleops.converter.files import File, relative_path, require_in
+from paddleops.converter.base.errors import Error, listed, located, require
 from paddleops.converter.formats.tensor_file import scan
-from paddleops.converter.program import Weight
+from paddleops.converter.program.ir import Weight
+from paddleops.converter.storage.paths import File, relative_path, require_in
 
 
 @dataclass(frozen=True)

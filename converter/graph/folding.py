@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from onnx import helper
 
-from paddleops.converter.dtypes import Array, is_integer
-from paddleops.converter.errors import RunError
+from paddleops.converter.base.dtypes import Array, is_integer
+from paddleops.converter.base.errors import RunError
 
 
 def evaluate(op_type: str, inputs: Sequence[Array | None], attributes: Mapping[str, Any]) -> Array:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import onnx
 from onnx import helper, numpy_helper
 
-from paddleops.converter.dtypes import DType
-from paddleops.converter.errors import Error
-from paddleops.converter.graph.state import SMALL
+from paddleops.converter.base.dtypes import DType
+from paddleops.converter.base.errors import Error
+from paddleops.converter.graph.builder import SMALL
 from paddleops.converter.graph.value import Dim, Value
 
 

@@ -6,10 +6,10 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from paddleops.converter.errors import located
+from paddleops.converter.base.errors import located
+from paddleops.converter.graph.builder import SMALL, Graph
 from paddleops.converter.graph.inference import Inferred
-from paddleops.converter.graph.serialization import Traced, reachable, subgraphs
-from paddleops.converter.graph.state import SMALL, Graph
+from paddleops.converter.graph.traced import Traced, reachable, subgraphs
 from paddleops.converter.graph.value import CONSTANT, INPUT, Dim, Node, Scope, Subgraph, Value
 
 

@@ -1,36 +1,24 @@
 """Values to ONNX protos. The file is whatever the outputs reach."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from paddleops.converter.errors import require
+from paddleops.converter.base.errors import require
+from paddleops.converter.base.names import Namespace
 from paddleops.converter.graph.inference import attribute_protos, schema_of, type_proto
-from paddleops.converter.graph.state import Graph
+from paddleops.converter.graph.traced import Traced, reachable
 from paddleops.converter.graph.value import CONSTANT, INPUT, REFUSAL, Node, Scope, Subgraph, Value
-from paddleops.converter.names import Namespace
-from paddleops.converter.program import Weight, dim_name
+from paddleops.converter.program.ir import Weight, dim_name
 from paddleops.custom_ops.signatures import DOMAIN, DOMAIN_VERSION
 
 _FIRST_IR_WITH_FUNCTIONS = 8
 _IDENTITY_OF_SEQUENCES = 14
-
-
-@dataclass(frozen=True)
-class Traced:
-    """A finished graph, with the names of its inputs, its outputs and its inputs' free sizes."""
-
-    graph: Graph
-    inputs: Mapping[str, Value]
-    outputs: Mapping[str, Value]
-    dim_names: Mapping[Value, str]
-    # Names for tensors in between. One with no tensor is still not given to any other.
-    labels: Mapping[str, Value | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -49,23 +37,6 @@ class Model:
         model.CopyFrom(self.proto)
         model.graph.initializer.extend(self.initializers())
         return model
-
-
-def reachable(outputs: Iterable[Value]) -> list[Node]:
-    """The nodes that the outputs need, in any scope, in a topological order."""
-    found: set[Node] = set()
-    pending = [value.node for value in outputs]
-    while pending:
-        node = pending.pop()
-        if node not in found:
-            found.add(node)
-            pending += [value.node for value in node.inputs if value is not None]
-            pending += [value.node for subgraph in subgraphs(node) for value in subgraph.outputs]
-    return sorted(found, key=lambda node: node.serial)
-
-
-def subgraphs(node: Node) -> list[Subgraph]:
-    return [value for value in node.attributes.values() if isinstance(value, Subgraph)]
 
 
 def serialize(traced: Traced) -> Model:

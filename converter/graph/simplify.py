@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from paddleops.converter.dtypes import INT32, INT64, Array, DType
+from paddleops.converter.base.dtypes import INT32, INT64, Array, DType
+from paddleops.converter.base.limits import FOLDED_GROWTH_BYTES
+from paddleops.converter.graph.builder import SMALL, current
 from paddleops.converter.graph.folding import FOLDS, MOVES, evaluate
 from paddleops.converter.graph.inference import Inferred
-from paddleops.converter.graph.state import SMALL, current
 from paddleops.converter.graph.value import Dim, Value
-from paddleops.converter.limits import FOLDED_GROWTH_BYTES
-from paddleops.converter.program import Weight
+from paddleops.converter.program.ir import Weight
 
 # The most elements that folding may make of smaller inputs. Compilers want more of it folded.
 _GROWTH = 1 << 14

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from paddleops.converter.dtypes import Array, DType
-from paddleops.converter.errors import Error
-from paddleops.converter.program import Origin, Weight, describe_tensor
+from paddleops.converter.base.dtypes import Array, DType
+from paddleops.converter.base.errors import Error
+from paddleops.converter.program.ir import Origin, Weight, describe_tensor
 
 INPUT = "Input"
 CONSTANT = "Constant"

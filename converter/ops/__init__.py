@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, get_args
 
-from paddleops.converter.binding import parameters_of
-from paddleops.converter.dtypes import INT64
-from paddleops.converter.errors import Error, require
-from paddleops.converter.graph import Complex, Value, cast, constant, numbers_of
-from paddleops.converter.graph.state import current
-from paddleops.converter.interpreter import Interpreter, Registry
-from paddleops.converter.ops.complex_overloads import OVERLOADS, has_complex
-from paddleops.converter.program import Op, Var
+from paddleops.converter.base.dtypes import INT64
+from paddleops.converter.base.errors import Error, require
+from paddleops.converter.graph.builder import current
+from paddleops.converter.ops._complex_overloads import OVERLOADS, has_complex
+from paddleops.converter.program.binding import parameters_of
+from paddleops.converter.program.interpreter import Interpreter, Registry
+from paddleops.converter.program.ir import Op, Var
+from paddleops.converter.toolkit import Complex, Value, cast, constant, numbers_of
 
 _REGISTRY = Registry(__name__)
 lowers = _REGISTRY.register

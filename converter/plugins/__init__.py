@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 from paddleops.converter import fluid
-from paddleops.converter.errors import located, note, require, suggestion
+from paddleops.converter.base.errors import located, note, require, suggestion
 from paddleops.converter.fluid.spelling import Spelling
 from paddleops.converter.fluid.translation import OwnTranslation, spelt, verbatim
 from paddleops.converter.formats.saved import SavedProgram
-from paddleops.converter.interpreter import Definition
 from paddleops.converter.ops import Lowering
-from paddleops.converter.plugins.files import Paths, PluginOp, load_plugins, numpy_functions
+from paddleops.converter.plugins.loading import Paths, PluginOp, load_plugins, numpy_functions
 from paddleops.converter.plugins.nodes import kept, python_op
-from paddleops.converter.program import DeclaredType, Op, Program, walk
+from paddleops.converter.program.interpreter import Definition
+from paddleops.converter.program.ir import DeclaredType, Op, Program, walk
 from paddleops.converter.reference import Evaluation
 
 # No rule about a canonical op applies to a type that starts so.

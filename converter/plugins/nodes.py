@@ -9,15 +9,15 @@ import numpy as np
 import onnx
 from onnx import helper
 
-from paddleops.converter.binding import is_inert, parameters_of
-from paddleops.converter.dtypes import INT64, DType
-from paddleops.converter.errors import Error, require
-from paddleops.converter.graph import Value, checked, constant, restated
+from paddleops.converter.base.dtypes import INT64, DType
+from paddleops.converter.base.errors import Error, require
+from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import Shape
-from paddleops.converter.graph.state import current
 from paddleops.converter.graph.value import INPUT, REFUSAL, Node
-from paddleops.converter.plugins.files import PluginOp, with_annotations
-from paddleops.converter.program import DeclaredType, Op, Var
+from paddleops.converter.plugins.loading import PluginOp, with_annotations
+from paddleops.converter.program.binding import is_inert, parameters_of
+from paddleops.converter.program.ir import DeclaredType, Op, Var
+from paddleops.converter.toolkit import Value, checked, constant, restated
 from paddleops.custom_ops.plugin_ops import PluginNode
 
 # Paddle2ONNX's, so that the runtime plugins written for its files go on working.

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from paddleops.converter.dtypes import Array
-from paddleops.converter.errors import require
-from paddleops.converter.interpreter import Interpreter, Registry
-from paddleops.converter.program import Op, Program, Var, Weight
-from paddleops.converter.reference.complex_support import TAKE_COMPLEX
+from paddleops.converter.base.dtypes import Array
+from paddleops.converter.base.errors import require
+from paddleops.converter.program.feeds import require_known_names
+from paddleops.converter.program.interpreter import Interpreter, Registry
+from paddleops.converter.program.ir import Op, Program, Var, Weight
+from paddleops.converter.reference._complex_support import TAKE_COMPLEX
 from paddleops.converter.reference.ragged import Ragged, fed_tensor
-from paddleops.converter.tensors import require_known_names
 
 _REGISTRY = Registry(__name__)
 computes = _REGISTRY.register

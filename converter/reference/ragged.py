@@ -7,10 +7,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from paddleops.converter.dtypes import Array
-from paddleops.converter.errors import Error, require
-from paddleops.converter.program import Feed, describe_tensor
-from paddleops.converter.tensors import fed_array, fed_offsets, given_levels
+from paddleops.converter.base.dtypes import Array
+from paddleops.converter.base.errors import Error, require
+from paddleops.converter.program.feeds import fed_array, fed_offsets, given_levels
+from paddleops.converter.program.ir import Feed, describe_tensor
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from paddleops.converter.validation.comparison import Verdict
+from paddleops.converter.validation.verdict.comparison import Verdict
 
 
 @dataclass(frozen=True)

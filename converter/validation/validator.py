@@ -10,26 +10,27 @@ from typing import Any
 
 import numpy as np
 
-from paddleops.converter import export, writing
-from paddleops.converter.dtypes import Array
+from paddleops.converter.base.dtypes import Array
+from paddleops.converter.base.errors import Error, reporting_bugs, require, suggestion
 from paddleops.converter.editing import Edits
-from paddleops.converter.errors import Error, reporting_bugs, require, suggestion
-from paddleops.converter.program import Program
+from paddleops.converter.export import writing
+from paddleops.converter.export.build import build
+from paddleops.converter.program.ir import Program
 from paddleops.converter.reference import Evaluation
-from paddleops.converter.runtime import OnnxModel
+from paddleops.converter.runtime.runner import OnnxModel
 from paddleops.converter.support import require_support
-from paddleops.converter.validation.comparison import Comparison, compare
-from paddleops.converter.validation.culprit import culprit_of
-from paddleops.converter.validation.given_sizes import with_sizes, with_sizes_redeclared
-from paddleops.converter.validation.real_paddle import RealPaddle, Recording
+from paddleops.converter.validation.culprit.describe import culprit_of
+from paddleops.converter.validation.dataflow import Usage
+from paddleops.converter.validation.inputs.sample import Sample, Sampling
+from paddleops.converter.validation.inputs.search import find_samples
+from paddleops.converter.validation.inputs.sizes import with_sizes, with_sizes_redeclared
+from paddleops.converter.validation.inputs.vacuous import weak_outputs
+from paddleops.converter.validation.model_under_test import Subject
+from paddleops.converter.validation.paddle.runner import RealPaddle, Recording
 from paddleops.converter.validation.report import Report, Row
-from paddleops.converter.validation.sample import Sample, Sampling
-from paddleops.converter.validation.search import find_samples
-from paddleops.converter.validation.subject import Subject
-from paddleops.converter.validation.tracing import Difference
-from paddleops.converter.validation.trial import Trial
-from paddleops.converter.validation.usage import Usage
-from paddleops.converter.validation.weakness import weak_outputs
+from paddleops.converter.validation.verdict.comparison import Comparison, compare
+from paddleops.converter.validation.verdict.op_by_op import Difference
+from paddleops.converter.validation.verdict.trial import Trial
 
 _SEVERITY = {"not judged": 0, "ok": 1, "mismatch": 2}
 
@@ -55,7 +56,7 @@ def validate(
     with TemporaryDirectory() as scratch, reporting_bugs(source.source):
         if model is None:
             source, model = with_sizes_redeclared(source, shapes), Path(scratch, "model.onnx")
-            writing.save(export.build(source), model)
+            writing.save(build(source), model)
         subject = Subject(source, model, provider)
         require_support(subject.program, Evaluation.registry)
         usage = Usage(subject.program)

@@ -1,7 +1,7 @@
 """What goes wrong only between ops, mostly in ONNX Runtime's optimiser."""
 
-from harness import array, whole
-from programs import step, var
+from support.harness import array, whole
+from support.programs import step, var
 
 
 def gathered_range(start, end, stride, want):

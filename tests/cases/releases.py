@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harness import array, canonical, case, floats, ragged, weight
+from support.harness import array, canonical, case, floats, ragged, weight
 
 LINE = array([0.0, 1, 2, 3, 4, 5])
 PAIR = array([3.0, 4.0])

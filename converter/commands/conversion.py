@@ -1,0 +1,150 @@
+"""The whole of `paddleops.convert`: read, edit, lower, label and write."""
+
+import os
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+import onnx
+
+from paddleops.converter.base import metadata_keys
+from paddleops.converter.base.aliases import Source
+from paddleops.converter.base.errors import listed, note, reporting_bugs, require
+from paddleops.converter.commands import garbage_collection, paddlex
+from paddleops.converter.commands.options import Options
+from paddleops.converter.editing import Edits, edited
+from paddleops.converter.export import writing
+from paddleops.converter.export.build import OpsetTooLow, build
+from paddleops.converter.graph.serialization import Model
+from paddleops.converter.loading import load
+from paddleops.converter.passes.opsets import OPSETS
+from paddleops.converter.program.ir import Program
+from paddleops.converter.storage.atomic import output_path
+from paddleops.converter.storage.paths import File
+
+
+@garbage_collection.paused()
+def convert(
+    source: Source,
+    output: str | PathLike[str] | None,
+    options: Options,
+    check: writing.Check | None = None,
+) -> onnx.ModelProto | None:
+    """`check` gets the new file before it replaces the old one, and raises to prevent that."""
+    saved = load(source, options.params, options.plugins, options.keep_ops)
+    with reporting_bugs(saved.source):
+        return _convert(saved, output, options, check)
+
+
+def _convert(
+    saved: Program,
+    output: str | PathLike[str] | None,
+    options: Options,
+    check: writing.Check | None,
+) -> onnx.ModelProto | None:
+    if options.output_names is not None:
+        options = replace(options, edits=_with_output_names(saved, options))
+    program = edited(saved, options.edits)
+    model = _built(program, options)
+    if options.edits.input_shapes:
+        from paddleops.converter.validation.resize_check import require_none_built_in
+
+        require_none_built_in(program, edited(saved, replace(options.edits, input_shapes={})).feeds)
+    _label(model.proto, options, _folder_of(program))
+    if output is None:
+        require(not options.external_data, "external data needs an output file")
+        return model.whole()
+    _write(model, program, output, options, check)
+    return None
+
+
+def _with_output_names(saved: Program, options: Options) -> Edits:
+    """Names by position become a renaming, which the model records for `validate`."""
+    edits, new = options.edits, options.output_names or ()
+    old = [name for name, _ in edited(saved, replace(edits, rename={})).fetches]
+    require(
+        len(new) == len(old),
+        f"output_names must have one name for each output, and has {len(new)}. "
+        f"The model has {len(old)}: {listed(old)}",
+    )
+    require(edits.rename.keys().isdisjoint(old), "output_names and --rename both name an output")
+    return replace(edits, rename={**edits.rename, **dict(zip(old, new, strict=True))})
+
+
+def _built(program: Program, options: Options) -> Model:
+    build_at = partial(
+        build,
+        program,
+        portable=options.portable,
+        fp16=options.fp16,
+        optimize=options.optimize,
+    )
+    if not options.opset_is_floor:
+        return build_at(opset=options.opset)
+    opset = max(options.opset, OPSETS[0])
+    try:
+        model = build_at(opset=opset)
+    except OpsetTooLow as error:
+        opset = error.lowest
+        model = build_at(opset=opset)
+    if opset != options.opset:
+        note(f"the opset was raised from {options.opset} to {opset}, the lowest that works")
+    return model
+
+
+def model_path(output: str | PathLike[str]) -> Path:
+    """The file that an output means: a folder gets the name that PaddleX looks for."""
+    path = output_path(output)
+    is_folder = os.fspath(output).endswith(("/", os.sep)) or os.path.isdir(output)  # noqa: PTH112
+    return path / paddlex.MODEL_NAME if is_folder else path
+
+
+def _write(
+    model: Model,
+    program: Program,
+    output: str | PathLike[str],
+    options: Options,
+    check: writing.Check | None,
+) -> None:
+    path, folder = model_path(output), _folder_of(program)
+    companions = paddlex.companions_in(folder) if folder else {}
+    plugins = map(Path, options.plugins or ())
+    inputs = [*program.files, *companions.values(), *plugins, *options.metadata_files]
+    copies = {} if path == Path(output) else paddlex.companions_to_copy(folder, path.parent)
+    writing.save(
+        model,
+        path,
+        external_data=options.external_data,
+        data_file=options.data_file,
+        inputs=inputs,
+        check=check,
+    )
+    paddlex.copy_companions(copies)
+
+
+def _folder_of(program: Program) -> File | None:
+    return program.files[0].parent if program.files else None
+
+
+def _label(proto: onnx.ModelProto, options: Options, folder: File | None) -> None:
+    for key, value in options.metadata.items():
+        is_text = isinstance(key, str) and isinstance(value, str)
+        require(is_text and key, f"metadata must be text under a name, not {key!r}: {value!r:.60}")
+        is_ours = key.startswith(metadata_keys.RESERVED_PREFIX)
+        require(not is_ours, f"the metadata key {key!r} is reserved for paddleops itself")
+    entries = dict(options.metadata)
+    if (
+        folder
+        and metadata_keys.CHARACTERS not in entries
+        and (found := paddlex.characters_in(folder))
+    ):
+        entries[metadata_keys.CHARACTERS] = found
+    if metadata_keys.CHARACTERS in entries:
+        paddlex.check_characters(entries[metadata_keys.CHARACTERS], proto.graph)
+    if options.edits != Edits.of():
+        entries[metadata_keys.EDITS] = options.edits.to_json()
+    if options.fp16:
+        entries[metadata_keys.FP16] = "true"
+    for key, value in entries.items():
+        proto.metadata_props.add(key=key, value=value)

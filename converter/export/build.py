@@ -1,0 +1,119 @@
+"""From a Program to an ONNX model."""
+
+import json
+
+from paddleops.converter.base.dtypes import INT64
+from paddleops.converter.base.errors import Error, located, require
+from paddleops.converter.base.limits import Budget
+from paddleops.converter.base.metadata_keys import LOD_LEVELS
+from paddleops.converter.export.exact_forms import with_exact_forms
+from paddleops.converter.graph.builder import OPSET, Graph
+from paddleops.converter.graph.serialization import Model, serialize
+from paddleops.converter.graph.traced import Traced, reachable
+from paddleops.converter.ops import Lowering
+from paddleops.converter.passes.fp16 import halved
+from paddleops.converter.passes.int8.signed_products import with_float_products
+from paddleops.converter.passes.int8.zero_points import with_own_zero_points
+from paddleops.converter.passes.opsets import OPSETS, adapted
+from paddleops.converter.passes.optimize import rewritten
+from paddleops.converter.program.ir import Feed, Program, Var, lod_name, walk
+from paddleops.converter.program.tensor_names import labels_of
+from paddleops.converter.support import require_support
+from paddleops.converter.toolkit import Value
+from paddleops.converter.toolkit.checks import checked_offsets
+from paddleops.converter.workarounds.ort_crashes import with_empty_checks
+
+
+class OpsetTooLow(Error):
+    def __init__(self, message: str, lowest: int) -> None:
+        super().__init__(message)
+        self.lowest = lowest
+
+
+def build(
+    program: Program,
+    *,
+    opset: int = OPSET,
+    portable: bool = False,
+    fp16: bool = False,
+    optimize: bool = True,
+) -> Model:
+    require(opset in OPSETS, f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, not {opset!r}")
+    require_support(program, Lowering.registry)
+    try:
+        return _build(program, opset, portable, fp16, optimize)
+    except Error as error:
+        if opset >= OPSET:
+            raise
+        _build(program, OPSET, portable)  # if this fails too, the opset was not the cause
+        lowest = next(n for n in range(opset + 1, OPSET + 1) if _builds(program, n, portable))
+        advice = f"The lowest opset that works for this model is {lowest}: use --opset {lowest}."
+        raise OpsetTooLow(f"{error}\n{advice}", lowest) from error
+
+
+def _builds(program: Program, opset: int, portable: bool) -> bool:
+    try:
+        _build(program, opset, portable)
+    except Error:
+        return False
+    return True
+
+
+def _build(
+    program: Program, opset: int, portable: bool, fp16: bool = False, optimize: bool = True
+) -> Model:
+    weight_bytes = sum(weight.nbytes for weight in program.weights.values())
+    budget = Budget.of(sum(1 for _ in walk(program.ops)), weight_bytes)
+    with Graph(opset, portable, budget=budget).building() as graph:
+        inputs = Inputs(graph, program)
+        lowering = Lowering(inputs.values)
+        lowering.run(with_exact_forms(program).ops)
+        outputs = lowering.outputs(program)
+    needed = set(reachable(outputs.values()))
+    offsets = {name: value for name, value in inputs.offsets.items() if value.node in needed}
+    labels = {name: _tensor(lowering.values.get(var)) for var, name in labels_of(program).items()}
+    traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names, labels)
+    traced = rewritten(traced) if optimize else traced
+    traced = with_empty_checks(traced)
+    traced = halved(traced) if fp16 else traced
+    traced = with_own_zero_points(with_float_products(traced)) if portable else traced
+    model = serialize(adapted(traced))
+    with located(program.source):
+        budget.check_constants(sum(weight.nbytes for weight in model.weights.values()))
+    if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
+        model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))
+    return model
+
+
+def _tensor(value: object) -> Value | None:
+    """A label promises a tensor that ONNX Runtime can hand to NumPy."""
+    if isinstance(value, Value) and not value.is_sequence and value.dtype.name != "bfloat16":
+        return value
+    return None
+
+
+class Inputs:
+    """A program's feeds and weights, as Values of a graph."""
+
+    def __init__(self, graph: Graph, program: Program) -> None:
+        self._graph = graph
+        self.tensors: dict[str, Value] = {}
+        self.offsets: dict[str, Value] = {}
+        self.dim_names: dict[Value, str] = {}
+        self.values = {Var(name): graph.weight(w, name) for name, w in program.weights.items()}
+        self.values |= {feed.var: self._add(feed) for feed in program.feeds}
+
+    def _add(self, feed: Feed) -> Value:
+        """The feed's Value, with offsets that are checked once, here."""
+        sizes = [dim if isinstance(dim, int) else None for dim in feed.shape]
+        x = self.tensors[feed.name] = self._graph.input(feed.dtype, sizes)
+        for dim, name in zip(x.shape, feed.shape, strict=True):
+            if isinstance(dim, Value):
+                self.dim_names[dim] = str(name)
+        names = [lod_name(feed.name, level) for level in range(feed.lod_level)]
+        self.offsets |= {name: self._graph.input(INT64, [None]) for name in names}
+        lod: list[Value] = []
+        for name in reversed(names):
+            total = lod[0].shape[0] - 1 if lod else x.shape[0]
+            lod.insert(0, checked_offsets(self.offsets[name], total, name))
+        return x.with_lod(lod)

@@ -1,5 +1,0 @@
-"""Assertions."""
-
-from paddleops.converter.fluid.spelling import spell
-
-spell("assert", outputs="")

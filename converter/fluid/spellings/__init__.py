@@ -1,0 +1,1 @@
+"""What each old op is called now, with one file for each domain."""

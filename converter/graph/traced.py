@@ -1,0 +1,36 @@
+"""A finished graph: whatever its outputs reach."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from paddleops.converter.graph.builder import Graph
+from paddleops.converter.graph.value import Node, Subgraph, Value
+
+
+@dataclass(frozen=True)
+class Traced:
+    """A finished graph, with the names of its inputs, its outputs and its inputs' free sizes."""
+
+    graph: Graph
+    inputs: Mapping[str, Value]
+    outputs: Mapping[str, Value]
+    dim_names: Mapping[Value, str]
+    # Names for tensors in between. One with no tensor is still not given to any other.
+    labels: Mapping[str, Value | None] = field(default_factory=dict)
+
+
+def reachable(outputs: Iterable[Value]) -> list[Node]:
+    """The nodes that the outputs need, in any scope, in a topological order."""
+    found: set[Node] = set()
+    pending = [value.node for value in outputs]
+    while pending:
+        node = pending.pop()
+        if node not in found:
+            found.add(node)
+            pending += [value.node for value in node.inputs if value is not None]
+            pending += [value.node for subgraph in subgraphs(node) for value in subgraph.outputs]
+    return sorted(found, key=lambda node: node.serial)
+
+
+def subgraphs(node: Node) -> list[Subgraph]:
+    return [value for value in node.attributes.values() if isinstance(value, Subgraph)]

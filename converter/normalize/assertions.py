@@ -1,0 +1,31 @@
+"""Keep a program's assertions alive, although no output reads them."""
+
+from dataclasses import replace
+
+from paddleops.converter.program.ir import Op, Origin, Program, Var, walk
+
+_PASSED = Var("assert#passed")
+
+
+def with_live_assertions(program: Program) -> Program:
+    """Each assertion updates one variable, and the first output waits for it.
+
+    The program is not yet in SSA form, which will carry that variable out of branches and loops.
+    """
+    origins = [op.origin for op in walk(program.ops) if op.type == "assert"]
+    if not origins or not program.fetches:
+        return program
+    origin = Origin(origins[0].place, origins[0].type)
+    (name, output), *others = program.fetches
+    waiting = Var("after_assertions#output")
+    start = Op("assert", (), {}, ((_PASSED,),), origin)
+    end = Op("after_assertions", (output, _PASSED), {}, ((waiting,),), origin)
+    ops = (start, *map(_threaded, program.ops), end)
+    return replace(program, ops=ops, fetches=((name, waiting), *others))
+
+
+def _threaded(op: Op) -> Op:
+    if op.type == "assert":
+        return replace(op, kwargs={**op.kwargs, "passed": _PASSED}, results=((_PASSED,),))
+    blocks = tuple(replace(block, ops=tuple(map(_threaded, block.ops))) for block in op.blocks)
+    return replace(op, blocks=blocks)

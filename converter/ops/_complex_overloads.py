@@ -1,0 +1,170 @@
+"""How ordinary ops treat complex operands, in terms of their own real lowerings."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from paddleops.converter.base.dtypes import BOOL, DType, parse_dtype
+from paddleops.converter.base.errors import Error, require
+from paddleops.converter.toolkit import Complex, Value, cast, filled, op
+
+Arguments = dict[str, Any]  # in the order of the lowering's parameters, and not yet converted
+Run = Callable[[Arguments], Any]
+Overload = Callable[[Run, Arguments], Any]
+
+
+def has_complex(given: Arguments) -> bool:
+    is_complex = (isinstance(item, Complex | complex) for item in _items(list(given.values())))
+    return any(is_complex) or _part_dtype(given) is not None
+
+
+def _items(argument: Any) -> Iterator[Any]:
+    if isinstance(argument, list | tuple):
+        for item in argument:
+            yield from _items(item)
+    else:
+        yield argument
+
+
+def _part_dtype(given: Arguments) -> DType | None:
+    """The dtype of the parts, if the op is asked for a complex one."""
+    if given.get("dtype") is None:
+        return None
+    try:
+        dtype = parse_dtype(given["dtype"])
+    except Error:
+        return None
+    return np.finfo(dtype).dtype if dtype.kind == "c" else None
+
+
+def _part(argument: Any, part: str) -> Any:
+    if isinstance(argument, list | tuple):
+        return [_part(item, part) for item in argument]
+    if isinstance(argument, Value):
+        return argument if part == "real" else filled(argument.shape, 0, argument.dtype)
+    return getattr(argument, part, argument)
+
+
+def _with_parts(given: Arguments, parts: dict[str, str]) -> Arguments:
+    changed = {name: _part(given[name], part) for name, part in parts.items() if name in given}
+    if (dtype := _part_dtype(given)) is not None:
+        changed["dtype"] = dtype
+    return given | changed
+
+
+def _on_part(run: Run, given: Arguments, part: str = "real", data: str = "") -> Any:
+    """`data` names the arguments that may be complex, where that is not just the first."""
+    names = data.split() or [next(iter(given))]
+    return run(_with_parts(given, dict.fromkeys(names, part)))
+
+
+def _linear(run: Run, given: Arguments, data: str = "") -> Any:
+    real, imag = (_on_part(run, given, part, data) for part in ("real", "imag"))
+    return list(map(Complex, real, imag)) if isinstance(real, list) else Complex(real, imag)
+
+
+def _bilinear(run: Run, given: Arguments) -> Complex:
+    left, right, *_ = given
+
+    def product(left_part: str, right_part: str) -> Any:
+        return run(_with_parts(given, {left: left_part, right: right_part}))
+
+    return Complex(
+        product("real", "real") - product("imag", "imag"),
+        product("real", "imag") + product("imag", "real"),
+    )
+
+
+def _einsum(run: Run, given: Arguments) -> Any:
+    if len(given["x"]) == 1:
+        return _linear(run, given)
+    require(len(given["x"]) == 2, "it takes two complex operands at most")
+    x, y = given["x"]
+    return _bilinear(lambda pair: run(given | {"x": list(pair.values())}), {"x": x, "y": y})
+
+
+def _converted(run: Run, given: Arguments) -> Any:
+    """An op whose `dtype` says whether the result is complex."""
+    if _part_dtype(given) is None and given.get("dtype", -1) != -1:
+        return _on_part(run, given, data="x value")
+    return _linear(run, given, "x value")
+
+
+def _cast(run: Run, given: Arguments) -> Any:
+    if parse_dtype(given["dtype"]) == BOOL:
+        z = _operand(given, "x")
+        return cast(z.real, BOOL) | cast(z.imag, BOOL)
+    return _converted(run, given)
+
+
+def _operand(given: Arguments, name: str) -> Complex:
+    (operand,) = _items(given[name])
+    return Complex.of(operand)
+
+
+def _divide(run: Run, given: Arguments) -> Complex:
+    x, y = _operand(given, "x"), _operand(given, "y")
+    # Scaled by its larger part, the divisor's square neither overflows nor vanishes.
+    size = op.Max(op.Abs(y.real), op.Abs(y.imag))
+    real, imag = y.real / size, y.imag / size
+    square = real * y.real + imag * y.imag
+    return Complex(
+        (x.real * real + x.imag * imag) / square, (x.imag * real - x.real * imag) / square
+    )
+
+
+def _abs(run: Run, given: Arguments) -> Value:
+    z = _operand(given, "x")
+    return op.Sqrt(z.real * z.real + z.imag * z.imag)
+
+
+def _exp(run: Run, given: Arguments) -> Complex:
+    z = _operand(given, "x")
+    return Complex(op.Exp(z.real) * op.Cos(z.imag), op.Exp(z.real) * op.Sin(z.imag))
+
+
+def _square(run: Run, given: Arguments) -> Complex:
+    z = _operand(given, "x")
+    return Complex(z.real * z.real - z.imag * z.imag, 2 * z.real * z.imag)
+
+
+def _compared(join: str, run: Run, given: Arguments) -> Any:
+    return getattr(op, join)(*(_on_part(run, given, part, "x y") for part in ("real", "imag")))
+
+
+_LINEAR = """add_n assign at_least_1d broadcast_tensors concat crop cumsum diagonal expand
+    flatten flip frame gather gather_nd index_select masked_select mean mean_all overlap_add
+    repeat_interleave reshape roll share_data slice split split_with_num squeeze stack
+    strided_slice sum take_along_axis tile trace transpose tril triu unbind unsqueeze unstack"""
+_LINEAR_IN = {
+    "x y": "add expand_as subtract where",
+    "x bias": "scale",
+    "x other": "align_axis",
+    "x output": "assign_out",
+    "x pad_value": "pad pad3d",
+    "x padding_value": "diag",
+    "x values": "set_value set_value_with_tensor",
+    "output values": "assign_value",
+    "value": "full full_with_tensor",
+}
+OVERLOADS: dict[str, Overload] = {
+    **dict.fromkeys(_LINEAR.split(), _linear),
+    **{
+        name: partial(_linear, data=data)
+        for data, ops in _LINEAR_IN.items()
+        for name in ops.split()
+    },
+    **dict.fromkeys(("bmm", "dot", "kron", "matmul", "multiply", "mv"), _bilinear),
+    **dict.fromkeys(("is_empty", "numel", "shape", "shape64"), _on_part),
+    "abs": _abs,
+    "cast": _cast,
+    "divide": _divide,
+    "einsum": _einsum,
+    "equal": partial(_compared, "And"),
+    "exp": _exp,
+    "full_like": _converted,
+    "not_equal": partial(_compared, "Or"),
+    "square": _square,
+}

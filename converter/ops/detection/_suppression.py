@@ -1,0 +1,142 @@
+"""Greedy suppression of overlapping boxes, which the NMS and proposal ops share.
+
+Boxes come in groups, each best first. A group is one image, or one class of one image.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT64
+from paddleops.converter.ops.detection.boxes import area_unless_flipped, edges_of, shared_sides
+from paddleops.converter.toolkit import (
+    Dim,
+    Segments,
+    Value,
+    arange,
+    branch,
+    broadcast_to,
+    cast,
+    constant,
+    filled,
+    loop,
+    op,
+    unsqueeze,
+)
+from paddleops.converter.toolkit.elementary import any_true
+from paddleops.converter.toolkit.picking import among, capped, flat, pick, true_positions
+
+
+def edges_and_area(boxes: Value, extra: int) -> list[Value]:
+    edges = edges_of(boxes)
+    return [*edges, area_unless_flipped(edges, extra)]
+
+
+def overlap(first: Sequence[Value], second: Sequence[Value], extra: int) -> tuple[Value, Value]:
+    """Intersection over union, and where it is to be taken as 0 since the boxes lie apart.
+
+    Boxes are given as their edges and their area.
+    """
+    gaps = [first[0] > second[2], first[1] > second[3], first[2] < second[0], first[3] < second[1]]
+    width, height = shared_sides(first, second)
+    shared = (width + extra) * (height + extra)
+    return shared / (first[4] + second[4] - shared), reduce(op.Or, gaps)
+
+
+@dataclass(frozen=True)
+class Suppression:
+    """Of a group, it looks at `candidates` and stops after `limit` survivors. Negative is all."""
+
+    threshold: float
+    eta: float = 1.0
+    extra: int = 0
+    limit: int = -1
+    candidates: int = -1
+
+    def survivors(self, boxes: Value, groups: Segments) -> Value:
+        """A mask over the boxes."""
+        kept = self._surviving_rows(boxes, groups)
+        nothing, marks = filled([boxes.shape[0]], False, BOOL), filled(kept.shape, True, BOOL)
+        return op.ScatterElements(nothing, kept, marks)
+
+    def _surviving_rows(self, boxes: Value, groups: Segments) -> Value:
+        places = arange(capped(groups.longest, self.candidates))
+        # Each group's rows, side by side. What follows its last box is any box.
+        rows = op.Min(unsqueeze(groups.starts, 1) + places, boxes.shape[0] - 1)
+        # Ranks stand in for scores, so that no runtime has a tie to break. Padding has 0 or less.
+        priority = cast(unsqueeze(groups.lengths, 1), FLOAT32) - cast(places, FLOAT32)
+        is_adaptive = self.eta < 1 and self.threshold > 0.5
+        if is_adaptive or boxes.dtype != FLOAT32 or not 0 < self.threshold <= 1:
+            return self._one_by_one(boxes, rows, priority > 0)
+        is_unsafe = self._misleads_native(boxes, groups)
+        kept = self._native(boxes, rows, priority * unsqueeze(cast(~is_unsafe, FLOAT32), 1))
+
+        def with_the_unsafe() -> list[Value]:
+            unsafe = true_positions(is_unsafe)
+            more = self._one_by_one(boxes, op.Gather(rows, unsafe), op.Gather(priority, unsafe) > 0)
+            return [op.Concat(kept, more, axis=0)]
+
+        return branch(any_true(is_unsafe), with_the_unsafe, lambda: [kept])[0]
+
+    def _most_kept(self, rows: Value) -> Dim:
+        return self.limit if self.limit >= 0 else rows.shape[1]
+
+    def _native(self, boxes: Value, rows: Value, priority: Value) -> Value:
+        selected = op.NonMaxSuppression(
+            op.Gather(boxes + np.array([0, 0, self.extra, self.extra]), rows),
+            unsqueeze(priority, 1),
+            [self._most_kept(rows)],
+            constant([self.threshold], FLOAT32),
+            constant([0.5]),
+            shape=[None, 3],
+        )
+        return op.GatherND(rows, op.Gather(selected, [0, 2], axis=1))
+
+    def _misleads_native(self, boxes: Value, groups: Segments) -> Value:
+        """The groups in which ONNX's overlap might decide otherwise than Paddle's.
+
+        ONNX rights a flipped box, and never suppresses by the 0 / 0 of two empty ones. It also
+        lets pixel boxes overlap across a gap of under 1, which can decide only for two thin ones.
+        """
+        left, top, right, bottom = edges_of(boxes)
+        width, height = right - left, bottom - top
+        narrowest = op.Min(width, height)
+        is_sound = (narrowest >= 0) & (width * height < np.inf)
+        is_thin = narrowest <= self.extra * (1 / self.threshold - 1)
+        # One unsound box is as bad as two thin ones.
+        is_unsafe = among(groups, op.Where(is_sound, cast(is_thin, INT64), 2)).lengths > 1
+        if self.extra and self.threshold >= 0.5:
+            # Clipping leaves many thin boxes. But across a gap, two that each
+            # reach a whole number overlap by under a half.
+            is_adrift = (op.Ceil(left) > right) | (op.Ceil(top) > bottom)
+            is_unsafe &= among(groups, is_adrift | ~is_sound).lengths > 0
+        return is_unsafe
+
+    def _one_by_one(self, boxes: Value, rows: Value, is_box: Value) -> Value:
+        """Each step keeps the best remaining box of every group."""
+        measures = [op.Gather(x, rows) for x in edges_and_area(boxes, self.extra)]
+        places = arange(rows.shape[1])
+
+        def step(_: Value, remains: Value, kept: Value, worst: Value, bound: Value) -> list[Value]:
+            first = op.ArgMax(cast(remains, FLOAT32), axis=1)  # CUDA has it for floats alone
+            is_best = remains & op.Equal(places, first)
+            best = [op.GatherElements(x, first, axis=1) for x in measures]
+            iou, is_apart = overlap(measures, best, self.extra)
+            iou, remains = op.Where(is_apart, 0, iou), op.Xor(remains, is_best)
+            if self.eta < 1:
+                # A lowered threshold also applies to the boxes that were kept before.
+                bound = op.Where(bound > 0.5, bound * self.eta, bound)
+                worst = op.Max(worst, iou)
+                remains &= worst <= bound
+            return [remains & (iou <= bound), kept | is_best, worst, bound]
+
+        worst, bound = (constant(x, boxes.dtype) for x in (-np.inf, self.threshold))
+        _, kept, _, _ = loop(
+            step,
+            [is_box, is_box & False, broadcast_to(worst, rows.shape), bound],
+            trips=self._most_kept(rows),
+            proceed=lambda remains, *_: any_true(remains),
+        )
+        return pick(flat(rows), true_positions(kept))

@@ -1,0 +1,223 @@
+"""Activation functions, softmax and dropout.
+
+GELU, SiLU and HardSwish are written in the forms that ONNX Runtime fuses.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, Literal
+
+from paddleops.converter.base.dtypes import FLOAT32, is_float
+from paddleops.converter.base.errors import require
+from paddleops.converter.ops import lowers
+from paddleops.converter.ops._dtypes import on_floats
+from paddleops.converter.ops.elementwise.unary import sigmoid
+from paddleops.converter.toolkit import (
+    Scalar,
+    Value,
+    axis_of,
+    cast,
+    op,
+    reshape,
+    slice_axis,
+    squeeze,
+    unsqueeze,
+)
+from paddleops.converter.toolkit.elementary import expm1
+
+DropoutMode = Literal["downgrade_in_infer", "upscale_in_train"]
+Activation = Callable[..., Value]
+
+
+def activation(*types: str) -> Callable[[Activation], Activation]:
+    return lambda function: lowers(*types, keeps_lod="x")(on_floats(function))
+
+
+@lowers("relu", keeps_lod="x")
+def relu(x: Value) -> Value:
+    return op.Relu(x) if is_float(x.dtype) else op.Where(x > 0, x, 0)
+
+
+@activation("relu6")
+def relu6(x: Value, *, threshold: float = 6.0) -> Value:
+    return op.Clip(x, 0, threshold)
+
+
+@activation("hardtanh")
+def hardtanh(x: Value, *, t_min: float = 0.0, t_max: float = 24.0) -> Value:
+    return op.Clip(x, t_min, t_max)
+
+
+@activation("leaky_relu")
+def leaky_relu(x: Value, *, negative_slope: float = 0.02) -> Value:
+    return op.LeakyRelu(x, alpha=negative_slope)
+
+
+@activation("rrelu")
+def rrelu(x: Value, *, lower: float = 1 / 8, upper: float = 1 / 3, is_test: bool = True) -> Value:
+    require(is_test, "it draws random slopes: save the model in evaluation mode")
+    return op.LeakyRelu(x, alpha=(lower + upper) / 2)
+
+
+@activation("prelu")
+def prelu(
+    x: Value,
+    alpha: Value,
+    *,
+    data_format: Literal["NCHW", "NHWC"] = "NCHW",
+    mode: Literal["all", "channel", "element"] = "all",
+) -> Value:
+    require(mode == "all" or x.rank >= 2, f"the mode {mode!r} needs an X of rank 2 or more")
+    if mode == "all":
+        slope = reshape(alpha, [1] * min(x.rank, 1))
+    elif mode == "element":
+        slope = reshape(alpha, [-1, *x.shape[1:]])
+    elif data_format == "NHWC":
+        slope = reshape(alpha, [x.shape[-1]])
+    else:
+        slope = reshape(alpha, [x.shape[1]] + [1] * (x.rank - 2))
+    return op.PRelu(x, cast(slope, x.dtype))
+
+
+@activation("thresholded_relu")
+def thresholded_relu(x: Value, *, threshold: float = 1.0, value: float = 0.0) -> Value:
+    return op.Where(x <= threshold, value, x)
+
+
+@activation("elu")
+def elu(x: Value, *, alpha: float = 1.0) -> Value:
+    return op.Elu(x, alpha=alpha)
+
+
+@activation("selu")
+def selu(
+    x: Value, *, scale: float = 1.0507009873554805, alpha: float = 1.6732632423543772
+) -> Value:
+    return op.Selu(x, alpha=alpha, gamma=scale)
+
+
+@activation("celu")
+def celu(x: Value, *, alpha: float = 1.0) -> Value:
+    require(alpha != 0, "alpha must not be 0")
+    return op.Where(x < 0, expm1(x / alpha) * alpha, x)
+
+
+@activation("gelu")
+def gelu(x: Value, *, approximate: bool = False) -> Value:
+    if approximate:
+        step = op.Tanh((x + op.Pow(x, 3) * 0.044715) * math.sqrt(2 / math.pi))
+        return (x * 0.5) * (step + 1)
+    return (x * 0.5) * (op.Erf(x / math.sqrt(2)) + 1)
+
+
+@activation("silu", "swish")
+def swish(x: Value, *, beta: float = 1.0, exact: bool = False) -> Value:
+    return x * sigmoid(x * beta, exact=exact)
+
+
+@activation("swiglu")
+def swiglu(x: Value, y: Value | None = None, *, exact: bool = False) -> Value:
+    if y is None:
+        width = x.shape[-1]
+        require(isinstance(width, Value) or width % 2 == 0, f"the last size, {width}, is odd")
+        x, y = slice_axis(x, 0, width // 2, -1), slice_axis(x, width // 2, width, -1)
+    return swish(x, exact=exact) * cast(y, x.dtype)
+
+
+@activation("hardsigmoid")
+def hardsigmoid(x: Value, *, slope: float = 0.2, offset: float = 0.5) -> Value:
+    return op.HardSigmoid(x, alpha=slope, beta=offset)
+
+
+@activation("hardswish")
+def hardswish(
+    x: Value, *, threshold: float = 6.0, scale: float = 6.0, offset: float = 3.0
+) -> Value:
+    require(threshold > 0 and scale != 0, "threshold must be positive, and scale must not be 0")
+    gate = op.HardSigmoid(x, alpha=1 / threshold, beta=offset / threshold)
+    return x * gate * (threshold / scale)
+
+
+@activation("softplus")
+def softplus(x: Value, *, beta: float = 1.0, threshold: float = 20.0) -> Value:
+    smooth = op.Softplus(x * beta) / beta
+    # Beyond 17, float32 cannot tell the curve from the line.
+    is_seamless = x.dtype == FLOAT32 and threshold > 17
+    return smooth if is_seamless else op.Where(x * beta > threshold, x, smooth)
+
+
+@activation("soft_relu")
+def soft_relu(x: Value, *, threshold: float = 40.0) -> Value:
+    return op.Softplus(op.Clip(x, -threshold, threshold))
+
+
+@activation("logsigmoid")
+def logsigmoid(x: Value) -> Value:
+    return -op.Softplus(-x)
+
+
+@activation("mish")
+def mish(x: Value, *, lambda_: float = 20.0) -> Value:
+    return x * op.Tanh(softplus(x, threshold=lambda_))
+
+
+@activation("softsign")
+def softsign(x: Value) -> Value:
+    return op.Softsign(x)
+
+
+@activation("stanh")
+def stanh(x: Value, *, scale_a: float = 0.67, scale_b: float = 1.7159) -> Value:
+    return op.Tanh(x * scale_a) * scale_b
+
+
+@activation("tanh_shrink")
+def tanh_shrink(x: Value) -> Value:
+    return x - op.Tanh(x)
+
+
+@activation("hardshrink")
+def hardshrink(x: Value, *, threshold: float = 0.5, keep_threshold: bool = True) -> Value:
+    is_small = op.Abs(x) < threshold if keep_threshold else op.Abs(x) <= threshold
+    return op.Where(is_small, 0, x)
+
+
+@activation("softshrink")
+def softshrink(x: Value, *, threshold: float = 0.5) -> Value:
+    require(threshold >= 0, f"the threshold must not be negative, and is {threshold}")
+    return x - op.Clip(x, -threshold, threshold)
+
+
+@activation("softmax")
+def softmax(x: Value, *, axis: int = -1) -> Value:
+    return _along(op.Softmax, x, axis)
+
+
+@activation("log_softmax")
+def log_softmax(x: Value, *, axis: int = -1) -> Value:
+    return _along(op.LogSoftmax, x, axis)
+
+
+def _along(function: Activation, x: Value, axis: int) -> Value:
+    if x.dims is None:
+        # It may be 0-D, so it gets one more axis, at the end that `axis` does not count from.
+        spare = 0 if axis < 0 else -1
+        return squeeze(function(unsqueeze(x, spare), axis=axis), spare)
+    if x.rank == 0:
+        return reshape(_along(function, reshape(x, [1]), axis), [])
+    return function(x, axis=axis_of(axis, x.rank))
+
+
+@lowers("dropout", keeps_lod="x")
+def dropout(
+    x: Value,
+    seed_tensor: Any = None,
+    p: Scalar = 0.5,
+    *,
+    mode: DropoutMode = "downgrade_in_infer",
+    seed: int = 0,
+    fix_seed: bool = False,
+) -> Value:
+    """As at inference: nothing is dropped."""
+    require(isinstance(p, Value) or 0 <= p <= 1, f"the probability must be from 0 to 1, not {p}")
+    return x if mode == "upscale_in_train" else x * cast(1 - p, x.dtype)

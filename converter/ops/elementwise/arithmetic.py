@@ -1,0 +1,205 @@
+"""Arithmetic on each element, with broadcasting."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+
+import numpy as np
+
+from paddleops.converter.base.dtypes import FLOAT64, is_float
+from paddleops.converter.base.errors import require
+from paddleops.converter.ops import lowers
+from paddleops.converter.ops._dtypes import as_number, on_floats, promoted, widened
+from paddleops.converter.ops.elementwise.unary import truncated
+from paddleops.converter.toolkit import Scalar, Value, cast, op, reshape, unsqueeze
+
+Binary = Callable[[Value, Value], Value]
+
+
+@lowers("align_axis", keeps_lod="x")
+def align_axis(x: Value, other: Value, *, axis: int) -> Value:
+    """If x has the lower rank, make it broadcast against `other` from that one's axis onwards."""
+    spare = other.rank - x.rank
+    start = axis if axis >= 0 else spare + axis + 1
+    if spare < 0 or start == spare or x.rank == 0:
+        return x
+    misfit = f"the operands do not fit at axis {axis}"
+    if spare == 0:
+        sizes = zip(x.shape, other.shape, strict=True)
+        require(all(a == b for a, b in sizes if isinstance(a, int) and isinstance(b, int)), misfit)
+        return x
+    require(0 <= start < other.rank, misfit)
+    if start < spare:
+        return unsqueeze(x, *range(x.rank, other.rank - start))
+    # Trailing sizes of 1 may overhang.
+    kept = other.rank - start
+    require(all(size == 1 for size in x.shape[kept:]), misfit)
+    return reshape(x, x.shape[:kept])
+
+
+def _binary(function: Binary, x: Value, y: Value) -> Value:
+    x, y = promoted(x, y)
+    return cast(function(as_number(x), as_number(y)), x.dtype)
+
+
+def _power(x: Value, y: Value) -> Value:
+    if is_float(x.dtype):
+        return op.Pow(x, y)
+    return op.Round(op.Pow(cast(x, FLOAT64), cast(y, FLOAT64)))
+
+
+def _is_nan(x: Value) -> Value:
+    return ~op.Equal(x, x)
+
+
+def _sign_bit(x: Value) -> Value:
+    """1 or -1. Only a division tells -0.0 from 0.0."""
+    is_negative = (x < 0) | (op.Reciprocal(x) < 0) if is_float(x.dtype) else x < 0
+    return op.Where(is_negative, cast(-1, x.dtype), 1)
+
+
+_BINARY: dict[str, Binary] = {
+    "add": op.Add,
+    "subtract": op.Sub,
+    "multiply": op.Mul,
+    "divide": op.Div,
+    "elementwise_pow": _power,
+    "fmax": lambda x, y: op.Where((x > y) | _is_nan(y), x, y),
+    "fmin": lambda x, y: op.Where((x < y) | _is_nan(y), x, y),
+    "heaviside": lambda x, y: op.Where(op.Equal(x, 0), y, cast(x > 0, x.dtype)),
+    "copysign": lambda x, y: op.Abs(widened(x)) * _sign_bit(widened(y)),
+}
+for _type, _function in _BINARY.items():
+    lowers(_type, keeps_lod="x")(partial(_binary, _function))
+
+
+@lowers("scale", keeps_lod="x")
+def scale(
+    x: Value,
+    scale: Scalar = 1.0,
+    *,
+    bias: Scalar = 0.0,
+    bias_after_scale: bool = True,
+    exact: bool = False,
+) -> Value:
+    """A bias of 0 does nothing but turn -0.0 into 0.0. Only `exact` spends a node on that."""
+    clears_sign = exact and is_float(x.dtype) and _is_plus_zero(bias)
+    if (scale, bias) == (1, 0) and not clears_sign:
+        return x
+    wide = widened(x)
+    factor, shift = cast(scale, wide.dtype), cast(bias, wide.dtype)
+    if clears_sign:
+        # ONNX Runtime removes an Add of 0, but not a Sub from it.
+        return cast(0 - wide * -factor if bias_after_scale else (0 - -wide) * factor, x.dtype)
+    return cast(wide * factor + shift if bias_after_scale else (wide + shift) * factor, x.dtype)
+
+
+def _is_plus_zero(number: Scalar) -> bool:
+    return not isinstance(number, Value) and number == 0 and math.copysign(1, number) > 0
+
+
+@lowers("increment", keeps_lod="x")
+def increment(x: Value, *, value: float = 1.0) -> Value:
+    return x + cast(value, x.dtype)
+
+
+def _extreme(native: Binary, wins: Binary, x: Value, y: Value, *, keep_nan: bool = True) -> Value:
+    """Without `keep_nan`, a NaN on either side gives y."""
+    # ONNX Runtime's Max and Min go wrong on large int64 values.
+    if keep_nan and is_float(x.dtype):
+        return _binary(native, x, y)
+    return _binary(lambda a, b: op.Where(wins(a, b), a, b), x, y)
+
+
+lowers("maximum", keeps_lod="x")(partial(_extreme, op.Max, op.Greater))
+lowers("minimum", keeps_lod="x")(partial(_extreme, op.Min, op.Less))
+
+
+@lowers("remainder", keeps_lod="x")
+def remainder(x: Value, y: Value, *, truncate: bool = False) -> Value:
+    """It has the sign of y. For integers under `truncate`, that of x."""
+    x, y = promoted(x, y)
+    a, b = widened(x), widened(y)
+    rest, is_inexact = _rest(a, b)
+    if is_float(x.dtype):
+        return cast(op.Where(is_inexact, rest + b, rest), x.dtype)
+    return cast(op.Where(is_inexact, rest - b, rest) if truncate else rest, x.dtype)
+
+
+@lowers("floor_divide", keeps_lod="x")
+def floor_divide(x: Value, y: Value, *, truncate: bool = False) -> Value:
+    x, y = promoted(x, y)
+    a, b = widened(x), widened(y)
+    if truncate:
+        return cast(truncated(a / b) if is_float(x.dtype) else a / b, x.dtype)
+    rest, is_inexact = _rest(a, b)
+    # A rounded a / b may reach the next whole number: 1 // 0.1 is 9.
+    whole = (
+        op.Where(op.Equal(b, 0), a / b, op.Round((a - rest) / b)) if is_float(x.dtype) else a / b
+    )
+    return cast(whole - cast(is_inexact, a.dtype), x.dtype)
+
+
+def _rest(x: Value, y: Value) -> tuple[Value, Value]:
+    """ONNX's remainder, and where flooring and truncating the quotient differ.
+
+    It has the sign of x for floats, and of y for integers.
+    """
+    rest = op.Mod(x, y, fmod=int(is_float(x.dtype)))
+    return rest, ~op.Equal(rest, 0) & op.Xor(x < 0, y < 0)
+
+
+@lowers("pow", keeps_lod="x")
+def power(x: Value, y: Scalar = 1.0) -> Value:
+    if is_float(x.dtype) or isinstance(y, Value) or y < 1:
+        return cast(_power(x, cast(y, x.dtype)), x.dtype)
+    # By squaring, since a float64 cannot hold every int64.
+    result = x
+    for bit in f"{int(y):b}"[1:]:
+        result = result * result * x if bit == "1" else result * result
+    return result
+
+
+@lowers("atan2", keeps_lod="x")
+def atan2(x: Value, y: Value) -> Value:
+    """The angle of the point (y, x). Integers give float64."""
+    x, y = promoted(x, y)
+    dtype = x.dtype if is_float(x.dtype) else FLOAT64
+    rise, run = widened(cast(x, dtype)), widened(cast(y, dtype))
+    height, width = op.Abs(rise), op.Abs(run)
+    # Two zeros lie on the axis, and two infinities on the diagonal.
+    slope = op.Where(op.Equal(height, width), op.Sign(height), height / width)
+    angle = op.Where(_sign_bit(run) < 0, math.pi - op.Atan(slope), op.Atan(slope))
+    return cast(angle * _sign_bit(rise), dtype)
+
+
+@lowers("lerp", keeps_lod="x")
+@on_floats
+def lerp(x: Value, y: Value, weight: Value) -> Value:
+    return x + cast(weight, x.dtype) * (cast(y, x.dtype) - x)
+
+
+@lowers("add_n", keeps_lod="inputs")
+def add_n(inputs: Sequence[Value]) -> Value:
+    require(inputs, "it has nothing to add")
+    # Paddle skips a term that is a bare empty vector.
+    return reduce(op.Add, [x for x in inputs if x.dims != (0,)] or inputs)
+
+
+@lowers("clip", keeps_lod="x")
+def clip(x: Value, min: Scalar = -math.inf, max: Scalar = math.inf) -> Value:
+    if not isinstance(min, Value) and not isinstance(max, Value):
+        require(min <= max, f"min, {min}, is above max, {max}")
+    if is_float(x.dtype):
+        return op.Clip(x, cast(min, x.dtype), cast(max, x.dtype))
+    limits = np.iinfo(x.dtype)
+    if isinstance(min, Value) or min > limits.min:
+        x = op.Where(x < cast(min, x.dtype), cast(min, x.dtype), x)
+    if isinstance(max, Value) or max < limits.max:
+        x = op.Where(x > cast(max, x.dtype), cast(max, x.dtype), x)
+    return x
+
+
+@lowers("where", keeps_lod="x")
+def where(condition: Value, x: Value, y: Value) -> Value:
+    return op.Where(condition, *promoted(x, y))

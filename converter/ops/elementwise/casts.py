@@ -1,0 +1,52 @@
+"""Ops that hand on their input: as it is, or in another dtype."""
+
+from typing import Any
+
+from paddleops.converter.base.dtypes import DType
+from paddleops.converter.ops import lowers
+from paddleops.converter.toolkit import Value, cast
+
+
+@lowers("cast", keeps_lod="x")
+def cast_to(x: Value, *, dtype: DType) -> Value:
+    return cast(x, dtype)
+
+
+@lowers("cast_like", keeps_lod="x")
+def cast_like(x: Value, like: Value) -> Value:
+    return cast(x, like.dtype)
+
+
+@lowers("assign", "share_data")
+def assign(x: object) -> object:
+    """x may also be a tensor array."""
+    return x
+
+
+@lowers("assign_out")
+def assign_out(x: object, output: Any = None) -> object:
+    return x
+
+
+@lowers("memcpy", "memcpy_d2h", "memcpy_h2d")
+def memcpy(x: object, *, dst_place_type: int = 0) -> object:
+    return x
+
+
+@lowers("print")
+def print_nothing(
+    x: object,
+    *,
+    first_n: int = -1,
+    message: str = "",
+    summarize: int = 20,
+    print_tensor_name: bool = True,
+    print_tensor_type: bool = True,
+    print_tensor_shape: bool = True,
+    print_tensor_layout: bool = True,
+    print_tensor_lod: bool = True,
+    print_phase: str = "BOTH",
+    is_forward: bool = True,
+) -> object:
+    """ONNX cannot print."""
+    return x

@@ -1,0 +1,112 @@
+"""Comparisons, logical ops, and questions about a tensor's values."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from paddleops.converter.base.dtypes import BOOL, FLOAT64, INT64, is_float
+from paddleops.converter.ops import lowers
+from paddleops.converter.ops._dtypes import as_number, promoted, widened
+from paddleops.converter.toolkit import Scalar, Value, cast, constant, filled, op, product, reshape
+from paddleops.converter.toolkit.elementary import any_true
+
+Test = Callable[[Value, Value], Value]
+
+
+def _compare(test: Test, x: Value, y: Value) -> Value:
+    return test(*map(as_number, promoted(x, y)))
+
+
+_COMPARISONS: dict[str, Test] = {
+    "less_than": op.Less,
+    "less_equal": op.LessOrEqual,
+    "greater_than": op.Greater,
+    "greater_equal": op.GreaterOrEqual,
+}
+for _type, _test in _COMPARISONS.items():
+    lowers(_type, keeps_lod="x")(partial(_compare, _test))
+
+
+def _logical(test: Test, x: Value, y: Value) -> Value:
+    return test(cast(x, BOOL), cast(y, BOOL))
+
+
+for _type, _test in {"logical_and": op.And, "logical_or": op.Or, "logical_xor": op.Xor}.items():
+    lowers(_type, keeps_lod="x")(partial(_logical, _test))
+
+
+@lowers("logical_not", keeps_lod="x")
+def logical_not(x: Value) -> Value:
+    return ~cast(x, BOOL)
+
+
+@lowers("equal", keeps_lod="x")
+def equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
+    """To Paddle, floats that differ by less than the tolerance are equal."""
+    x, y = promoted(x, y)
+    if not is_float(x.dtype):
+        return op.Equal(x, y)
+    is_near = op.Abs(widened(x) - widened(y)) < tolerance
+    return op.Equal(x, y) | is_near if equal_inf else is_near
+
+
+@lowers("not_equal", keeps_lod="x")
+def not_equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
+    return ~equal(x, y, tolerance=tolerance, equal_inf=equal_inf)
+
+
+@lowers("equal_all")
+def equal_all(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
+    """False if the shapes differ."""
+    if x.rank != y.rank:
+        return constant(False)
+    if x.shape == y.shape:
+        return ~any_true(~equal(x, y, tolerance=tolerance, equal_inf=equal_inf))
+    same_shape = ~any_true(~op.Equal(constant(x.shape), constant(y.shape)))
+    count = op.Where(same_shape, cast(product(x.shape), INT64), 0)
+    left, right = (op.Slice(reshape(z, [-1]), [0], [count], shape=[count]) for z in (x, y))
+    return same_shape & ~any_true(~equal(left, right, tolerance=tolerance, equal_inf=equal_inf))
+
+
+@lowers("isclose", keeps_lod="x")
+def isclose(
+    x: Value, y: Value, rtol: Scalar = 1e-5, atol: Scalar = 1e-8, *, equal_nan: bool = False
+) -> Value:
+    x, y = (widened(z) if is_float(z.dtype) else cast(z, FLOAT64) for z in promoted(x, y))
+    allowed = op.Abs(y) * cast(rtol, x.dtype) + cast(atol, x.dtype)
+    is_close = op.Equal(x, y) | (op.Abs(x - y) <= allowed)
+    return is_close | (op.IsNaN(x) & op.IsNaN(y)) if equal_nan else is_close
+
+
+@lowers("allclose")
+def allclose(
+    x: Value, y: Value, rtol: Scalar = 1e-5, atol: Scalar = 1e-8, *, equal_nan: bool = False
+) -> Value:
+    return ~any_true(~isclose(x, y, rtol, atol, equal_nan=equal_nan))
+
+
+@lowers("isnan", keeps_lod="x")
+def isnan(x: Value) -> Value:
+    return op.IsNaN(widened(x)) if is_float(x.dtype) else _everywhere(x, False)
+
+
+@lowers("isinf", keeps_lod="x")
+def isinf(x: Value) -> Value:
+    return op.IsInf(widened(x)) if is_float(x.dtype) else _everywhere(x, False)
+
+
+@lowers("isfinite", keeps_lod="x")
+def isfinite(x: Value) -> Value:
+    return op.Abs(widened(x)) < math.inf if is_float(x.dtype) else _everywhere(x, True)
+
+
+def _everywhere(x: Value, truth: bool) -> Value:
+    """The same answer for each element of a tensor of integers, whose rank may be unknown."""
+    if x.dims is not None:
+        return filled(x.shape, truth, BOOL)
+    return op.Equal(x, x) if truth else ~op.Equal(x, x)
+
+
+@lowers("is_empty")
+def is_empty(x: Value) -> Value:
+    return op.Equal(op.Size(x) if x.dims is None else cast(product(x.shape), INT64), 0)

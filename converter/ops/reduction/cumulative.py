@@ -1,0 +1,111 @@
+"""Running sums, products and extremes along an axis."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from paddleops.converter.base.dtypes import FLOAT32, INT64, DType, is_float
+from paddleops.converter.ops import lowers
+from paddleops.converter.toolkit import (
+    Dim,
+    Value,
+    arange,
+    axis_of,
+    broadcast_to,
+    op,
+    reshape,
+    unsqueeze,
+)
+from paddleops.converter.toolkit.prefix_scan import delayed, running_product, scan
+
+
+@lowers("cumsum")
+def cumsum(
+    x: Value,
+    axis: Dim = -1,
+    *,
+    flatten: bool = False,
+    exclusive: bool = False,
+    reverse: bool = False,
+) -> Value:
+    terms = reshape(x, [-1]) if flatten or x.rank == 0 else x
+    axis = axis_of(axis, terms.rank) if isinstance(axis, int) else axis
+    sums = op.CumSum(terms, axis, exclusive=int(exclusive), reverse=int(reverse))
+    return sums if flatten else reshape(sums, x.shape).with_lod(x.lod)
+
+
+def _running(
+    accumulate: Callable[[Value, int], Value],
+    neutral: float,
+    x: Value,
+    axis: int,
+    exclusive: bool,
+    reverse: bool,
+) -> Value:
+    terms = x if x.rank else reshape(x, [1])
+    axis = axis_of(axis, terms.rank)
+
+    def ordered(y: Value) -> Value:
+        backwards = [-1], [np.iinfo(INT64).min], [axis], [-1]
+        return op.Slice(y, *backwards, shape=y.shape) if reverse else y
+
+    terms = delayed(ordered(terms), axis, 1, neutral) if exclusive else ordered(terms)
+    return reshape(ordered(accumulate(terms, axis)), x.shape)
+
+
+@lowers("cumprod", keeps_lod="x")
+def cumprod(x: Value, *, dim: int, exclusive: bool = False, reverse: bool = False) -> Value:
+    return _running(running_product, 1, x, dim, exclusive, reverse)
+
+
+@lowers("logcumsumexp")
+def logcumsumexp(
+    x: Value,
+    *,
+    axis: int = -1,
+    flatten: bool = False,
+    exclusive: bool = False,
+    reverse: bool = False,
+) -> Value:
+    """As in Paddle, the logarithm of an empty sum is the lowest finite number."""
+    lowest = float(np.finfo(x.dtype if x.dtype.kind == "f" else FLOAT32).min)
+
+    def add(earlier: Sequence[Value], later: Sequence[Value]) -> list[Value]:
+        (a,), (b,) = earlier, later
+        return [op.Max(a, b) + op.Log(1 + op.Exp(-op.Abs(a - b)))]
+
+    def accumulate(terms: Value, along: int) -> Value:
+        return scan(add, [op.Where(terms < lowest, lowest, terms)], [lowest], along)[0]
+
+    terms = reshape(x, [-1]) if flatten else x
+    return _running(accumulate, lowest, terms, axis, exclusive, reverse)
+
+
+@lowers("cummax", keeps_lod="x")
+def cummax(x: Value, *, axis: int = -1, dtype: DType = INT64) -> tuple[Value, Value]:
+    return _records(x, axis, dtype, largest=True)
+
+
+@lowers("cummin", keeps_lod="x")
+def cummin(x: Value, *, axis: int = -1, dtype: DType = INT64) -> tuple[Value, Value]:
+    return _records(x, axis, dtype, largest=False)
+
+
+def _records(x: Value, axis: int, dtype: DType, largest: bool) -> tuple[Value, Value]:
+    """The best element so far, and its place. NaN beats any number, and the later wins a tie."""
+    terms = x if x.rank else reshape(x, [1])
+    axis = axis_of(axis, terms.rank)
+    if is_float(x.dtype):
+        worst = -np.inf if largest else np.inf
+    else:
+        worst = np.iinfo(x.dtype).min if largest else np.iinfo(x.dtype).max
+
+    def better(earlier: Sequence[Value], later: Sequence[Value]) -> list[Value]:
+        wins = later[0] >= earlier[0] if largest else later[0] <= earlier[0]
+        if is_float(x.dtype):
+            wins |= op.IsNaN(later[0])
+        return [op.Where(wins, new, old) for new, old in zip(later, earlier, strict=True)]
+
+    places = unsqueeze(arange(terms.shape[axis], dtype), *range(1, terms.rank - axis))
+    values, indices = scan(better, [terms, broadcast_to(places, terms.shape)], [worst, 0], axis)
+    return reshape(values, x.shape), reshape(indices, x.shape)

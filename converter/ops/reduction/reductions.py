@@ -1,0 +1,180 @@
+"""Sums, means, products, extremes and truth over axes."""
+
+from collections.abc import Sequence
+
+from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT32, INT64, DType, is_float
+from paddleops.converter.base.errors import require
+from paddleops.converter.ops import lowers
+from paddleops.converter.toolkit import (
+    Dim,
+    Value,
+    axis_of,
+    cast,
+    checked,
+    filled,
+    numbers_of,
+    op,
+    product,
+    reshape,
+    squeeze,
+    unsqueeze,
+)
+from paddleops.converter.toolkit.prefix_scan import running_product
+
+_HALF_OF_INT64 = 1 << 31
+_LONGEST_SHAPE = 9
+
+
+def known_axes(x: Value, axis: Sequence[Dim]) -> list[int]:
+    """The axes in order, none of them negative. To name none is to name all."""
+    known = [each for each in axis if isinstance(each, int)]
+    require(len(known) == len(axis), "the axes are computed at run time, and must be constants")
+    named = {axis_of(each, max(x.rank, 1)) for each in known}
+    return [each for each in range(x.rank) if each in named or not named]
+
+
+def reduced(op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool = False) -> Value:
+    """One of ONNX's reductions. It keeps the LoD if it keeps the rows."""
+    reduce = getattr(op, op_type)
+    if x.dims is None:
+        return reduce(x, list(axis) or None, keepdims=int(keepdim))
+    if x.rank == 0:
+        return reshape(reduce(reshape(x, [1]), keepdims=0), [])
+    if _vary(axis):
+        rank = x.rank if keepdim else x.rank - len(axis)
+        return reduce(x, list(axis), keepdims=int(keepdim), shape=[None] * rank)
+    return _with_rows_of(x, axis, reduce(x, known_axes(x, axis), keepdims=int(keepdim)))
+
+
+def _vary(axis: Sequence[Dim]) -> bool:
+    return any(isinstance(each, Value) for each in axis)
+
+
+def _with_rows_of(x: Value, axis: Sequence[Dim], result: Value) -> Value:
+    keeps_rows = x.lod and not _vary(axis) and 0 not in known_axes(x, axis)
+    return result.with_lod(x.lod if keeps_rows else ())
+
+
+def _count(x: Value, axis: Sequence[Dim]) -> Dim:
+    if x.dims is None and not axis:
+        return op.Size(x)
+    if x.dims is None or _vary(axis):
+        return op.ReduceProd(op.Gather(op.Shape(x), list(axis)), keepdims=0)
+    return product(x.shape[each] for each in known_axes(x, axis))
+
+
+@lowers("sum")
+def sum_(
+    x: Value,
+    axis: Sequence[Dim] = (),
+    *,
+    dtype: DType | None = None,
+    keepdim: bool = False,
+    widen: bool = True,
+) -> Value:
+    dtype = dtype or (INT64 if widen and x.dtype in (BOOL, INT32) else x.dtype)
+    terms = cast(x, dtype)
+    if dtype == INT64 and x.dtype not in (BOOL, INT32):
+        # ONNX Runtime adds integers as doubles, which hold the sum of each half exactly.
+        high = terms / _HALF_OF_INT64
+        low = terms - high * _HALF_OF_INT64
+        total = reduced("ReduceSum", high, axis, keepdim) * _HALF_OF_INT64
+        total += reduced("ReduceSum", low, axis, keepdim)
+    else:
+        total = reduced("ReduceSum", cast(terms, INT32) if dtype == BOOL else terms, axis, keepdim)
+    return _with_rows_of(x, axis, cast(total, dtype))
+
+
+@lowers("mean", "mean_all")
+def mean(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
+    if x.dtype == BOOL:
+        return any_(x, axis, keepdim=keepdim)
+    count = _count(x, axis)
+    # Over no elements, ReduceMean gives 0 where Paddle gives NaN.
+    if is_float(x.dtype) and isinstance(count, int) and count > 0:
+        return reduced("ReduceMean", x, axis, keepdim)
+    wide = x.dtype if x.dtype.itemsize > 2 or not is_float(x.dtype) else FLOAT32
+    total = sum_(x, axis, dtype=wide, keepdim=keepdim)
+    return _with_rows_of(x, axis, cast(total / cast(count, wide), x.dtype))
+
+
+@lowers("prod")
+def prod(
+    x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False, reduce_all: bool = False
+) -> Value:
+    axis = () if reduce_all else axis
+    if x.dtype != INT64:
+        return reduced("ReduceProd", x, axis, keepdim)
+    # ONNX Runtime multiplies integers as doubles, and so loses the low digits.
+    axes, result = known_axes(x, axis), x
+    for each in reversed(axes):
+        result = _exact_product(result, each)
+    return _with_rows_of(x, axis, unsqueeze(result, *axes) if keepdim else result)
+
+
+def _exact_product(x: Value, axis: int) -> Value:
+    if x.rank == 1 and isinstance(x.shape[0], int) and x.shape[0] <= _LONGEST_SHAPE:
+        return cast(product(numbers_of(x)), INT64)
+    one = filled([*x.shape[:axis], 1, *x.shape[axis + 1 :]], 1, INT64)
+    return op.Gather(running_product(op.Concat(one, x, axis=axis), axis), -1, axis=axis)
+
+
+@lowers("max", "amax")
+def max_(
+    x: Value,
+    axis: Sequence[Dim] = (),
+    *,
+    keepdim: bool = False,
+    keep_nan: bool = True,
+    allow_empty: bool = False,
+) -> Value:
+    return _extreme("ReduceMax", x, axis, keepdim, keep_nan, allow_empty)
+
+
+@lowers("min", "amin")
+def min_(
+    x: Value,
+    axis: Sequence[Dim] = (),
+    *,
+    keepdim: bool = False,
+    keep_nan: bool = True,
+    allow_empty: bool = False,
+) -> Value:
+    return _extreme("ReduceMin", x, axis, keepdim, keep_nan, allow_empty)
+
+
+def _extreme(
+    op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool, keep_nan: bool, allow_empty: bool
+) -> Value:
+    extreme = reduced(op_type, cast(x, INT32) if x.dtype == BOOL else x, axis, keepdim)
+    if not allow_empty:
+        extreme = checked(extreme, op.Equal(cast(_count(x, axis), INT64), 0), "the axis is empty")
+    if keep_nan and is_float(x.dtype):
+        # ONNX Runtime skips most NaNs. A sum of magnitudes is NaN only if one of them is.
+        magnitude = reduced("ReduceL1", x, axis, keepdim)
+        extreme = op.Where(magnitude > -1, extreme, magnitude)  # OpenCV 4 has no IsNaN
+    return _with_rows_of(x, axis, cast(extreme, x.dtype))
+
+
+@lowers("logsumexp")
+def logsumexp(
+    x: Value, *, axis: Sequence[int] = (), keepdim: bool = False, reduce_all: bool = False
+) -> Value:
+    """Spelt out, because Paddle gives NaN where the largest element is infinite."""
+    axis = () if reduce_all else axis
+    top = reduced("ReduceMax", x, axis, keepdim=True)
+    result = top + op.Log(reduced("ReduceSum", op.Exp(x - top), axis, keepdim=True))
+    return result if keepdim else squeeze(result, *known_axes(x, axis))
+
+
+@lowers("any")
+def any_(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
+    hits = reduced("ReduceMax", cast(cast(x, BOOL), INT32), axis, keepdim)
+    return _with_rows_of(x, axis, hits > 0)
+
+
+@lowers("all")
+def all_(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
+    # ONNX Runtime 1.23's ReduceMin over an empty axis is not positive.
+    misses = reduced("ReduceMax", cast(~cast(x, BOOL), INT32), axis, keepdim)
+    return _with_rows_of(x, axis, misses < 1)

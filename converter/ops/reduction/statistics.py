@@ -1,0 +1,68 @@
+"""Variances, sums that skip NaN, and extremes with their places."""
+
+from collections.abc import Sequence
+
+from paddleops.converter.base.dtypes import FLOAT32, DType, is_float
+from paddleops.converter.base.errors import require
+from paddleops.converter.ops import lowers
+from paddleops.converter.ops.reduction.ranking import argmax, argmin
+from paddleops.converter.ops.reduction.reductions import known_axes, max_, min_, reduced, sum_
+from paddleops.converter.toolkit import Dim, Value, cast, op, product
+
+
+@lowers("var")
+def var(
+    x: Value,
+    *,
+    axis: Sequence[int] = (),
+    keepdim: bool = False,
+    unbiased: bool = True,
+    correction: float = 1,
+) -> Value:
+    """Paddle's kernel reads only `correction`, whatever `unbiased` says."""
+    return cast(_variance(x, axis, keepdim, correction), x.dtype)
+
+
+@lowers("std")
+def std(
+    x: Value,
+    *,
+    axis: Sequence[int] = (),
+    keepdim: bool = False,
+    unbiased: bool = True,
+    correction: float = 1,
+) -> Value:
+    return cast(op.Sqrt(_variance(x, axis, keepdim, correction)), x.dtype)
+
+
+def _variance(x: Value, axis: Sequence[int], keepdim: bool, correction: float) -> Value:
+    require(is_float(x.dtype), f"x must have a float dtype, not {x.dtype}")
+    x = x if x.dtype.itemsize > 2 else cast(x, FLOAT32)
+    count = cast(product(x.shape[each] for each in known_axes(x, axis)), x.dtype)
+    deviations = x - reduced("ReduceMean", x, axis, keepdim=True)
+    freedom = op.Max(count - correction, 0)
+    return reduced("ReduceSum", deviations * deviations, axis, keepdim) / freedom
+
+
+@lowers("nansum")
+def nansum(
+    x: Value, axis: Sequence[Dim] = (), *, dtype: DType | None = None, keepdim: bool = False
+) -> Value:
+    numbers = op.Where(op.Equal(x, x), x, 0) if is_float(x.dtype) else x
+    return sum_(numbers, axis, dtype=dtype, keepdim=keepdim)
+
+
+@lowers("max_with_index")
+def max_with_index(
+    x: Value, dim: int, *, keepdim: bool = False, flatten: bool = False
+) -> tuple[Value, Value]:
+    require(not flatten, "flatten is not supported")
+    return max_(x, [dim], keepdim=keepdim), argmax(x, dim, keepdims=keepdim)
+
+
+@lowers("min_with_index")
+def min_with_index(
+    x: Value, dim: int, *, keepdim: bool = False, flatten: bool = False
+) -> tuple[Value, Value]:
+    require(not flatten, "flatten is not supported")
+    return min_(x, [dim], keepdim=keepdim), argmin(x, dim, keepdims=keepdim)

@@ -1,0 +1,116 @@
+"""Faster forms of sequence pooling, which choose their way as the model runs.
+
+A portable graph does without them: compilers and GPUs want no control flow.
+"""
+
+from typing import Literal
+
+from paddleops.converter.base.dtypes import INT64
+from paddleops.converter.graph.builder import current
+from paddleops.converter.toolkit import (
+    Dim,
+    Segments,
+    Value,
+    arange,
+    branch,
+    broadcast_to,
+    cast,
+    constant,
+    loop,
+    maximum,
+    minimum,
+    op,
+    restated,
+    slice_axis,
+    unsqueeze,
+)
+from paddleops.converter.toolkit.control.accumulator import joined, pile, piled, piles_are_cheap
+
+Reduction = Literal["add", "max"]
+
+# In elements: the most that is padded in one piece, and a block that stays in a core's cache.
+_SMALL_BATCH = 1 << 19
+_BLOCK = 1 << 17
+# Adding to a pile takes time in its height, so beyond this many blocks they grow instead.
+_MOST_BLOCKS = 512
+
+
+def reduced(segments: Segments, x: Value, reduction: Reduction, empty: Value) -> Value:
+    """One row for each sequence of a matrix; `empty` fills those of the empty ones."""
+
+    def filled_in(pooled: Value) -> Value:
+        return op.Where(unsqueeze(segments.lengths, 1) > 0, pooled, empty)
+
+    if current().portable or not piles_are_cheap():
+        return filled_in(segments.reduce(x, reduction))
+
+    def at_once(longest: Dim) -> list[Value]:
+        padded = segments.pad(x, longest, 0 if reduction == "add" else float("-inf"))
+        return [filled_in(_along(padded, 1, reduction))]
+
+    def batch() -> list[Value]:
+        longest, width = maximum(segments.longest, 1), maximum(x.shape[1], 1)
+        return branch(
+            constant(segments.count * longest * width <= _SMALL_BATCH),
+            lambda: at_once(longest),
+            lambda: [_in_blocks(segments, x, reduction, empty)],
+        )
+
+    is_alone = op.Equal(segments.count, 1) & (segments.rows > 0)
+    (pooled,) = branch(is_alone, lambda: [_as_one(x, reduction)], batch)
+    return restated(pooled, [segments.count, x.shape[1]])
+
+
+def _along(x: Value, axis: int, reduction: Reduction) -> Value:
+    return (op.ReduceSum if reduction == "add" else op.ReduceMax)(x, [axis], keepdims=0)
+
+
+def _as_one(x: Value, reduction: Reduction) -> Value:
+    # ONNX Runtime would walk [1, length, width] a column at a time.
+    return unsqueeze(_along(x, 0, reduction), 0)
+
+
+def _in_blocks(segments: Segments, x: Value, reduction: Reduction, empty: Value) -> Value:
+    """Sequences of one length need no padding, and a block of them never leaves the cache."""
+    lengths, order = segments.longest_first
+    starts = op.GatherElements(segments.offsets, order)
+    block_rows = maximum(_BLOCK // maximum(x.shape[1], 1), segments.rows // _MOST_BLOCKS)
+
+    def next_block(_: Value, done: Value, results: Value) -> list[Value]:
+        length = op.Gather(lengths, done)
+        limit = minimum(done + block_rows // length + 1, lengths.shape[0])
+        is_alike = op.Equal(slice_axis(lengths, done, limit), length)
+        end = done + op.ReduceSum(cast(is_alike, INT64), keepdims=0)
+
+        def several() -> list[Value]:
+            rows = unsqueeze(slice_axis(starts, done, end), 1) + arange(length)
+            return [_along(op.Gather(x, rows), 1, reduction)]
+
+        def one() -> list[Value]:
+            start = op.Gather(starts, done)
+            return [_as_one(slice_axis(x, start, start + length), reduction)]
+
+        return [end, piled(results, branch(end - done > 1, several, one)[0])]
+
+    done, results = loop(
+        next_block,
+        [constant(0), pile(broadcast_to(empty, [1, x.shape[1]]))],
+        proceed=lambda done, _: op.Gather(lengths, done) > 0,
+    )
+    ranks = arange(order.shape[0])
+    origins = op.ScatterElements(order, order, op.Where(ranks < done, ranks + 1, 0))
+    return op.Gather(joined(results, x.shape[1:]), slice_axis(origins, 0, segments.count))
+
+
+def picked(x: Value, rows: Value) -> Value:
+    """The rows of a matrix, where -1 and the number of rows stand for any row."""
+
+    def from_a_copy() -> list[Value]:
+        return [op.Gather(op.Pad(x, [0, 0, 1, 0]), rows)]
+
+    def in_place() -> list[Value]:
+        return [op.Gather(x, op.Where(rows < x.shape[0], rows, 0))]
+
+    has_rows = constant(x.shape[0] > 0)
+    (result,) = from_a_copy() if current().portable else branch(has_rows, in_place, from_a_copy)
+    return restated(result, [rows.shape[0], x.shape[1]])

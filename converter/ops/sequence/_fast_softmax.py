@@ -1,0 +1,66 @@
+"""Faster forms of the softmax of each sequence. A portable graph does without them."""
+
+from paddleops.converter.base.dtypes import INT32
+from paddleops.converter.graph.builder import current
+from paddleops.converter.toolkit import (
+    Segments,
+    Value,
+    branch,
+    filled,
+    op,
+    reshape,
+    restated,
+    slice_axis,
+    transpose,
+)
+
+# Between these bounds, powers and their sums are far from underflow and from overflow.
+_LEAST_EXPONENT = -30
+_LARGEST_SUM = 1e30
+_COLUMN_HEIGHT = 64
+
+
+def softmax(segments: Segments, x: Value) -> Value:
+    """Taking off each sequence's maximum is much work, which moderate numbers are spared."""
+    ids = _ids(segments)
+    # Outside the branch: ONNX Runtime warns if one reads both the sums' zeros and their shape.
+    lowest = filled([segments.count], float("-inf"), x.dtype)
+
+    def shifted() -> list[Value]:
+        maxima = op.ScatterElements(lowest, ids, x, reduction="max")
+        powers = op.Exp(x - op.GatherElements(maxima, ids))
+        return [powers / spread_sums(segments, powers)]
+
+    if current().portable:
+        return shifted()[0]
+    powers = op.Exp(x)
+    sums = _sums(segments, powers)
+    # A NaN can hide the least number from ReduceMin, but it spoils the sum.
+    is_moderate = (op.ReduceMin(x) >= _LEAST_EXPONENT) & (op.ReduceSum(sums) < _LARGEST_SUM)
+    (result,) = branch(is_moderate, lambda: [powers / op.GatherElements(sums, ids)], shifted)
+    return restated(result, x.shape)
+
+
+def spread_sums(segments: Segments, x: Value) -> Value:
+    """For each number of a vector, the sum of its sequence."""
+    return op.GatherElements(_sums(segments, x), _ids(segments))
+
+
+def _sums(segments: Segments, x: Value) -> Value:
+    zeros = filled([segments.count], 0, x.dtype)
+    return op.ScatterElements(zeros, _ids(segments), x, reduction="add")
+
+
+def _ids(segments: Segments) -> Value:
+    """`segments.ids`, in half the time: CumSum is slow on a vector, so the rows go in columns."""
+    if current().portable:
+        return segments.ids
+    columns = segments.rows // _COLUMN_HEIGHT + 1
+    zeros, ones = filled([columns * _COLUMN_HEIGHT], 0, INT32), filled([segments.count], 1, INT32)
+    column = segments.ends // _COLUMN_HEIGHT
+    places = (segments.ends - column * _COLUMN_HEIGHT) * columns + column
+    ended = op.ScatterElements(zeros, places, ones, reduction="add")
+    in_column = op.CumSum(reshape(ended, [_COLUMN_HEIGHT, columns]), 0)
+    before_column = op.CumSum(op.Gather(in_column, -1), 0, exclusive=1)
+    ids = reshape(transpose(in_column + before_column, [1, 0]), [columns * _COLUMN_HEIGHT])
+    return slice_axis(ids, 0, segments.rows)

@@ -1,0 +1,110 @@
+"""Random tensors. They have Paddle's distributions, but never its numbers."""
+
+from collections.abc import Callable, Sequence
+
+from onnx import TensorProto
+
+from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT64, DType, is_float
+from paddleops.converter.base.errors import require
+from paddleops.converter.ops import lowers
+from paddleops.converter.ops.tensor.creation import full, shape_like
+from paddleops.converter.toolkit import Dim, Scalar, Value, cast, emit, op, reshape
+
+
+def _draw(sampler: Callable[..., Value], shape: Sequence[Dim], dtype: DType, seed: int) -> Value:
+    """Standard samples, in float32 or float64. To Paddle, a seed of 0 is none."""
+    require(is_float(dtype), f"the dtype must be a float one, not {dtype}")
+    template = full(shape=shape, dtype=FLOAT64 if dtype == FLOAT64 else FLOAT32)
+    return sampler(template, seed=seed or None, shape=shape)
+
+
+@lowers("uniform")
+def uniform(
+    shape: Sequence[Dim] = (),
+    min: Scalar = -1.0,
+    max: Scalar = 1.0,
+    *,
+    dtype: DType = FLOAT32,
+    seed: int = 0,
+) -> Value:
+    unit = _draw(op.RandomUniformLike, shape, dtype, seed)
+    low, high = cast(min, unit.dtype), cast(max, unit.dtype)
+    return cast(unit * (high - low) + low, dtype)
+
+
+@lowers("gaussian")
+def gaussian(
+    shape: Sequence[Dim] = (),
+    *,
+    mean: float = 0.0,
+    std: float = 1.0,
+    seed: int = 0,
+    dtype: DType = FLOAT32,
+) -> Value:
+    return cast(_draw(op.RandomNormalLike, shape, dtype, seed) * std + mean, dtype)
+
+
+@lowers("randint")
+def randint(
+    shape: Sequence[Dim] = (), *, low: int = 0, high: int, dtype: DType = INT64, seed: int = 0
+) -> Value:
+    require(low < high, f"low, {low}, must be below high, {high}")
+    unit = _draw(op.RandomUniformLike, shape, FLOAT64, seed)
+    return cast(cast(unit * (high - low), INT64) + low, dtype)
+
+
+@lowers("bernoulli")
+def bernoulli(x: Value) -> Value:
+    unit = _draw(op.RandomUniformLike, x.shape, x.dtype, 0)
+    return cast(unit < cast(x, unit.dtype), x.dtype)
+
+
+@lowers("multinomial")
+def multinomial(x: Value, num_samples: int = 1, *, replacement: bool = False) -> Value:
+    require(x.rank in (1, 2), f"X must have rank 1 or 2, not {x.rank}")
+    require(num_samples > 0, f"num_samples must be at least 1, not {num_samples}")
+    shape = [*x.shape[:-1], num_samples]
+    logits = cast(op.Log(x), FLOAT32)
+    if replacement:
+        rows = reshape(logits, [-1, x.shape[-1]])
+        drawn = op.Multinomial(rows, sample_size=num_samples, dtype=TensorProto.INT64)
+        return reshape(drawn, shape)
+    # The largest logits, after Gumbel noise, are a sample without replacement.
+    keys = logits - op.Log(-op.Log(uniform(x.shape, 1e-30, 1 - 1e-7)))
+    return emit("TopK", [keys, [num_samples]], shapes=[shape, shape])[1]
+
+
+@lowers("uniform_random_batch_size_like")
+def uniform_batch_size_like(
+    input: Value,
+    *,
+    shape: Sequence[int],
+    input_dim_idx: int = 0,
+    output_dim_idx: int = 0,
+    min: float = -1.0,
+    max: float = 1.0,
+    seed: int = 0,
+    diag_num: int = 0,
+    diag_step: int = 0,
+    diag_val: float = 1.0,
+    dtype: DType = FLOAT32,
+) -> Value:
+    require(diag_num == 0, f"diag_num = {diag_num} is not supported, only 0")
+    sizes = shape_like(input, shape, input_dim_idx, output_dim_idx)
+    return uniform(sizes, min, max, dtype=dtype, seed=seed)
+
+
+@lowers("gaussian_random_batch_size_like")
+def gaussian_batch_size_like(
+    input: Value,
+    *,
+    shape: Sequence[int],
+    input_dim_idx: int = 0,
+    output_dim_idx: int = 0,
+    mean: float = 0.0,
+    std: float = 1.0,
+    seed: int = 0,
+    dtype: DType = FLOAT32,
+) -> Value:
+    sizes = shape_like(input, shape, input_dim_idx, output_dim_idx)
+    return gaussian(sizes, mean=mean, std=std, seed=seed, dtype=dtype)

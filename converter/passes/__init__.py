@@ -1,0 +1,1 @@
+"""From one ONNX graph to another."""

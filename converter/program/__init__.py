@@ -1,0 +1,1 @@
+"""The canonical Paddle program: all that `ops` and `reference` share."""

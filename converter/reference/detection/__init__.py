@@ -1,0 +1,1 @@
+"""Anchors, boxes, proposals and NMS."""

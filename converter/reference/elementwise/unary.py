@@ -1,0 +1,131 @@
+"""Mathematical functions of one element."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, Array, is_float
+from paddleops.converter.reference import computes
+from paddleops.converter.reference._dtypes import on_floats
+
+Unary = Callable[[Array], Array]
+
+
+def _real(function: Unary, x: Array) -> Array:
+    """Integers give float32."""
+    if np.iscomplexobj(x):
+        return np.asarray(function(x))
+    dtype = x.dtype if is_float(x.dtype) else FLOAT32
+    return np.asarray(function(x.astype(FLOAT64))).astype(dtype)
+
+
+def _of_each(function: Callable[[float], float], x: Array) -> Array:
+    return np.fromiter(map(function, x.ravel().tolist()), FLOAT64, x.size).reshape(x.shape)
+
+
+erf = partial(_of_each, math.erf)
+
+
+def sigmoid(x: Array) -> Array:
+    return 1 / (1 + np.exp(-x))
+
+
+def _erfinv(x: float) -> float:
+    if not abs(x) < 1:
+        return x * math.inf if abs(x) == 1 else math.nan
+    if abs(x) < 1e-6:  # 1 - x would lose it
+        return x * math.sqrt(math.pi) / 2
+    return math.copysign(NormalDist().inv_cdf((1 - abs(x)) / 2) / math.sqrt(2), x)
+
+
+def _lgamma(x: float) -> float:
+    try:
+        return math.lgamma(x)
+    except (ValueError, OverflowError):
+        return math.inf
+
+
+def _digamma(x: Array) -> Array:
+    """psi(x) = psi(x + 1) - 1 / x, until the expansion of psi(z + 1/2) has converged."""
+    positive = np.where(x < 0, 1 - x, x)
+    z = positive + 99.5
+    y = np.log(z) + 1 / (24 * z**2) - 7 / (960 * z**4) + 31 / (8064 * z**6)
+    y = y - sum(1 / (positive + k) for k in range(100))
+    mirrored = np.where(x % 1 == 0, np.nan, y - np.pi / np.tan(np.pi * np.fmod(x, 1)))
+    return np.where(x < 0, mirrored, y)
+
+
+_REAL: dict[str, Unary] = {
+    "acos": np.arccos,
+    "acosh": np.arccosh,
+    "asin": np.arcsin,
+    "asinh": np.arcsinh,
+    "atan": np.arctan,
+    "atanh": np.arctanh,
+    "cos": np.cos,
+    "cosh": np.cosh,
+    "digamma": _digamma,
+    "erf": erf,
+    "erfinv": partial(_of_each, _erfinv),
+    "exp": np.exp,
+    "expm1": np.expm1,
+    "lgamma": partial(_of_each, _lgamma),
+    "log": np.log,
+    "log10": np.log10,
+    "log1p": np.log1p,
+    "log2": np.log2,
+    "reciprocal": np.reciprocal,
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "sigmoid": sigmoid,
+    "sin": np.sin,
+    "sinh": np.sinh,
+    "sqrt": np.sqrt,
+    "tan": np.tan,
+    "tanh": np.tanh,
+}
+for _type, _function in _REAL.items():
+    computes(_type, keeps_lod="x")(partial(_real, _function))
+
+
+def _in_own_dtype(function: Unary, x: Array) -> Array:
+    return np.asarray(function(x)).astype(x.dtype, copy=False)
+
+
+for _type in ("sign", "square"):
+    computes(_type, keeps_lod="x")(partial(_in_own_dtype, getattr(np, _type)))
+
+
+@computes("abs", keeps_lod="x")
+def absolute(x: Array) -> Array:
+    return np.asarray(np.abs(x))
+
+
+def _to_whole(function: Unary, x: Array) -> Array:
+    return _in_own_dtype(function, x) if is_float(x.dtype) else x
+
+
+for _type in ("floor", "ceil", "trunc"):
+    computes(_type, keeps_lod="x")(partial(_to_whole, getattr(np, _type)))
+
+
+@computes("round", keeps_lod="x")
+def round_to(x: Array, *, decimals: int = 0, ties: Literal["even", "away"] = "even") -> Array:
+    if not is_float(x.dtype):
+        return x
+    wide = x.astype(np.promote_types(x.dtype, FLOAT32))
+    unit = wide.dtype.type(10.0 ** abs(decimals))
+    scaled = wide / unit if decimals < 0 else wide * unit
+    fraction, whole = np.modf(scaled)
+    nearest = np.rint(scaled) if ties == "even" else whole + np.trunc(2 * fraction)
+    return np.asarray(nearest * unit if decimals < 0 else nearest / unit).astype(x.dtype)
+
+
+@computes("logit", keeps_lod="x")
+@on_floats
+def logit(x: Array, *, eps: float = 1e-6) -> Array:
+    p = np.maximum(np.minimum(x, 1 - eps), eps) if eps else x
+    return np.log(p) - np.log1p(-p)

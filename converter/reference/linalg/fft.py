@@ -1,0 +1,66 @@
+"""Fourier transforms, and signals cut into frames."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from paddleops.converter.base.dtypes import Array
+from paddleops.converter.reference import computes
+
+Normalization = Literal["backward", "forward", "ortho"]
+_OPPOSITE: dict[Normalization, Normalization] = {
+    "backward": "forward",
+    "forward": "backward",
+    "ortho": "ortho",
+}
+
+
+@computes("fft_c2c")
+def fft_c2c(x: Array, *, axes: Sequence[int], normalization: Normalization, forward: bool) -> Array:
+    transform = np.fft.fftn if forward else np.fft.ifftn
+    spectrum = transform(x.astype(np.complex128), axes=axes, norm=normalization)
+    return spectrum.astype(np.result_type(x, np.complex64))
+
+
+@computes("fft_r2c")
+def fft_r2c(
+    x: Array, *, axes: Sequence[int], normalization: Normalization, forward: bool, onesided: bool
+) -> Array:
+    spectrum = fft_c2c(x, axes=axes, normalization=normalization, forward=forward)
+    return spectrum.take(range(x.shape[axes[-1]] // 2 + 1), axes[-1]) if onesided else spectrum
+
+
+@computes("fft_c2r")
+def fft_c2r(
+    x: Array,
+    *,
+    axes: Sequence[int],
+    normalization: Normalization,
+    forward: bool,
+    last_dim_size: int = 0,
+) -> Array:
+    sizes = [x.shape[axis] for axis in axes]
+    sizes[-1] = last_dim_size if last_dim_size > 0 else 2 * (sizes[-1] - 1)
+    if forward:
+        x, normalization = x.conj(), _OPPOSITE[normalization]
+    return np.fft.irfftn(x.astype(np.complex128), sizes, axes, normalization).astype(x.real.dtype)
+
+
+@computes("frame")
+def frame(x: Array, *, frame_length: int, hop_length: int, axis: Literal[0, -1] = -1) -> Array:
+    windows = sliding_window_view(x, frame_length, axis)
+    if axis == 0:
+        return np.moveaxis(windows[::hop_length], -1, 1)
+    return windows[..., ::hop_length, :].swapaxes(-1, -2)
+
+
+@computes("overlap_add")
+def overlap_add(x: Array, *, hop_length: int, axis: Literal[0, -1] = -1) -> Array:
+    frames = x if axis == 0 else x.T
+    count, length, *rest = frames.shape
+    signal = np.zeros(((count - 1) * hop_length + length, *rest), x.dtype)
+    for number, samples in enumerate(frames):
+        signal[number * hop_length : number * hop_length + length] += samples
+    return signal if axis == 0 else signal.T

@@ -1,0 +1,155 @@
+"""Pooling over sliding or adaptive windows, and its reverse."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from paddleops.converter.base.dtypes import Array
+from paddleops.converter.base.errors import require
+from paddleops.converter.reference import computes
+from paddleops.converter.reference._windows import (
+    from_channels_first,
+    padding_pairs,
+    to_channels_first,
+)
+
+_LOWEST = float(np.finfo(np.float32).min)
+
+
+class _Window(NamedTuple):
+    start: int
+    end: int
+    padded_length: int
+
+    def of(self, x: Array, axis: int) -> Array:
+        return x[(slice(None),) * axis + (slice(self.start, max(self.end, 0)),)]
+
+
+def pool(
+    x: Array,
+    kernel_size: Sequence[int] = (),
+    *,
+    pooling_type: Literal["max", "avg", "lp"] = "lp",
+    norm_type: float = 1.0,
+    strides: Sequence[int] | None = None,
+    paddings: Sequence[int] | None = None,
+    padding_algorithm: Literal["EXPLICIT", "SAME", "VALID"] = "EXPLICIT",
+    ceil_mode: bool = False,
+    exclusive: bool = True,
+    global_pooling: bool = False,
+    adaptive: bool = False,
+    data_format: str = "NCHW",
+    count_overhang: bool = False,
+) -> Array:
+    y = to_channels_first(x, data_format)
+    kernel = y.shape[2:] if global_pooling else kernel_size
+    algorithm = "VALID" if global_pooling else padding_algorithm
+    axes = _windows(y.shape[2:], kernel, strides, paddings, algorithm, ceil_mode, adaptive)
+    total = partial(np.sum, dtype=np.float64)
+    if pooling_type == "max" or norm_type == np.inf:
+        y = _reduced(y, axes, partial(np.max, initial=_LOWEST))
+    elif pooling_type == "lp":
+        y = _reduced(y**norm_type, axes, total) ** (1 / norm_type)
+    elif exclusive or adaptive:
+        lengths = [[window.end - window.start for window in axis] for axis in axes]
+        y = _reduced(y, axes, total) / math.prod(np.ix_(*lengths))
+    elif count_overhang:
+        y = _reduced(y, axes, total) / math.prod(kernel)
+    else:
+        lengths = [[window.padded_length for window in axis] for axis in axes]
+        y = _reduced(y, axes, total) / math.prod(np.ix_(*lengths))
+    return from_channels_first(y, data_format).astype(x.dtype, copy=False)
+
+
+computes("pool2d", "pool3d", "lp_pool2d", keeps_lod="x")(pool)
+
+
+@computes("max_pool2d_with_index", "max_pool3d_with_index")
+def max_pool_with_index(
+    x: Array,
+    *,
+    kernel_size: Sequence[int] = (),
+    strides: Sequence[int] | None = None,
+    paddings: Sequence[int] | None = None,
+    global_pooling: bool = False,
+    adaptive: bool = False,
+    ceil_mode: bool = False,
+) -> tuple[Array, Array]:
+    sizes = x.shape[2:]
+    kernel, paddings = (sizes, None) if global_pooling else (kernel_size, paddings)
+    axes = _windows(sizes, kernel, strides, paddings, "EXPLICIT", ceil_mode, adaptive)
+    y = np.full([*x.shape[:2], *map(len, axes)], _LOWEST, x.dtype)
+    indices = np.full(y.shape, -1, np.int32)
+    planes = x.reshape(*x.shape[:2], math.prod(sizes))
+    for position in np.ndindex(y.shape[2:]):
+        spans = [range(axis[i].start, axis[i].end) for axis, i in zip(axes, position, strict=True)]
+        if all(spans):
+            members = np.ravel_multi_index(np.ix_(*spans), sizes).ravel()
+            y[(..., *position)] = planes[..., members].max(axis=-1)
+            indices[(..., *position)] = members[planes[..., members].argmax(axis=-1)]
+    return y, indices
+
+
+@computes("unpool", "unpool3d")
+def unpool(
+    x: Array,
+    indices: Array,
+    output_size: Sequence[int] = (),
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int] = (1,),
+    padding: Sequence[int] = (),  # unpool's name for it
+    paddings: Sequence[int] = (0,),
+    data_format: Literal["NCHW", "NCDHW"] = "NCHW",
+) -> Array:
+    if not any(output_size):
+        travel = (np.array(x.shape[2:]) - 1) * strides
+        output_size = (travel + ksize - 2 * np.array(padding or paddings)).tolist()
+    flat = (*x.shape[:2], math.prod(x.shape[2:]))
+    y = np.zeros([*x.shape[:2], math.prod(output_size)], x.dtype)
+    require(((indices >= 0) & (indices < y.shape[2])).all(), "an index lies outside the output")
+    np.put_along_axis(y, indices.reshape(flat), x.reshape(flat), axis=2)
+    return y.reshape(*x.shape[:2], *output_size)
+
+
+def _windows(
+    sizes: Sequence[int],
+    kernel: Sequence[int],
+    strides: Sequence[int] | None,
+    paddings: Sequence[int] | None,
+    algorithm: str,
+    ceil_mode: bool,
+    adaptive: bool,
+) -> list[list[_Window]]:
+    require(len(kernel) == len(sizes), f"the kernel size must have {len(sizes)} entries")
+    if adaptive:
+        return list(map(_adaptive, sizes, kernel))
+    strides = strides or [1] * len(sizes)
+    pads = padding_pairs(sizes, kernel, strides, paddings, algorithm)
+    return list(map(partial(_sliding, ceil_mode=ceil_mode), sizes, kernel, strides, pads))
+
+
+def _adaptive(size: int, count: int) -> list[_Window]:
+    edges = [(i * size // count, math.ceil((i + 1) * size / count)) for i in range(count)]
+    return [_Window(start, end, end - start) for start, end in edges]
+
+
+def _sliding(
+    size: int, kernel: int, stride: int, pads: tuple[int, int], ceil_mode: bool
+) -> list[_Window]:
+    slack = size + sum(pads) - kernel + (stride - 1 if ceil_mode else 0)
+    count = math.trunc(slack / stride) + 1
+    require(count >= 1, "the output size is below 1")
+    return [
+        _Window(max(start, 0), min(start + kernel, size), min(kernel, size + pads[0] - start))
+        for start in range(-pads[0], count * stride - pads[0], stride)
+    ]
+
+
+def _reduced(x: Array, axes: Sequence[Sequence[_Window]], reduce: Callable[..., Array]) -> Array:
+    for axis, windows in enumerate(axes, 2):
+        x = np.stack([reduce(window.of(x, axis), axis=axis) for window in windows], axis)
+    return x

@@ -1,0 +1,1 @@
+"""PaddleSlim's quantisers."""

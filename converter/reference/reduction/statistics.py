@@ -1,0 +1,68 @@
+"""Variances, sums that skip NaN, and extremes with their places."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from paddleops.converter.base.dtypes import FLOAT64, INT64, Array, DType, is_float
+from paddleops.converter.base.errors import require
+from paddleops.converter.reference import computes
+from paddleops.converter.reference.reduction.reductions import axes_of, widened
+
+
+@computes("var")
+def var(
+    x: Array,
+    *,
+    axis: Sequence[int] = (),
+    keepdim: bool = False,
+    unbiased: bool = True,
+    correction: float = 1,
+) -> Array:
+    return _variance(x, axis, keepdim, correction).astype(x.dtype)
+
+
+@computes("std")
+def std(
+    x: Array,
+    *,
+    axis: Sequence[int] = (),
+    keepdim: bool = False,
+    unbiased: bool = True,
+    correction: float = 1,
+) -> Array:
+    return np.asarray(np.sqrt(_variance(x, axis, keepdim, correction)), x.dtype)
+
+
+def _variance(x: Array, axis: Sequence[int], keepdim: bool, correction: float) -> Array:
+    axes = axes_of(x, axis)
+    count = np.prod([x.shape[each] for each in axes])
+    deviations = x - x.sum(axes, FLOAT64, keepdims=True) / count
+    return np.asarray(
+        np.square(deviations).sum(axes, keepdims=keepdim) / max(count - correction, 0)
+    )
+
+
+@computes("nansum")
+def nansum(
+    x: Array, axis: Sequence[int] = (), *, dtype: DType | None = None, keepdim: bool = False
+) -> Array:
+    dtype = dtype or (x.dtype if is_float(x.dtype) else INT64)
+    terms = np.where(np.isnan(x), 0, x).astype(dtype)
+    return np.asarray(widened(terms).sum(axes_of(x, axis), keepdims=keepdim)).astype(dtype)
+
+
+@computes("max_with_index")
+def max_with_index(
+    x: Array, dim: int, *, keepdim: bool = False, flatten: bool = False
+) -> tuple[Array, Array]:
+    require(not flatten, "flatten is not supported")
+    return x.max(dim, keepdims=keepdim), x.argmax(dim, keepdims=keepdim).astype(INT64)
+
+
+@computes("min_with_index")
+def min_with_index(
+    x: Array, dim: int, *, keepdim: bool = False, flatten: bool = False
+) -> tuple[Array, Array]:
+    require(not flatten, "flatten is not supported")
+    return x.min(dim, keepdims=keepdim), x.argmin(dim, keepdims=keepdim).astype(INT64)

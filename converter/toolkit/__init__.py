@@ -1,0 +1,71 @@
+"""An ONNX graph under construction, and all that a lowering uses to add to it."""
+
+from paddleops.converter.graph.emit import constant, emit, op, restated, vector
+from paddleops.converter.graph.value import Dim, Scalar, Value
+from paddleops.converter.toolkit.checks import checked, require_equal
+from paddleops.converter.toolkit.complex import Complex
+from paddleops.converter.toolkit.control.flow import branch, loop
+from paddleops.converter.toolkit.control.scan import sweep
+from paddleops.converter.toolkit.custom_nodes import custom_op
+from paddleops.converter.toolkit.ragged.buckets import Bucket, in_buckets
+from paddleops.converter.toolkit.ragged.segments import Segments
+from paddleops.converter.toolkit.shapes import (
+    arange,
+    as_rows,
+    axis_of,
+    broadcast_to,
+    cast,
+    filled,
+    maximum,
+    minimum,
+    move_axis,
+    numbers_of,
+    product,
+    reshape,
+    slice_axis,
+    split_axis,
+    squeeze,
+    transpose,
+    unsqueeze,
+)
+from paddleops.converter.toolkit.sizes import is_size
+from paddleops.converter.workarounds import ort_dtypes  # noqa: F401
+
+__all__ = [
+    "Bucket",
+    "Complex",
+    "Dim",
+    "Scalar",
+    "Segments",
+    "Value",
+    "arange",
+    "as_rows",
+    "axis_of",
+    "branch",
+    "broadcast_to",
+    "cast",
+    "checked",
+    "constant",
+    "custom_op",
+    "emit",
+    "filled",
+    "in_buckets",
+    "is_size",
+    "loop",
+    "maximum",
+    "minimum",
+    "move_axis",
+    "numbers_of",
+    "op",
+    "product",
+    "require_equal",
+    "reshape",
+    "restated",
+    "slice_axis",
+    "split_axis",
+    "squeeze",
+    "sweep",
+    "transpose",
+    "unsqueeze",
+    "vector",
+]

@@ -1,0 +1,82 @@
+"""Checks that the model makes while it runs, in any runtime."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from paddleops.converter.base.dtypes import FLOAT32, INT64
+from paddleops.converter.base.errors import RunError, require, with_op_type
+from paddleops.converter.graph.builder import FIRST_WITH_ALLOWZERO, current
+from paddleops.converter.graph.emit import constant, emit, op
+from paddleops.converter.graph.value import Dim, Value
+from paddleops.converter.toolkit.shapes import cast, reshape
+
+
+def checked(x: Value, failed: Any, message: str) -> Value:
+    """x, unless any element of `failed` is set: then the run stops with the message.
+
+    ONNX has no assertion, but an impossible Reshape is an ordinary error that quotes the node's
+    name, on CUDA too. Where the outcome is known now, the conversion is refused instead.
+    """
+    failed = constant(failed)
+    if failed.constant is not None:
+        if failed.constant.any():
+            raise RunError(message)
+        return x
+    if x.dims == ():  # ONNX Runtime 1.23 takes adding an empty shape for adding 0
+        return reshape(checked(reshape(x, [1]), failed, message), [])
+    zero = zero_unless(failed, message)
+    # The sum hides from every optimiser that this Reshape changes nothing.
+    # With `allowzero`, ONNX Runtime does not fuse it away with the next: see ort_fusions.py.
+    literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
+    (same,) = emit("Reshape", [x, _shape(x) + zero], literal, shapes=[x.dims], name="after a check")
+    return same.with_lod(x.lod)
+
+
+def zero_unless(failed: Value, message: str) -> Value:
+    if failed.dims != ():
+        failed = op.ReduceSum(cast(failed, FLOAT32), keepdims=0)  # far faster than in integers
+    length = cast(failed, INT64) + constant([1])
+    return emit("Reshape", [constant([0]), length], shapes=[[1]], name=naming_the_op(message))[0]
+
+
+def naming_the_op(message: str) -> str:
+    """A failed node's name is all that the runtime tells of it, so the name says whose it is."""
+    origin = current().origin
+    return with_op_type(origin.type, message) if origin else message
+
+
+def _shape(x: Value) -> Value:
+    (shape,) = emit("Shape", [x], name="for a check")
+    return shape
+
+
+def require_equal(x: Value, a: Dim, b: Dim, message: str) -> Value:
+    """x, once two sizes are known to be equal: at conversion if possible, else at run time."""
+    return x if a == b else checked(x, ~op.Equal(cast(a, INT64), b), message)
+
+
+def of_shape(x: Value, shape: Sequence[Dim], slot: str) -> Value:
+    """x, once it is known to have the shape that the op's other operands imply."""
+    sizes = ", ".join(str(size) if isinstance(size, int) else "?" for size in shape)
+    message = f"{slot} must have the shape [{sizes}] to fit the other inputs"
+    require(x.rank == len(shape), message)
+    for size, wanted in zip(x.shape, shape, strict=True):
+        x = require_equal(x, size, wanted, message)
+    return x
+
+
+def checked_offsets(offsets: Value, total: Dim, name: str) -> Value:
+    """Offsets that start at 0, never decrease, and end at `total`."""
+    first, last = op.Slice(offsets, [0], [1]), op.Slice(offsets, [-1], offsets.shape)
+    # One comparison does for all: 0 <= each <= the next <= total, first <= 0, total <= last,
+    # and there is at least one.
+    lesser = op.Concat([0], offsets, first, [total], [1], axis=0)
+    greater = op.Concat(offsets, [total], [0], last, offsets.shape, axis=0)
+    message = f"{name}: offsets must start at 0, never decrease and end at the number of rows"
+    if offsets.weight:
+        return checked(offsets, greater < lesser, message)
+    sound = offsets + zero_unless(greater < lesser, message)
+    # Its length is measured anew, so that nothing computed from it can fail before the check.
+    sound = current().value(sound.node, sound.index, INT64, [None])
+    current().last_offsets[sound] = total
+    return sound

@@ -1,0 +1,107 @@
+"""How a variable crosses the edge of a Loop or If: as the plain values that its type calls for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeAlias
+
+from paddleops.converter.base.dtypes import INT64, DType
+from paddleops.converter.base.errors import Error, require
+from paddleops.converter.graph.emit import Shape, constant
+from paddleops.converter.graph.value import Value
+from paddleops.converter.program.ir import Unassigned
+from paddleops.converter.toolkit.complex import Complex
+from paddleops.converter.toolkit.control.tensor_array import TensorArray
+from paddleops.converter.toolkit.control.tensor_type import TensorType
+from paddleops.converter.toolkit.shapes import filled
+
+
+@dataclass(frozen=True)
+class ArrayType:
+    element: TensorType | None
+
+
+@dataclass(frozen=True)
+class ComplexType:
+    part: TensorType  # true of the real part and of the imaginary one
+
+
+Type: TypeAlias = TensorType | ArrayType | ComplexType | Unassigned
+
+
+class NewValue(Protocol):
+    """Gives the next input of a body, or the next output of a node."""
+
+    def __call__(self, dtype: DType, dims: Shape | None, *, is_sequence: bool = False) -> Value: ...
+
+
+def type_of(variable: Any, name: str) -> Type:
+    match variable:
+        case Value():
+            return TensorType.of(variable).visible()
+        case TensorArray():
+            return ArrayType(variable.element and variable.element.visible())
+        case Complex():
+            return ComplexType(TensorType.of(variable.real.with_lod(())).visible())
+        case Unassigned():
+            return variable
+    raise Error(f"{name} is {variable}, which cannot be carried out of a branch or round a loop")
+
+
+def joined(first: Type, second: Type, name: str) -> Type:
+    """The type that includes both."""
+    if isinstance(first, TensorType) and isinstance(second, TensorType):
+        return first.joined(second, name)
+    if isinstance(first, ArrayType) and isinstance(second, ArrayType):
+        if first.element and second.element:
+            return ArrayType(first.element.joined(second.element, name))
+        return first if first.element else second
+    if isinstance(first, ComplexType) and isinstance(second, ComplexType):
+        return ComplexType(first.part.joined(second.part, name))
+    require(
+        Unassigned() in (first, second),
+        f"{name} is a real tensor, a complex one or a tensor array, depending on the path",
+    )
+    return second if isinstance(first, Unassigned) else first
+
+
+def packed(variable: Any, kind: Type) -> list[Value]:
+    if isinstance(kind, TensorType):
+        x = _stand_in(kind) if isinstance(variable, Unassigned) else variable
+        return [x, *(x.lod[level] for level, known in enumerate(kind.lod) if known is None)]
+    if isinstance(kind, ArrayType) and kind.element:
+        array = TensorArray() if isinstance(variable, Unassigned) else variable
+        return list(array.sequences_for(kind.element))
+    if isinstance(kind, ComplexType):
+        if isinstance(variable, Unassigned):
+            return [_stand_in(kind.part)] * 2
+        return [variable.real, variable.imag]
+    return []
+
+
+def unpacked(kind: Type, new: NewValue) -> Any:
+    """The reverse of `packed`."""
+    if isinstance(kind, TensorType):
+        x = new(kind.dtype, kind.dims, is_sequence=kind.is_sequence)
+        return x.with_lod([new(INT64, [None]) if known is None else known for known in kind.lod])
+    if isinstance(kind, Unassigned):
+        return kind
+    if isinstance(kind, ComplexType):
+        real = unpacked(kind.part, new)
+        return Complex(real, new(real.dtype, real.dims))
+    if kind.element is None:
+        return TensorArray()
+    dtypes = [kind.element.dtype, *[INT64] * kind.element.levels]
+    sequences = tuple(new(dtype, None, is_sequence=True) for dtype in dtypes)
+    return TensorArray(kind.element, sequences, known=None)
+
+
+def _stand_in(kind: TensorType) -> Value:
+    """ONNX wants a value on every path: zeros, and as few as the type allows."""
+    dims = [0] if kind.dims is None else [0 if dim is None else dim for dim in kind.dims]
+    x = filled(dims, 0, kind.dtype)
+    return replace(x, lod=tuple(_one_sequence(x, len(kind.lod))))
+
+
+def _one_sequence(x: Value, levels: int) -> Iterator[Value]:
+    for level in range(levels):
+        yield constant([0, x.shape[0] if level == levels - 1 else 1])

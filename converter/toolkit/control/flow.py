@@ -1,0 +1,193 @@
+"""ONNX's Loop and If, from Python functions.
+
+`loop` and `branch` take plain tensors. `repeat` and `choose` take a program's variables: tensors
+with their LoD, tensor arrays, and variables that are not yet assigned.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from paddleops.converter.base.dtypes import BOOL, INT64, DType
+from paddleops.converter.base.errors import RunError
+from paddleops.converter.graph.builder import current
+from paddleops.converter.graph.emit import Shape, constant
+from paddleops.converter.graph.value import Dim, Node, Scope, Subgraph, Value
+from paddleops.converter.program.ir import Unassigned
+from paddleops.converter.toolkit.checks import checked
+from paddleops.converter.toolkit.control.carried_types import (
+    NewValue,
+    Type,
+    joined,
+    packed,
+    type_of,
+    unpacked,
+)
+from paddleops.converter.toolkit.control.tensor_type import TensorType
+from paddleops.converter.toolkit.shapes import cast, reshape
+
+Side = Callable[[], Sequence[Any]]
+
+
+def loop(
+    body: Callable[..., Sequence[Value]],
+    state: Sequence[Value],
+    *,
+    trips: Dim | None = None,
+    proceed: Callable[..., Value] | None = None,
+) -> list[Value]:
+    """Repeat `state = body(step, *state)`, `trips` times at most, while `proceed(*state)`.
+
+    Results of the body beyond the state are stacked over the steps, and follow the final state.
+    A size is kept only if the body keeps it. LoD is not carried.
+    """
+
+    def turn(step: Value, *carried: Value) -> list[Any]:
+        results = _without_lod(body(step, *carried))
+        return [proceed(*results[: len(state)]) if proceed else None, *results]
+
+    return repeat(turn, _without_lod(state), proceed(*state) if proceed else True, trips=trips)
+
+
+def branch(
+    condition: Value | bool,
+    then: Callable[[], Sequence[Value]],
+    otherwise: Callable[[], Sequence[Value]],
+) -> list[Value]:
+    """The results of one of two functions; the other does not run. LoD is not carried."""
+    return choose(condition, lambda: _without_lod(then()), lambda: _without_lod(otherwise()))
+
+
+def repeat(
+    body: Callable[..., Sequence[Any]],
+    state: Sequence[Any],
+    condition: Any = True,
+    *,
+    trips: Dim | None = None,
+    names: Sequence[str] = (),
+) -> list[Any]:
+    """While the condition holds, `condition, *state = body(step, *state)`.
+
+    The body may give None to leave the condition alone. Its further results are stacked.
+    """
+    go = as_condition(condition)
+    names = names or ["a loop's variable"] * len(state)
+    kinds = list(map(type_of, state, names))
+    while True:
+        scope, inputs, again, results = _traced(body, kinds)
+        updated = list(map(type_of, results, names))
+        wider = list(map(joined, kinds, updated, names))
+        if wider == kinds:
+            break
+        kinds = wider
+
+    stacked = results[len(state) :]
+    outputs = (*_all_packed(results, kinds), *stacked)
+    limit = None if trips is None else cast(trips, INT64)
+    node = current().node(
+        "Loop",
+        [limit, go, *_all_packed(state, kinds)],
+        {"body": Subgraph(scope, inputs, (again, *outputs))},
+        output_count=len(outputs),
+    )
+    if trips is None and go.constant is not None and go.constant:
+        kinds = list(map(_after_a_step, kinds, updated))
+    new = _outputs_of(node)
+    return [unpacked(kind, new) for kind in [*kinds, *map(_stack_of, stacked)]]
+
+
+def _traced(
+    body: Callable[..., Sequence[Any]], kinds: Sequence[Type]
+) -> tuple[Scope, tuple[Value, ...], Value, list[Any]]:
+    graph, inputs = current(), []
+
+    def new(dtype: DType, dims: Shape | None, *, is_sequence: bool = False) -> Value:
+        inputs.append(graph.input(dtype, dims, is_sequence=is_sequence))
+        return inputs[-1]
+
+    with graph.nested_scope() as scope:
+        step, go = new(INT64, []), new(BOOL, [])
+        again, *results = body(step, *[unpacked(kind, new) for kind in kinds])
+        return scope, tuple(inputs), go if again is None else as_condition(again), results
+
+
+def _after_a_step(carried: Type, updated: Type) -> Type:
+    """A loop that is sure to run gives the body's sizes, whatever it starts from."""
+    if isinstance(carried, TensorType) and isinstance(updated, TensorType):
+        return replace(carried, dims=updated.dims)
+    return carried
+
+
+def _stack_of(x: Value) -> TensorType:
+    # With no step taken, ONNX Runtime gives 0 for each size of a stack that is not a constant.
+    sizes = [dim if isinstance(dim, int) else None for dim in x.dims or ()]
+    return TensorType(x.dtype, None if x.dims is None else (None, *sizes))
+
+
+def choose(condition: Any, then: Side, otherwise: Side, *, names: Sequence[str] = ()) -> list[Any]:
+    """The results of one of two functions. One that is sure to fail does so only if it runs."""
+    test = as_condition(condition)
+    if test.constant is not None:
+        return list(then() if test.constant else otherwise())
+    (first_scope, first), (second_scope, second) = _attempted(then), _attempted(otherwise)
+    if isinstance(first, RunError):
+        if isinstance(second, RunError):
+            raise first
+        test, first = unless(test, test, first), [Unassigned()] * len(second)
+    if isinstance(second, RunError):
+        test, second = unless(test, ~test, second), [Unassigned()] * len(first)
+
+    names = names or ["a branch's result"] * len(first)
+    kinds = [
+        Unassigned() if _is_same(a, b) else joined(type_of(a, name), type_of(b, name), name)
+        for a, b, name in zip(first, second, names, strict=True)
+    ]
+    sides = {
+        "then_branch": Subgraph(first_scope, (), _all_packed(first, kinds)),
+        "else_branch": Subgraph(second_scope, (), _all_packed(second, kinds)),
+    }
+    node = current().node("If", [test], sides, output_count=len(sides["then_branch"].outputs))
+    new = _outputs_of(node)
+    return [
+        a if isinstance(kind, Unassigned) else unpacked(kind, new)
+        for a, kind in zip(first, kinds, strict=True)
+    ]
+
+
+def _attempted(side: Side) -> tuple[Scope, Sequence[Any] | RunError]:
+    with current().nested_scope() as scope:
+        try:
+            return scope, side()
+        except RunError as error:
+            return scope, error
+
+
+def unless(condition: Value, failed: Value, error: RunError) -> Value:
+    """The condition, unless `failed` is set: then the run stops with the error."""
+    return checked(condition, failed, error.in_model)
+
+
+def _is_same(a: Any, b: Any) -> bool:
+    return a is b or (isinstance(a, Value) and a == b and a.lod == b.lod)
+
+
+def as_condition(given: Any) -> Value:
+    return reshape(cast(constant(given), BOOL), [])
+
+
+def _without_lod(values: Sequence[Value]) -> list[Value]:
+    return [value.with_lod(()) for value in values]
+
+
+def _all_packed(variables: Sequence[Any], kinds: Sequence[Type]) -> tuple[Value, ...]:
+    return tuple(value for values in map(packed, variables, kinds) for value in values)
+
+
+def _outputs_of(node: Node) -> NewValue:
+    indices = count()
+
+    def new(dtype: DType, dims: Shape | None, *, is_sequence: bool = False) -> Value:
+        return current().value(node, next(indices), dtype, dims, is_sequence=is_sequence)
+
+    return new

@@ -1,0 +1,129 @@
+"""Checks on indices that come from the data.
+
+CUDA's Gather gives 0 for a bad index and its scatters skip one, so the model must check them.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from paddleops.converter.base.dtypes import FLOAT32, INT32, INT64
+from paddleops.converter.base.errors import require
+from paddleops.converter.graph.builder import current
+from paddleops.converter.graph.emit import as_dim
+from paddleops.converter.toolkit import Dim, Value, cast, checked, constant, emit, op, reshape
+from paddleops.converter.toolkit.checks import naming_the_op
+
+# Each element of the result of these is an element of the first input.
+_MOVES = (
+    "Cast",
+    "Expand",
+    "Gather",
+    "Reshape",
+    "Slice",
+    "Squeeze",
+    "Tile",
+    "Transpose",
+    "Unsqueeze",
+)
+
+
+def require_indices(index: Value) -> None:
+    require(index.dtype in (INT32, INT64), f"indices must be int32 or int64, not {index.dtype}")
+
+
+def gathered(
+    op_type: str, x: Value, index: Value, axis: int, message: str, *, negative: bool = False
+) -> Value:
+    """A Gather or GatherElements that stops with the message at an index out of range."""
+    size = x.shape[axis]
+    shapes = [index.shape if op_type == "GatherElements" else None]
+    if not current().portable or index.weight or is_below(index, size):
+        index = in_range(index, size, message, negative=negative)
+        return emit(op_type, [x, index], {"axis": axis}, shapes=shapes)[0]
+    # OpenCV 4 cannot run the check. So the node itself fails, and its name gives the cause.
+    if not negative:
+        index = op.Where(index < 0, cast(size, index.dtype), index)
+    return emit(op_type, [x, index], {"axis": axis}, shapes=shapes, name=naming_the_op(message))[0]
+
+
+def along_axis(index: Value, size: Dim, negative: bool) -> Value:
+    """The index, once it is known to lie on an axis. If `negative`, it may count from the end."""
+    return in_range(index, size, range_message(negative), negative=negative)
+
+
+def range_message(negative: bool) -> str:
+    return "an index is out of range" if negative else "an index is negative or out of range"
+
+
+def in_range(index: Value, size: Dim, message: str, *, negative: bool = False) -> Value:
+    """The index, once each element is known to be below `size`, and not below 0 or `-size`."""
+    if 0 in index.shape or is_below(index, size):
+        return index
+    if (numbers := index.constant) is not None:
+        lowest, highest = int(numbers.min()), int(numbers.max())
+        if lowest < 0 and not negative:
+            return checked(index, True, message)
+        return guarded(index, size <= max(highest, -lowest - 1), message)
+    end = cast(size, index.dtype)
+    strays = index - op.Clip(index, -end if negative else 0, end - 1)
+    return _unless_counted(index, op.ReduceSum(op.Abs(strays), keepdims=0), message)
+
+
+def guarded(index: Value, failed: Any, message: str) -> Value:
+    """`checked` for integers, after which a runtime still knows their shape."""
+    failed = constant(failed)
+    if failed.weight:
+        return checked(index, failed, message)
+    count = op.ReduceSum(cast(failed, FLOAT32), keepdims=0) if failed.rank else failed
+    return _unless_counted(index, cast(count, INT64), message)
+
+
+def _unless_counted(index: Value, count: Value, message: str) -> Value:
+    """The index, unless the count is above 0: then the run stops with the message.
+
+    It takes two nodes, since every embedding has one. A vector has no axis but 0, and CUDA checks
+    that on the host. Other runtimes want a constant axis, so a portable file has a Gather there.
+    """
+    op_type = "Gather" if current().portable else "CumSum"
+    (zero,) = emit(op_type, [constant([0], index.dtype), count], name=naming_the_op(message))
+    return op.Add(index, zero if index.rank else reshape(zero, []), shape=index.shape)
+
+
+def is_below(index: Value, size: Dim) -> bool:
+    """Whether the way that it was computed keeps the index from 0 to `size - 1`."""
+    end = _end_of(index)
+    return end == size or (isinstance(end, int) and isinstance(size, int) and end <= size)
+
+
+def _end_of(index: Value) -> Dim | None:
+    while index.node.op_type in _MOVES and index.dtype in (INT32, INT64):
+        index = index.node.operands[0]
+    node = index.node
+    if _is_arange(index):
+        return as_dim(node.operands[1])
+    if node.op_type in ("ArgMax", "ArgMin") or (node.op_type, index.index) == ("TopK", 1):
+        axis = node.attributes.get("axis", -1 if node.op_type == "TopK" else 0)
+        dims = node.operands[0].dims
+        return dims[axis] if dims else None
+    if node.op_type == "NonZero":
+        dims = node.operands[0].dims
+        return dims[0] if dims and len(dims) == 1 else None
+    return None
+
+
+def _is_arange(index: Value) -> bool:
+    if index.node.op_type != "Range" or index.dtype != INT64:
+        return False
+    start, _, step = map(as_dim, index.node.operands)
+    return (start, step) == (0, 1)
+
+
+def is_distinct(index: Value, axis: int) -> bool:
+    """Whether no two indices along the axis can name the same place."""
+    if index.shape[axis] in (0, 1) or _is_arange(index):
+        return True
+    numbers = index.constant
+    if numbers is None or (numbers < 0).any():
+        return False
+    return bool(np.diff(np.sort(numbers, axis), axis=axis).all())

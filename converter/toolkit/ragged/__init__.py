@@ -1,0 +1,1 @@
+"""Rows that offsets cut into sequences."""

@@ -1,0 +1,1 @@
+"""Running the source in the user's Paddle."""

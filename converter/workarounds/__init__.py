@@ -1,0 +1,1 @@
+"""Ways round the faults and gaps of one runtime."""

@@ -1,0 +1,47 @@
+"""Every table in `cases/`: ONNX Runtime against the reference, and hand-worked values."""
+
+import onnxruntime
+import pytest
+
+import paddleops
+from paddleops.converter.fluid import spelling_table
+from paddleops.converter.ops import Lowering
+from paddleops.converter.ops._complex_overloads import OVERLOADS
+from paddleops.converter.program.ir import walk
+from paddleops.converter.reference import Evaluation, evaluate
+from paddleops.converter.reference._complex_support import TAKE_COMPLEX
+from support.harness import array, canonical, check, table_cases
+
+CASES = table_cases()
+HAS_CUDA = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name):
+    check(CASES[name])
+
+
+def test_every_lowering_has_a_reference():
+    assert sorted(Lowering.registry.definitions) == sorted(Evaluation.registry.definitions)
+
+
+def test_every_op_and_spelling_has_a_case():
+    ops = [
+        op for case in CASES.values() if not case.refused for op in walk(case.program(False).ops)
+    ]
+    assert set(Lowering.registry.definitions) - {op.type for op in ops} == set()
+    assert set(spelling_table()) - {op.origin.type for op in ops} == set()
+
+
+@pytest.mark.skipif(not HAS_CUDA, reason="needs a GPU and onnxruntime-gpu")
+def test_every_case_on_cuda(subtests):
+    for name, case in CASES.items():
+        with subtests.test(name):
+            check(case, "cuda")
+
+
+def test_the_reference_takes_complex_numbers_where_the_lowering_does():
+    assert set(OVERLOADS) <= TAKE_COMPLEX
+    power = canonical("elementwise_pow", *[array([1j], "complex64")] * 2)
+    with pytest.raises(paddleops.Error, match="not supported for complex numbers"):
+        evaluate(power.program(False), power.feeds)

@@ -1,0 +1,39 @@
+"""The one check of the tests in `rewrites/`."""
+
+import numpy as np
+import onnx
+
+from paddleops.converter.graph.builder import Graph
+from paddleops.converter.graph.serialization import serialize
+from paddleops.converter.graph.traced import Traced
+from paddleops.converter.passes.optimize import rewritten
+from support.harness import assert_close, run, session
+
+
+def rewritten_model(function, *arrays, dynamic=(0,)):
+    """The rewritten model of a function of Values, once it has given the plain model's results."""
+    feeds = {f"in{i}": array for i, array in enumerate(arrays)}
+    with Graph().building() as graph:
+        inputs = {
+            name: graph.input(x.dtype, [None if i in dynamic else n for i, n in enumerate(x.shape)])
+            for name, x in feeds.items()
+        }
+        results = function(*inputs.values())
+    results = results if isinstance(results, tuple) else (results,)
+    traced = Traced(graph, inputs, {f"out{i}": y for i, y in enumerate(results)}, {})
+    plain, model = serialize(traced).whole(), serialize(rewritten(traced)).whole()
+    onnx.checker.check_model(model, full_check=True)
+    wanted = run(session(plain), feeds)
+    for name, got in run(session(model), feeds).items():
+        assert_close(got, wanted[name], name)
+    return model
+
+
+def rewritten_ops(function, *arrays, dynamic=(0,)):
+    model = rewritten_model(function, *arrays, dynamic=dynamic)
+    return " ".join(node.op_type for node in model.graph.node)
+
+
+def terms(*shape, seed=0):
+    """Constants that are neither neutral nor near 0."""
+    return np.random.default_rng(seed).uniform(0.5, 1.5, shape).astype(np.float32)
