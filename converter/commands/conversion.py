@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from paddleops.converter.commands.options import Options
 from paddleops.converter.editing import Edits, edited
 from paddleops.converter.export import writing
 from paddleops.converter.export.build import OpsetTooLow, build
+from paddleops.converter.export.targets import target_for
 from paddleops.converter.graph.serialization import Model
 from paddleops.converter.loading import load
 from paddleops.converter.passes.opsets import OPSETS
@@ -73,13 +73,12 @@ def _with_output_names(saved: Program, options: Options) -> Edits:
 
 
 def _built(program: Program, options: Options) -> Model:
-    build_at = partial(
-        build,
-        program,
-        portable=options.portable,
-        fp16=options.fp16,
-        optimize=options.optimize,
-    )
+    def build_at(opset: int) -> Model:
+        target = target_for(
+            opset=opset, portable=options.portable, fp16=options.fp16, optimize=options.optimize
+        )
+        return build(program, target)
+
     if not options.opset_is_floor:
         return build_at(opset=options.opset)
     opset = max(options.opset, OPSETS[0])

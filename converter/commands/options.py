@@ -6,7 +6,7 @@ from pathlib import Path
 
 from paddleops.converter.base.aliases import Params, Plugins
 from paddleops.converter.editing import Edits
-from paddleops.converter.graph.builder import OPSET
+from paddleops.converter.graph.target import OPSET
 
 
 @dataclass(frozen=True)

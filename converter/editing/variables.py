@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from paddleops.converter.base.errors import Error
 from paddleops.converter.export.build import Inputs
+from paddleops.converter.export.targets import ONNX_RUNTIME
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.ops import Lowering
 from paddleops.converter.program.ir import Feed, Program, Var
@@ -20,7 +21,7 @@ def latest_variables(program: Program) -> dict[str, Var]:
 
 def inferred_types(program: Program) -> dict[Var, Feed]:
     """The type of each tensor that supported ops compute from the feeds."""
-    with Graph().building() as graph:
+    with Graph(ONNX_RUNTIME).building() as graph:
         lowering = Lowering(Inputs(graph, program).values)
         for op in program.ops:
             with suppress(Error):

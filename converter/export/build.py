@@ -1,27 +1,24 @@
 """From a Program to an ONNX model."""
 
 import json
+from dataclasses import replace
 
 from paddleops.converter.base.dtypes import INT64
-from paddleops.converter.base.errors import Error, located, require
+from paddleops.converter.base.errors import Error, located
 from paddleops.converter.base.limits import Budget
 from paddleops.converter.base.metadata_keys import LOD_LEVELS
 from paddleops.converter.export.exact_forms import with_exact_forms
-from paddleops.converter.graph.builder import OPSET, Graph
+from paddleops.converter.export.targets import ONNX_RUNTIME
+from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import Model, serialize
+from paddleops.converter.graph.target import OPSET, Target
 from paddleops.converter.graph.traced import Traced, reachable
 from paddleops.converter.ops import Lowering
-from paddleops.converter.passes.fp16 import halved
-from paddleops.converter.passes.int8.signed_products import with_float_products
-from paddleops.converter.passes.int8.zero_points import with_own_zero_points
-from paddleops.converter.passes.opsets import OPSETS, adapted
-from paddleops.converter.passes.optimize import rewritten
 from paddleops.converter.program.ir import Feed, Program, Var, lod_name, walk
 from paddleops.converter.program.tensor_names import labels_of
 from paddleops.converter.support import require_support
 from paddleops.converter.toolkit import Value
 from paddleops.converter.toolkit.checks import checked_offsets
-from paddleops.converter.workarounds.ort_crashes import with_empty_checks
 
 
 class OpsetTooLow(Error):
@@ -30,41 +27,45 @@ class OpsetTooLow(Error):
         self.lowest = lowest
 
 
-def build(
-    program: Program,
-    *,
-    opset: int = OPSET,
-    portable: bool = False,
-    fp16: bool = False,
-    optimize: bool = True,
-) -> Model:
-    require(opset in OPSETS, f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, not {opset!r}")
+def build(program: Program, target: Target = ONNX_RUNTIME) -> Model:
     require_support(program, Lowering.registry)
     try:
-        return _build(program, opset, portable, fp16, optimize)
+        return _build(program, target)
     except Error as error:
-        if opset >= OPSET:
+        if target.opset >= OPSET:
             raise
-        _build(program, OPSET, portable)  # if this fails too, the opset was not the cause
-        lowest = next(n for n in range(opset + 1, OPSET + 1) if _builds(program, n, portable))
+        _build(program, replace(target, opset=OPSET))  # if this fails, the opset was not the cause
+        higher = range(target.opset + 1, OPSET)
+        lowest = next((n for n in higher if _builds(program, replace(target, opset=n))), OPSET)
         advice = f"The lowest opset that works for this model is {lowest}: use --opset {lowest}."
         raise OpsetTooLow(f"{error}\n{advice}", lowest) from error
 
 
-def _builds(program: Program, opset: int, portable: bool) -> bool:
+def _builds(program: Program, target: Target) -> bool:
     try:
-        _build(program, opset, portable)
+        _build(program, target)
     except Error:
         return False
     return True
 
 
-def _build(
-    program: Program, opset: int, portable: bool, fp16: bool = False, optimize: bool = True
-) -> Model:
+def _build(program: Program, target: Target) -> Model:
+    traced = lower(program, target)
+    for run_pass in target.passes.values():
+        traced = run_pass(traced)
+    model = serialize(traced)
+    with located(program.source):
+        traced.graph.budget.check_constants(sum(weight.nbytes for weight in model.weights.values()))
+    if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
+        model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))
+    return model
+
+
+def lower(program: Program, target: Target) -> Traced:
+    """The program's graph, before any pass."""
     weight_bytes = sum(weight.nbytes for weight in program.weights.values())
     budget = Budget.of(sum(1 for _ in walk(program.ops)), weight_bytes)
-    with Graph(opset, portable, budget=budget).building() as graph:
+    with Graph(target, budget=budget).building() as graph:
         inputs = Inputs(graph, program)
         lowering = Lowering(inputs.values)
         lowering.run(with_exact_forms(program).ops)
@@ -72,17 +73,7 @@ def _build(
     needed = set(reachable(outputs.values()))
     offsets = {name: value for name, value in inputs.offsets.items() if value.node in needed}
     labels = {name: _tensor(lowering.values.get(var)) for var, name in labels_of(program).items()}
-    traced = Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names, labels)
-    traced = rewritten(traced) if optimize else traced
-    traced = with_empty_checks(traced)
-    traced = halved(traced) if fp16 else traced
-    traced = with_own_zero_points(with_float_products(traced)) if portable else traced
-    model = serialize(adapted(traced))
-    with located(program.source):
-        budget.check_constants(sum(weight.nbytes for weight in model.weights.values()))
-    if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
-        model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))
-    return model
+    return Traced(graph, inputs.tensors | offsets, outputs, inputs.dim_names, labels)
 
 
 def _tensor(value: object) -> Value | None:

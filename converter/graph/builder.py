@@ -13,10 +13,10 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import INT64, Array, DType
 from paddleops.converter.base.limits import NODES_PER_OP, Budget, require_at_most
+from paddleops.converter.graph.target import Target
 from paddleops.converter.graph.value import CONSTANT, INPUT, Dim, Node, Scope, Subgraph, Value
 from paddleops.converter.program.ir import Origin, Weight
 
-OPSET = 18
 FIRST_WITH_ALLOWZERO = 14
 # Constants of up to this many elements are held in memory, shared, and shown to shape inference.
 SMALL = 64
@@ -26,8 +26,7 @@ _CURRENT: ContextVar["Graph"] = ContextVar("graph")
 
 @dataclass(eq=False)
 class Graph:
-    opset: int = OPSET
-    portable: bool = False
+    target: Target
     functions: dict[str, Subgraph] = field(default_factory=dict)
     origin: Origin | None = None  # of the nodes that are now being added
     budget: Budget = field(default_factory=Budget)
@@ -41,6 +40,10 @@ class Graph:
         self._serials = itertools.count()
         self._node_counts: Counter[Origin] = Counter()
         self._small_constants: dict[Any, Value] = {}
+
+    @property
+    def opset(self) -> int:
+        return self.target.opset
 
     @contextmanager
     def building(self) -> Iterator["Graph"]:

@@ -12,8 +12,9 @@ from onnx import helper
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT64, DType, is_integer
 from paddleops.converter.graph import simplify
-from paddleops.converter.graph.builder import OPSET, current
+from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.inference import Inferred, infer, schema_of
+from paddleops.converter.graph.target import OPSET
 from paddleops.converter.graph.value import Dim, Value
 
 Shape: TypeAlias = Sequence[Dim | None]

@@ -35,12 +35,12 @@ def replayed(traced: Traced, rule: Rule) -> Traced:
     """
     old = traced.graph
     whole = Subgraph(old.main, tuple(traced.inputs.values()), tuple(traced.outputs.values()))
-    with Graph(old.opset, old.portable, budget=old.budget).building() as graph:
+    with Graph(old.target, budget=old.budget).building() as graph:
         replay = _Replay(graph, whole, rule)
         new = replay.block(whole)
     for name in old.functions.keys() & {node.op_type for node in reachable(new.outputs)}:
         body = old.functions[name]
-        with Graph(old.opset).building() as inner:
+        with Graph(old.target).building() as inner:
             graph.functions[name] = _Replay(inner, body, rule).block(body)
     return Traced(
         graph,

@@ -14,9 +14,6 @@ from paddleops.converter.graph.inference import Inferred
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.program.ir import Weight
 
-# The most elements that folding may make of smaller inputs. Compilers want more of it folded.
-_GROWTH = 1 << 14
-_PORTABLE_GROWTH = 1 << 22
 # A large constant is computed anew at each read, so `x + x` over and over doubles the work.
 _MOST_STEPS = 200
 # Past that, a result of up to this many elements is computed once, and held.
@@ -58,7 +55,7 @@ def folded(
 def _may_grow_to(size: int, dtype: DType) -> bool:
     graph = current()
     total = graph.grown_bytes + size * dtype.itemsize
-    if size > (_PORTABLE_GROWTH if graph.portable else _GROWTH) or total > FOLDED_GROWTH_BYTES:
+    if size > graph.target.largest_fold or total > FOLDED_GROWTH_BYTES:
         return False
     graph.grown_bytes = total
     return True

@@ -12,11 +12,12 @@ import numpy as np
 from onnx import TensorProto
 
 from paddleops.converter.base.dtypes import FLOAT32
-from paddleops.converter.graph.builder import OPSET, SMALL, current
+from paddleops.converter.graph.builder import SMALL, current
 from paddleops.converter.graph.emit import emit, op
 from paddleops.converter.graph.inference import schema_of
 from paddleops.converter.graph.op_sets import PRODUCTS
 from paddleops.converter.graph.replay import Step, replayed
+from paddleops.converter.graph.target import OPSET
 from paddleops.converter.graph.traced import Traced, reachable
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.program.ir import Weight

@@ -103,7 +103,10 @@ def _results(
     kind: PluginNode, operands: Sequence[Value], types: Sequence[tuple[DType, Shape]]
 ) -> list[Value]:
     graph = current()
-    require(not graph.portable, "--portable needs a lowering, and its plugin has only NumPy for it")
+    require(
+        graph.target.custom_nodes,
+        "--portable needs a lowering, and its plugin has only NumPy for it",
+    )
     node = _node(kind.domain, kind.op_type, operands, {}, len(types) + 1)
     status = graph.value(node, len(types), INT64, [])
     message = f"the plugin's op {kind.op_type} failed: see the log of `paddleops`"

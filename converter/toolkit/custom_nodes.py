@@ -19,7 +19,7 @@ def custom_op(
 ) -> list[Value]:
     """The results of the named node, whose standard form is `body`; one shape for each result.
 
-    A portable graph gets the body itself.
+    A target without custom nodes gets the body itself.
     """
     graph, signature = current(), SIGNATURES[name]
     require(
@@ -34,13 +34,13 @@ def custom_op(
                 given.dtype == wanted, f"{slot} must have the dtype {wanted}, not {given.dtype}"
             )
         operands.append(constant(given, wanted))
-    if graph.portable:
+    if not graph.target.custom_nodes:
         inlined = (result.with_lod(()) for result in _as_tuple(body(*operands)))
         return list(map(restated, inlined, shapes))
 
     node_name = signature.node_name(name, dtype)
     if node_name not in graph.functions:
-        graph.functions[node_name] = _traced(body, signature, dtype, graph.opset)
+        graph.functions[node_name] = _traced(body, signature, dtype)
     node = graph.node(node_name, operands, {}, output_count=len(shapes) + 1, domain=DOMAIN)
     status = graph.value(node, len(shapes), INT64, [])
     message = f"the custom op {node_name} failed: see the log of `paddleops`"
@@ -52,8 +52,8 @@ def custom_op(
     return results
 
 
-def _traced(body: FunctionBody, signature: Signature, dtype: DType, opset: int) -> Subgraph:
-    with Graph(opset, origin=current().origin).building() as graph:
+def _traced(body: FunctionBody, signature: Signature, dtype: DType) -> Subgraph:
+    with Graph(current().target, origin=current().origin).building() as graph:
         ports = signature.inputs.values()
         inputs = tuple(graph.input(port.dtype_for(dtype), [None] * port.rank) for port in ports)
         return Subgraph(graph.main, inputs, (*_as_tuple(body(*inputs)), constant(0)))

@@ -38,10 +38,10 @@ def gathered(
     """A Gather or GatherElements that stops with the message at an index out of range."""
     size = x.shape[axis]
     shapes = [index.shape if op_type == "GatherElements" else None]
-    if not current().portable or index.weight or is_below(index, size):
+    if current().target.index_checks or index.weight or is_below(index, size):
         index = in_range(index, size, message, negative=negative)
         return emit(op_type, [x, index], {"axis": axis}, shapes=shapes)[0]
-    # OpenCV 4 cannot run the check. So the node itself fails, and its name gives the cause.
+    # The node itself fails, and its name gives the cause.
     if not negative:
         index = op.Where(index < 0, cast(size, index.dtype), index)
     return emit(op_type, [x, index], {"axis": axis}, shapes=shapes, name=naming_the_op(message))[0]
@@ -83,9 +83,9 @@ def _unless_counted(index: Value, count: Value, message: str) -> Value:
     """The index, unless the count is above 0: then the run stops with the message.
 
     It takes two nodes, since every embedding has one. A vector has no axis but 0, and CUDA checks
-    that on the host. Other runtimes want a constant axis, so a portable file has a Gather there.
+    that on the host. Where the axis must be a constant, a Gather fails in its place.
     """
-    op_type = "Gather" if current().portable else "CumSum"
+    op_type = "CumSum" if current().target.computed_parameters else "Gather"
     (zero,) = emit(op_type, [constant([0], index.dtype), count], name=naming_the_op(message))
     return op.Add(index, zero if index.rank else reshape(zero, []), shape=index.shape)
 

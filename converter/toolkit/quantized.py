@@ -86,7 +86,7 @@ def _unsigned(x: Value) -> Value:
     A portable file keeps int8, which is all that TensorRT takes: see `signed_products`.
     """
     integers, step, _ = x.node.operands
-    if current().portable or integers.dtype == np.uint8:
+    if not current().target.uint8 or integers.dtype == np.uint8:
         return x
     middle = np.uint8(128)
     if integers.weight:

@@ -16,9 +16,8 @@ def ascending_order(keys: Value) -> Value:
 
 def stable_order(ids: Value) -> Value:
     """The indices that sort small integers, of which equal ones keep their order."""
-    # ONNX promises that of TopK. OpenVINO does not keep to it, so leave it no ties.
     count = ids.shape[0]
-    return ascending_order(ids * count + arange(count) if current().portable else ids)
+    return ascending_order(ids if current().target.stable_top_k else ids * count + arange(count))
 
 
 def backwards(x: Value) -> Value:

@@ -15,7 +15,7 @@ def _without_idle_taps(
 ) -> Sequence[Value] | None:
     """On an axis of size 1, a centred kernel meets only padding beside its middle tap."""
     x, weight, *bias = inputs
-    if not current().portable or not weight.weight or x.dims is None or "pads" not in attributes:
+    if current().target.uint8 or not weight.weight or x.dims is None or "pads" not in attributes:
         return None
     spatial, pads = x.rank - 2, list(attributes["pads"])
     for axis, dilation in enumerate(attributes.get("dilations", [1] * spatial)):

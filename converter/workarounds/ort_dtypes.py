@@ -11,9 +11,9 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, is_float
 from paddleops.converter.base.errors import Error
-from paddleops.converter.graph.builder import OPSET
 from paddleops.converter.graph.emit import emit, stands_in_for
 from paddleops.converter.graph.inference import schema_of
+from paddleops.converter.graph.target import OPSET
 from paddleops.converter.graph.value import Value
 from paddleops.converter.toolkit import (
     elementary,  # noqa: F401

@@ -25,7 +25,7 @@ def _top_of_no_rows(
     if isinstance(rows, int):
         return None if rows else [filled(shape, 0, dtype) for dtype in (x.dtype, INT64)]
     graph = current()
-    if graph.portable:  # other runtimes need a constant k
+    if not graph.target.computed_parameters:
         return _top_with_a_spare_row(x, k, attributes, shape)
     node = graph.node(op_type, [x, op.Mul(k, minimum(rows, 1))], attributes, output_count=2)
     return [

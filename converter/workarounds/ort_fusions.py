@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from paddleops.converter.base.dtypes import FLOAT64
-from paddleops.converter.graph.builder import FIRST_WITH_ALLOWZERO, OPSET, current
+from paddleops.converter.graph.builder import FIRST_WITH_ALLOWZERO, current
 from paddleops.converter.graph.emit import emit, op, stands_in_for
 from paddleops.converter.graph.inference import infer, schema_of
+from paddleops.converter.graph.target import OPSET
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.toolkit.shapes import reshape, squeeze, unsqueeze
 

@@ -6,6 +6,7 @@ import pytest
 
 import paddleops
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, INT64
+from paddleops.converter.export.targets import ONNX_RUNTIME
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.folding import FOLDS
 from paddleops.converter.graph.serialization import serialize
@@ -53,7 +54,7 @@ FOLDED = [
 
 def built(function, *inputs):
     """The model of a function of Values, each input given as (dtype, shape)."""
-    with Graph().building() as graph:
+    with Graph(ONNX_RUNTIME).building() as graph:
         values = {f"in{i}": graph.input(dtype, shape) for i, (dtype, shape) in enumerate(inputs)}
         result = function(*values.values())
     model = serialize(Traced(graph, values, {"out": result}, {})).whole()
@@ -93,7 +94,7 @@ def test_folding_does_not_grow_the_file():
 def test_a_large_weight_is_read_only_when_it_is_written():
     reads = []
     weight = Weight(FLOAT32, (100,), lambda: reads.append(1) or np.ones(100, np.float32))
-    with Graph().building() as graph:
+    with Graph(ONNX_RUNTIME).building() as graph:
         doubled = graph.weight(weight) * 2
     assert not reads
     assert doubled.constant.tolist() == [2] * 100

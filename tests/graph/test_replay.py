@@ -6,6 +6,7 @@ import pytest
 import paddleops
 from paddleops.converter.base.dtypes import FLOAT32
 from paddleops.converter.base.errors import require
+from paddleops.converter.export.targets import ONNX_RUNTIME
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.replay import replayed
 from paddleops.converter.graph.serialization import serialize
@@ -17,7 +18,7 @@ from support.harness import run, session
 
 @pytest.fixture
 def traced():
-    with Graph(origin=Origin("op 3", "abs")).building() as graph:
+    with Graph(ONNX_RUNTIME, origin=Origin("op 3", "abs")).building() as graph:
         x = graph.input(FLOAT32, [None, 2])
         magnitude = op.Abs(x)
         (y,) = loop(lambda step, total: [total + op.Abs(x + x)], [magnitude], trips=x.shape[0])

@@ -7,6 +7,7 @@ import pytest
 
 import paddleops
 from paddleops.converter.export.build import build
+from paddleops.converter.export.targets import target_for
 from paddleops.converter.reference import evaluate
 from support.bad_inputs import BAD_INPUTS, halves, zeros
 from support.blocks import old, program
@@ -36,7 +37,7 @@ def test_the_model_raises(cause, case, is_dynamic):
     targets = [(mode, "cpu") for mode in MODES] + [("plain", "cuda")] * HAS_CUDA
     for mode, provider in targets:
         with pytest.raises(Exception, match=cause) as error:
-            model = build(case.program(is_dynamic), portable=mode == "portable").whole()
+            model = build(case.program(is_dynamic), target_for(portable=mode == "portable")).whole()
             run(session(model, mode, provider=provider), case.feeds)
         assert_names(error, case, cause)
 
@@ -45,11 +46,11 @@ def test_the_model_raises(cause, case, is_dynamic):
 def test_the_model_raises_at_an_old_opset(cause, case):
     """ONNX Runtime fuses more Reshapes before opset 14, and must not take a check with them."""
     with pytest.raises(Exception, match=cause):
-        run(session(build(case.program(True), opset=13).whole()), case.feeds)
+        run(session(build(case.program(True), target_for(opset=13)).whole()), case.feeds)
 
 
 def node_types(case, is_dynamic=False, **options):
-    model = build(case.program(is_dynamic), **options).whole()
+    model = build(case.program(is_dynamic), target_for(**options)).whole()
     return [node.op_type for node in model.graph.node]
 
 
@@ -68,7 +69,7 @@ def test_known_indices_and_sizes_are_not_checked():
 
 def test_a_lookup_is_checked_in_few_nodes():
     lookup = canonical("embedding", ints(2, 3), weight(floats(10, 4)))
-    assert node_types(lookup) == ["Clip", "Sub", "ReduceL1", "CumSum", "Add", "Gather"]
+    assert node_types(lookup) == ["Clip", "Sub", "Abs", "ReduceSum", "CumSum", "Add", "Gather"]
     assert node_types(lookup, portable=True) == ["Less", "Where", "Gather"]  # as OpenCV 4 takes
 
 

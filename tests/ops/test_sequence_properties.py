@@ -5,6 +5,7 @@ import pytest
 
 import paddleops
 from paddleops.converter.export.build import build
+from paddleops.converter.export.targets import target_for
 from paddleops.converter.reference import evaluate
 from support.harness import (
     MODES,
@@ -224,7 +225,7 @@ OPS = {
 
 
 def session_for(example, mode, threads=1):
-    model = build(example.program(True), portable=mode == "portable").whole()
+    model = build(example.program(True), target_for(portable=mode == "portable")).whole()
     return session(model, mode, threads)
 
 

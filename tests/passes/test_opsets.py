@@ -6,6 +6,7 @@ import pytest
 
 import paddleops
 from paddleops.converter.export.build import OpsetTooLow, build
+from paddleops.converter.export.targets import target_for
 from paddleops.converter.passes.opsets import OPSETS
 from paddleops.converter.reference import evaluate
 from support.harness import assert_close, canonical, floats, ints, run, session, table_cases
@@ -20,7 +21,9 @@ MAY_BE_REFUSED = "DFT|a diagonal|DequantizeLinear has no|a tensor array|last ope
 
 
 def check_at(case, opset, is_dynamic):
-    model = build(case.program(is_dynamic), opset=opset, portable=not is_dynamic).whole()
+    model = build(
+        case.program(is_dynamic), target_for(opset=opset, portable=not is_dynamic)
+    ).whole()
     onnx.checker.check_model(model, full_check=True)
     for owner in [model, *model.functions]:
         assert {entry.domain: entry.version for entry in owner.opset_import}[""] == opset
@@ -57,7 +60,7 @@ def test_roi_align_does_not_widen_thin_boxes(sampling_ratio):
 def test_an_opset_past_an_ops_last_kernel_is_refused():
     case = next(case for case in CASES.values() if case.name == "roi_align")
     with pytest.raises(paddleops.Error, match=r"roi_align.*use --opset 21"):
-        build(case.program(False), opset=22)
+        build(case.program(False), target_for(opset=22))
 
 
 def fourier_program():
@@ -94,4 +97,4 @@ def test_an_opset_out_of_range_is_refused(opset):
 @pytest.mark.parametrize(("opset", "ir_version"), [(11, 6), (13, 7), (18, 8), (21, 10)])
 def test_the_lowest_ir_version_is_stated(opset, ir_version):
     program = canonical("relu", floats(2)).program(False)
-    assert build(program, opset=opset).proto.ir_version == ir_version
+    assert build(program, target_for(opset=opset)).proto.ir_version == ir_version

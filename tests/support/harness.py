@@ -25,6 +25,7 @@ import pytest
 import paddleops
 from paddleops.converter import fluid
 from paddleops.converter.export.build import build
+from paddleops.converter.export.targets import PORTABLE
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.loading import load
 from paddleops.converter.normalize import normalize
@@ -243,7 +244,7 @@ def check(case, provider="cpu"):
         program = case.program(is_dynamic)
         default = build(program).whole()
         for mode in MODES if default.functions else ("plain",):
-            model = build(program, portable=True).whole() if mode == "portable" else default
+            model = build(program, PORTABLE).whole() if mode == "portable" else default
             onnx.checker.check_model(model, full_check=True)
             results = run(session(model, mode, provider=provider), case.feeds)
             assert list(results) == list(expected)

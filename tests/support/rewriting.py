@@ -3,6 +3,7 @@
 import numpy as np
 import onnx
 
+from paddleops.converter.export.targets import ONNX_RUNTIME
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import serialize
 from paddleops.converter.graph.traced import Traced
@@ -13,7 +14,7 @@ from support.harness import assert_close, run, session
 def rewritten_model(function, *arrays, dynamic=(0,)):
     """The rewritten model of a function of Values, once it has given the plain model's results."""
     feeds = {f"in{i}": array for i, array in enumerate(arrays)}
-    with Graph().building() as graph:
+    with Graph(ONNX_RUNTIME).building() as graph:
         inputs = {
             name: graph.input(x.dtype, [None if i in dynamic else n for i, n in enumerate(x.shape)])
             for name, x in feeds.items()

@@ -13,6 +13,7 @@ import numpy as np
 
 import paddleops
 from paddleops.converter.export.build import build
+from paddleops.converter.export.targets import target_for
 from paddleops.converter.program.ir import Feed, lod_name
 from support.harness import run, session, table_cases
 
@@ -34,7 +35,7 @@ def models_of(case):
     for axes in choices:
         for portable in (False, True):
             with contextlib.suppress(paddleops.Error):
-                model = build(with_free_axes(fixed, axes), portable=portable).whole()
+                model = build(with_free_axes(fixed, axes), target_for(portable=portable)).whole()
                 models[model.SerializeToString()] = model
     return models.values()
 

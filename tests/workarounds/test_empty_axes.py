@@ -8,6 +8,7 @@ import pytest
 
 import paddleops
 from paddleops.converter.export.build import build
+from paddleops.converter.export.targets import PORTABLE, target_for
 from support.harness import assert_close, canonical, floats, ints, run, session, weight
 from support.programs import ROOT
 
@@ -28,14 +29,14 @@ def test_no_case_dies_of_an_empty_axis():
 def test_einsum_answers(shape, portable):
     operands = [floats(2, 3, 4), floats(2, 3, 4)]
     case = canonical("einsum", operands, equation="bnc,bkc->bnk", dynamic="all")
-    runner = session(build(case.program(True), portable=portable).whole())
+    runner = session(build(case.program(True), target_for(portable=portable)).whole())
     (got,) = run(runner, dict.fromkeys(case.feeds, floats(*shape))).values()
     assert_close(got, np.zeros((*shape[:2], shape[1]), "float32"))
 
 
 def test_a_portable_topk_of_no_rows_answers():
     case = canonical("topk", floats(2, 5), 3)
-    runner = session(build(case.program(True), portable=True).whole())
+    runner = session(build(case.program(True), PORTABLE).whole())
     assert [x.shape for x in run(runner, {"in0": floats(0, 5)}).values()] == [(0, 3)]
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT32
+from paddleops.converter.export.targets import target_for
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import serialize
 from paddleops.converter.graph.traced import Traced
@@ -24,7 +25,7 @@ STEPS = {
 @pytest.mark.parametrize("name", STEPS)
 def test_a_check_before_a_fixed_shape_still_stops_the_run(name, opset):
     shape, step = STEPS[name]
-    with Graph(opset).building() as graph:
+    with Graph(target_for(opset=opset)).building() as graph:
         inputs = {"x": graph.input(FLOAT32, shape), "failed": graph.input(BOOL, [])}
         y = step(checked(inputs["x"], inputs["failed"], "the check failed"))
     runner = session(serialize(adapted(Traced(graph, inputs, {"y": y}, {}))).whole())

@@ -1,7 +1,4 @@
-"""Faster forms of sequence pooling, which choose their way as the model runs.
-
-A portable graph does without them: compilers and GPUs want no control flow.
-"""
+"""Faster forms of sequence pooling, for targets that can choose between them as the model runs."""
 
 from typing import Literal
 
@@ -41,7 +38,7 @@ def reduced(segments: Segments, x: Value, reduction: Reduction, empty: Value) ->
     def filled_in(pooled: Value) -> Value:
         return op.Where(unsqueeze(segments.lengths, 1) > 0, pooled, empty)
 
-    if current().portable or not piles_are_cheap():
+    if not (current().target.cheap_control_flow and piles_are_cheap()):
         return filled_in(segments.reduce(x, reduction))
 
     def at_once(longest: Dim) -> list[Value]:
@@ -111,6 +108,8 @@ def picked(x: Value, rows: Value) -> Value:
     def in_place() -> list[Value]:
         return [op.Gather(x, op.Where(rows < x.shape[0], rows, 0))]
 
-    has_rows = constant(x.shape[0] > 0)
-    (result,) = from_a_copy() if current().portable else branch(has_rows, in_place, from_a_copy)
+    if current().target.cheap_control_flow:
+        (result,) = branch(constant(x.shape[0] > 0), in_place, from_a_copy)
+    else:
+        (result,) = from_a_copy()
     return restated(result, [rows.shape[0], x.shape[1]])

@@ -1,4 +1,4 @@
-"""Faster forms of the softmax of each sequence. A portable graph does without them."""
+"""Faster forms of the softmax of each sequence, for targets with cheap control flow."""
 
 from paddleops.converter.base.dtypes import INT32
 from paddleops.converter.graph.builder import current
@@ -31,7 +31,7 @@ def softmax(segments: Segments, x: Value) -> Value:
         powers = op.Exp(x - op.GatherElements(maxima, ids))
         return [powers / spread_sums(segments, powers)]
 
-    if current().portable:
+    if not current().target.cheap_control_flow:
         return shifted()[0]
     powers = op.Exp(x)
     sums = _sums(segments, powers)
@@ -53,7 +53,7 @@ def _sums(segments: Segments, x: Value) -> Value:
 
 def _ids(segments: Segments) -> Value:
     """`segments.ids`, in half the time: CumSum is slow on a vector, so the rows go in columns."""
-    if current().portable:
+    if not current().target.cheap_control_flow:
         return segments.ids
     columns = segments.rows // _COLUMN_HEIGHT + 1
     zeros, ones = filled([columns * _COLUMN_HEIGHT], 0, INT32), filled([segments.count], 1, INT32)

@@ -9,7 +9,8 @@ from typing import Literal
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT64, is_float
 from paddleops.converter.base.errors import require
-from paddleops.converter.graph.builder import OPSET, current
+from paddleops.converter.graph.builder import current
+from paddleops.converter.graph.target import OPSET
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.tensor.gathering import gather_nd, index_vector, nonzero
 from paddleops.converter.ops.tensor.joining import stack
@@ -172,8 +173,9 @@ def _with_rows(x: Value, rows: Value, updates: Value) -> Value:
 
 def _highest(start: Value, index: Value, ranks: Value, axis: int) -> Value:
     """The highest rank that is written to each place, where ranks rise along the axis."""
-    # Older opsets take a Loop for the maximum, which other runtimes lack. They write in order.
-    is_plain = is_distinct(index, axis) or (current().portable and current().opset < OPSET)
+    # Older opsets take a Loop for the maximum, and the runtimes that lack one write in order.
+    target = current().target
+    is_plain = is_distinct(index, axis) or (target.opset < OPSET and not target.cheap_control_flow)
     return op.ScatterElements(start, index, ranks, axis=axis, reduction=None if is_plain else "max")
 
 

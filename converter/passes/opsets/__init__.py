@@ -5,8 +5,8 @@ Nodes with no form there are first decomposed, into other nodes of opset 18. The
 
 import onnx
 
-from paddleops.converter.graph.builder import OPSET
 from paddleops.converter.graph.replay import replayed
+from paddleops.converter.graph.target import OPSET
 from paddleops.converter.graph.traced import Traced, reachable
 from paddleops.converter.passes.opsets import (
     arithmetic,  # noqa: F401

@@ -2,6 +2,7 @@ import numpy as np
 import onnx
 import pytest
 
+from paddleops.converter.export.targets import ONNX_RUNTIME
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import serialize
 from paddleops.converter.graph.traced import Traced
@@ -84,7 +85,7 @@ def test_a_dequantised_weight_is_left_alone():
 def test_a_weight_is_read_once_and_only_when_it_is_written():
     reads = []
     weight = Weight(FILTER.dtype, FILTER.shape, lambda: reads.append(1) or FILTER)
-    with Graph().building() as graph:
+    with Graph(ONNX_RUNTIME).building() as graph:
         x = graph.input(IMAGES.dtype, IMAGES.shape)
         y = op.Conv(x, graph.weight(weight, "w"))
         for _ in range(1500):  # deeper than Python lets calls nest

@@ -1,0 +1,35 @@
+"""What a file is written for: the runtimes' abilities, and the steps that suit a graph to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from paddleops.converter.graph.traced import Traced
+
+# Lowerings are written for this opset, and the last pass changes the graph to the target's.
+OPSET = 18
+
+
+@dataclass(frozen=True)
+class Target:
+    opset: int = OPSET
+    # Operator sets besides ONNX's own that `emit` may use, with their versions.
+    domains: Mapping[str, int] = field(default_factory=dict)
+    # It runs model-local functions and Python custom ops.
+    custom_nodes: bool = True
+    # An If or a Loop costs little, so a lowering may use one just to be faster.
+    cheap_control_flow: bool = True
+    # An operand that sets an axis, or TopK's count, may be computed as the model runs.
+    computed_parameters: bool = True
+    # It can run the arithmetic that checks indices. Otherwise the look-up itself must fail.
+    index_checks: bool = True
+    # TopK keeps equal elements in order, as ONNX demands.
+    stable_top_k: bool = True
+    # It takes quantised tensors as uint8.
+    uint8: bool = True
+    # The most elements that constant folding may make of smaller operands.
+    largest_fold: int = 1 << 14
+    passes: Mapping[str, Callable[[Traced], Traced]] = field(default_factory=dict)
