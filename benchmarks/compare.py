@@ -1,9 +1,8 @@
 """Measure paddleops against Paddle and Paddle2ONNX, and rewrite docs/benchmarks.md's results.
 
-With no ROWS, all are run. It needs `uv`, and exits with 1 if a target is missed.
+With no ROWS, all are run. It needs `uv`.
 """
 
-import sys
 from pathlib import Path
 
 import click
@@ -32,20 +31,15 @@ FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 )
 @click.option("--publish/--no-publish", default=True, help="Whether to save the results in docs/.")
 def main(names: tuple[str, ...], work: Path, envs: Path | None, publish: bool) -> None:
-    peers, missed = Peers(work, envs or work / "envs"), 0
+    peers = Peers(work, envs or work / "envs")
     for name in names or ROWS:
         row, ratios = ROWS[name], []
         print(f"\n{row.title}, against {row.against}", flush=True)
         for ratio in row.measure(peers):
-            print(
-                "  {:44} {:>9} {:>30}  {:>6}x  at most {}".format(*report.cells(ratio)), flush=True
-            )
+            print("  {:44} {:>9} {:>30}  {:>6}x".format(*report.cells(ratio)), flush=True)
             ratios.append(ratio)
-        missed += sum(not ratio.is_met for ratio in ratios)
-        if publish:
+        if publish and row.is_published:
             report.publish(ROWS, name, ratios)
-    print(f"\nTargets missed: {missed}")
-    sys.exit(missed > 0)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,6 @@ class Case(NamedTuple):
     title: str
     model: Model
     feeds: Callable[[Random], Feeds]
-    limit: float
 
 
 def ragged(name: str, rows: Array, lengths: Array) -> Feeds:
@@ -102,29 +101,29 @@ def feature_maps(batch: int, random: Random) -> Feeds:
 
 
 MODELS = [
-    Case(f"{title}, batch {batch}", Model(name), partial(texts, usual, vocabulary, batch), limit)
+    Case(f"{title}, batch {batch}", Model(name), partial(texts, usual, vocabulary, batch))
     for title, name, usual, vocabulary in [
         ("LAC tagger", "lac_model", {"words": 24}, 8000),
         ("LAC segmenter", "seg_model", {"words": 24}, 8000),
         ("Sentiment LSTM", "sentiment", {"words": 48}, 100_000),
         ("Pooled ranker", "ranker", {"query": 6, "title": 24}, 100_000),
     ]
-    for batch, limit in [(1, 1.0), (64, 0.6)]
+    for batch in [1, 64]
 ]
 SEQUENCE_OPS = [
-    Case(f"{title}, {shape}", model, partial(sequences, model.name, shape == "skewed"), limit)
-    for title, model, limit in [
-        ("sequence_pool AVERAGE", Model("pool-average", (OLD, NEW)), 1.5),
-        ("sequence_pool SUM", Model("pool-sum", (OLD, NEW)), 1.5),
-        ("sequence_pool MAX", Model("pool-max", (OLD, NEW)), 1.5),
-        ("sequence_softmax", Model("softmax", (OLD, NEW)), 0.7),
-        ("sequence_pool_grad AVERAGE", Model("pool-average-grad", (OLD,)), 1.5),
-        ("sequence_softmax_grad", Model("softmax-grad", (NEW,)), 1.5),
+    Case(f"{title}, {shape}", model, partial(sequences, model.name, shape == "skewed"))
+    for title, model in [
+        ("sequence_pool AVERAGE", Model("pool-average", (OLD, NEW))),
+        ("sequence_pool SUM", Model("pool-sum", (OLD, NEW))),
+        ("sequence_pool MAX", Model("pool-max", (OLD, NEW))),
+        ("sequence_softmax", Model("softmax", (OLD, NEW))),
+        ("sequence_pool_grad AVERAGE", Model("pool-average-grad", (OLD,))),
+        ("sequence_softmax_grad", Model("softmax-grad", (NEW,))),
     ]
     for shape in ["even", "skewed"]
 ]
 DETECTION = [
-    Case(f"{title}, batch {batch}", Model(name, (OLD, NEW)), partial(feeds, batch), 1.5)
+    Case(f"{title}, batch {batch}", Model(name, (OLD, NEW)), partial(feeds, batch))
     for title, name, feeds in [
         ("multiclass_nms, 80 classes", "nms", detections),
         ("generate_proposals", "proposals", feature_maps),

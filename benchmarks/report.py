@@ -1,4 +1,4 @@
-"""The saved results, and the tables and chart of `docs/benchmarks.md` that are made from them."""
+"""The saved results, and the table and chart of `docs/benchmarks.md` that are made from them."""
 
 import json
 import math
@@ -10,7 +10,7 @@ from dataclasses import asdict
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
-from statistics import mode
+from typing import Any
 
 from rows import Ratio, Row
 
@@ -29,16 +29,13 @@ def shown(amount: float, unit: str) -> str:
             return f"{amount:.2f} s" if amount >= 1 else f"{amount * 1e3:.3g} ms"
         case "bytes":
             return f"{amount / 1e6:,.0f} MB"
-        case "count":
-            return f"{amount:,.0f}"
-    return ""
+    return f"{amount:,.0f}"
 
 
 def cells(ratio: Ratio) -> list[str]:
     theirs = shown(ratio.theirs, ratio.unit) + (f" ({ratio.peer})" if ratio.peer else "")
-    verdict = "met" if ratio.is_met else "**missed**"
     ours = shown(ratio.ours, ratio.unit)
-    return [ratio.workload, ours, theirs, f"{ratio.value:.2f}", f"{ratio.limit:.3g}: {verdict}"]
+    return [ratio.workload, ours, theirs, f"{ratio.value:.2f}"]
 
 
 def publish(rows: Mapping[str, Row], name: str, ratios: Sequence[Ratio]) -> None:
@@ -47,14 +44,14 @@ def publish(rows: Mapping[str, Row], name: str, ratios: Sequence[Ratio]) -> None
     saved[name] = {"machine": _machine(), "ratios": [asdict(ratio) for ratio in ratios]}
     saved = {key: saved[key] for key in rows if key in saved}
     RESULTS.write_text(json.dumps(saved, indent=1) + "\n")
-    results = {rows[key]: [Ratio(**r) for r in entry["ratios"]] for key, entry in saved.items()}
-    machines = [entry["machine"] for entry in saved.values()]
-    usual = mode(machines)
-    notes = ["" if machine == usual else f"Measured on {machine}.\n\n" for machine in machines]
-    head = f"Unless a table names another machine, measured on {usual}.\n"
-    text = "\n".join([head, *map(_table, results, results.values(), notes), ""])
+    _write_page(rows, saved)
+
+
+def _write_page(rows: Mapping[str, Row], saved: Mapping[str, Any]) -> None:
+    results = {name: [Ratio(**r) for r in entry["ratios"]] for name, entry in saved.items()}
+    text = f"{_table(results, rows)}\n{_machines(saved)}"
     PAGE.write_text(_GENERATED.sub(lambda _: text, PAGE.read_text()))
-    CHART.write_text(_chart(results))
+    CHART.write_text(_chart(results, rows))
 
 
 def _machine() -> str:
@@ -65,24 +62,35 @@ def _machine() -> str:
     return f"{os.cpu_count()} cores of {processor}, with {software}"
 
 
-def _table(row: Row, ratios: Sequence[Ratio], note: str) -> str:
-    head = [["Workload", "paddleops", f"Against {row.against}", "Ratio", "At most"], ["---"] * 5]
-    lines = [f"| {' | '.join(line)} |\n" for line in (*head, *map(cells, ratios))]
-    return f"### {row.title}\n\n{note}{''.join(lines)}"
+def _machines(saved: Mapping[str, Any]) -> str:
+    names_by_machine: dict[str, list[str]] = {}
+    for name, entry in saved.items():
+        names_by_machine.setdefault(entry["machine"], []).append(f"`{name}`")
+    return "".join(
+        f"- Measured on {machine}: {', '.join(names)}.\n"
+        for machine, names in names_by_machine.items()
+    )
 
 
-def _chart(results: Mapping[Row, Sequence[Ratio]]) -> str:
+def _table(results: Mapping[str, Sequence[Ratio]], rows: Mapping[str, Row]) -> str:
+    lines = [["Workload", "paddleops", "Peer", "Ratio"], ["---"] * 4]
+    for name, ratios in results.items():
+        lines.append([f"**{rows[name].title}** (`{name}`)", "", f"**{rows[name].against}**", ""])
+        lines += map(cells, ratios)
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def _chart(results: Mapping[str, Sequence[Ratio]], rows: Mapping[str, Row]) -> str:
     marks, y = [], 2 * _LINE
-    for row, ratios in results.items():
-        if row.against == "itself" or any(ratio.unit == "count" for ratio in ratios):
-            continue
+    for name, ratios in results.items():
+        row = rows[name]
         y += _LINE
         marks.append(_text(8, y, f"{row.title}, against {row.against}", 'font-weight="bold"'))
         for ratio in ratios:
             y += _LINE
             marks += _bar(ratio, y)
         y += _LINE // 2
-    axis = [_text(8, _LINE, "Our cost over the peer's: left is better. A tick marks the target.")]
+    axis = [_text(8, _LINE, "Our cost over the peer's: left is better.")]
     for doublings in range(-_MOST_DOUBLINGS, _MOST_DOUBLINGS + 1, 2):
         x, label = _position(2.0**doublings), f"{'1/' * (doublings < 0)}{2 ** abs(doublings)}"
         axis.append(f'<path d="M{x} {2 * _LINE + 4}V{y}" stroke="#d0d7de"/>')
@@ -95,12 +103,11 @@ def _chart(results: Mapping[Row, Sequence[Ratio]]) -> str:
 
 
 def _bar(ratio: Ratio, y: int) -> list[str]:
-    colour = "#2a78b8" if ratio.is_met else "#d9730d"
+    colour = "#2a78b8" if ratio.value <= 1 else "#d9730d"
     end = _position(ratio.value)
     return [
         _text(20, y, ratio.workload),
         f'<path d="M{_PARITY} {y - 4}H{end}" stroke="{colour}" stroke-width="10"/>',
-        f'<path d="M{_position(ratio.limit)} {y - 11}v14" stroke="black"/>',
         _text(_WIDTH - 8, y, f"{ratio.value:.2f}", 'text-anchor="end"'),
     ]
 

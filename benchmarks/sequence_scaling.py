@@ -3,19 +3,24 @@
     python benchmarks/sequence_scaling.py                    # everything
     python benchmarks/sequence_scaling.py sequence_pool gru  # the workloads whose names start so
 
-docs/ragged-performance.md gives the method, and a run of everything rewrites its table. It needs
-`fork`, and exits with 1 if a ratio of cold time or of memory is over the limit.
+Each cell is the cost at 200,000 rows over that at 20,000, for the worse of two batches: even
+lengths, and half the rows in one sequence.
+
+Cold is CPU time on one thread, just after 64 MB of other data has been written. Warm is the run
+after that. The smaller input then fits in the processor's cache and the larger does not, so even a
+linear op can grow by more than 15. Memory is the inputs, plus how far one run raises the peak of a
+fresh process. The sizes take turns, and each time is the best of at least 3.
+
+It needs `fork`, and exits with 1 if cold time or memory grows more than 15 times.
 """
 
 import multiprocessing
-import re
 import resource
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
@@ -34,8 +39,6 @@ VOCABULARY = 50
 OTHER_TEXT = 4  # the length of the second text, where an op's cost is the product of two
 ROUNDS, ROUNDS_SECONDS = 3, 0.15  # the least of each
 CACHE_BYTES = 64 << 20  # more than a processor's caches hold
-PAGE = Path(__file__).parent.parent / "docs" / "ragged-performance.md"
-TABLE = re.compile(r"(?<=<!-- scaling -->\n).*(?=<!-- end of scaling -->)", re.DOTALL)
 
 
 def even(rows: int) -> Array:
@@ -294,24 +297,18 @@ def main(names: tuple[str, ...]) -> None:
     chosen = {i: w for i, w in enumerate(WORKLOADS) if w.name.startswith(names or "")}
     if not chosen:
         raise click.UsageError(f"the workloads are: {', '.join(w.name for w in WORKLOADS)}")
-    lines, growths = [], []
-
-    def say(line: str) -> None:
-        print(line, flush=True)
-        lines.append(f"{line}\n")
-
-    say("| Cold / warm / memory | Bare session | Python custom ops | Portable |\n|---|---|---|---|")
+    growths: list[Growth] = []
+    click.echo("| Cold / warm / memory | Bare session | Python custom ops | Portable |")
+    click.echo("|---|---|---|---|")
     for position, workload in chosen.items():
         by_way = growth_by_way(position)
         growths += by_way.values()
-        say(f"| `{workload.name}` | {' | '.join(str(by_way.get(w, 'as bare')) for w in WAYS)} |")
+        cells = " | ".join(str(by_way.get(way, "as bare")) for way in WAYS)
+        click.echo(f"| `{workload.name}` | {cells} |")
     most = worst(growths)
-    is_linear = max(most.cold, most.memory) <= LIMIT
-    verdict = "met" if is_linear else "**missed**"
-    say(f"\nThe largest are {most}. The limit of {LIMIT} on cold time and memory is {verdict}.")
-    if not names:
-        PAGE.write_text(TABLE.sub("".join(lines), PAGE.read_text()))
-    sys.exit(not is_linear)
+    click.echo(f"\nThe largest are {most}.")
+    if max(most.cold, most.memory) > LIMIT:
+        sys.exit(f"10 times the rows took more than {LIMIT} times the cold time or memory.")
 
 
 if __name__ == "__main__":

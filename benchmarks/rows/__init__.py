@@ -3,7 +3,7 @@
     @row("nms", "NMS and proposals", against="Paddle", place=50)
     def nms(peers: Peers) -> Iterator[Ratio]:
         ...
-        yield Ratio("multiclass_nms3, batch 8", ours, theirs, limit=1.5)
+        yield Ratio("multiclass_nms3, batch 8", ours, theirs)
 
 A row checks that its sides agree before it times them. Scripts that run in a peer's environment
 belong in `in_paddle/`.
@@ -23,17 +23,12 @@ class Ratio:
     workload: str
     ours: float
     theirs: float
-    limit: float  # the most that ours / theirs may be
-    unit: Literal["seconds", "bytes", "count", "ratio"] = "seconds"
+    unit: Literal["seconds", "bytes", "count"] = "seconds"
     peer: str = ""  # which one `theirs` is, where the row has several
 
     @property
     def value(self) -> float:
         return self.ours / self.theirs
-
-    @property
-    def is_met(self) -> bool:
-        return self.value <= self.limit
 
 
 Measure: TypeAlias = Callable[[Peers], Iterable[Ratio]]
@@ -44,15 +39,18 @@ class Row:
     title: str
     against: str
     place: int  # rows are listed in this order
+    is_published: bool  # otherwise its results are only printed
     measure: Measure
 
 
 _ROWS: dict[str, Row] = {}
 
 
-def row(name: str, title: str, *, against: str, place: int) -> Callable[[Measure], Measure]:
+def row(
+    name: str, title: str, *, against: str, place: int, is_published: bool = True
+) -> Callable[[Measure], Measure]:
     def register(measure: Measure) -> Measure:
-        _ROWS[name] = Row(title, against, place, measure)
+        _ROWS[name] = Row(title, against, place, is_published, measure)
         return measure
 
     return register

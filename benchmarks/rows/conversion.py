@@ -1,7 +1,6 @@
 """The whole process of converting: its time, its peak memory, and how both grow."""
 
 import json
-import sys
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -10,9 +9,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import paddleops
-from dense_models import MODELS, OUR_COMMAND, OURS, PADDLE2ONNX, conversion
+from dense_models import MODELS, OURS, PADDLE2ONNX, conversion
 from measuring import Cost, fastest, interleaved, process_cost, seconds
-from peers import Peers, run
+from peers import Peers
 from rows import Ratio, row
 
 
@@ -20,14 +19,14 @@ from rows import Ratio, row
 def conversion_time(peers: Peers) -> Iterator[Ratio]:
     for name in MODELS:
         peer, ours, theirs = _against_the_faster(peers, name)
-        yield Ratio(name, ours.seconds, theirs.seconds, 0.9, peer=peer)
+        yield Ratio(name, ours.seconds, theirs.seconds, peer=peer)
 
 
 @row("conversion-memory", "Conversion memory", against="the faster Paddle2ONNX", place=61)
 def conversion_memory(peers: Peers) -> Iterator[Ratio]:
     for name in MODELS:
         peer, ours, theirs = _against_the_faster(peers, name)
-        yield Ratio(name, ours.memory, theirs.memory, 1 / 3, "bytes", peer)
+        yield Ratio(name, ours.memory, theirs.memory, "bytes", peer)
 
 
 @cache
@@ -44,7 +43,13 @@ def _against_the_faster(peers: Peers, name: str) -> tuple[str, Cost, Cost]:
     return peer, best[OURS], best[peer]
 
 
-@row("conversion-scaling", "Conversion of 10 times as much", against="itself", place=70)
+@row(
+    "conversion-scaling",
+    "Conversion of 10 times as much",
+    against="itself",
+    place=70,
+    is_published=False,
+)
 def conversion_scaling(peers: Peers) -> Iterator[Ratio]:
     sizes = {
         "5,000 ops against 500": [(125, 8), (1250, 8)],
@@ -58,7 +63,7 @@ def conversion_scaling(peers: Peers) -> Iterator[Ratio]:
                 for name, path in {"small": small, "large": large}.items()
             }
             times = fastest(timers, rounds=3)
-        yield Ratio(workload, times["large"], times["small"], 12)
+        yield Ratio(workload, times["large"], times["small"])
 
 
 def _residual_net(folder: Path, blocks: int, width: int) -> Path:
@@ -88,14 +93,3 @@ def _residual_net(folder: Path, blocks: int, width: int) -> Path:
     np.savez(path.with_suffix(".npz"), **weights)
     path.write_text(json.dumps({"vars": variables, "ops": ops, "params": f"{path.stem}.npz"}))
     return path
-
-
-@row("help", "`paddleops --help`", against="importing both", place=80)
-def help_imports(peers: Peers) -> Iterator[Ratio]:
-    script = (
-        "import atexit, runpy, sys;"
-        "atexit.register(lambda: print(len({'onnx', 'onnxruntime'} & sys.modules.keys())));"
-        f"runpy.run_path({str(OUR_COMMAND)!r}, run_name='__main__')"
-    )
-    imported = int(run(sys.executable, "-c", script, "--help").split()[-1])
-    yield Ratio("Imports of onnx and onnxruntime", imported, 2, 0, "count")

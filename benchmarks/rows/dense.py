@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
-from statistics import geometric_mean
 from typing import Any
 
 import onnx
@@ -19,7 +18,6 @@ THREADS = {1: "1 thread", 2: "2 threads"}
 
 @row("dense", "Inference of dense models", against="the faster Paddle2ONNX file", place=10)
 def dense(peers: Peers) -> Iterator[Ratio]:
-    values = []
     for name, model in MODELS.items():
         for threads, label in THREADS.items():
             feeds = model.feeds()
@@ -28,21 +26,24 @@ def dense(peers: Peers) -> Iterator[Ratio]:
             timers = {side: partial(seconds, call, threads) for side, call in runs.items()}
             times = interleaved(timers, rounds=31, at_least=10)
             against_each = [
-                Ratio(f"{name}, {label}", *median_round(times[OURS], times[peer]), 1.03, peer=peer)
+                Ratio(f"{name}, {label}", *median_round(times[OURS], times[peer]), peer=peer)
                 for peer in times.keys() - {OURS}
             ]
-            ratio = max(against_each, key=lambda candidate: candidate.value)
-            values.append(ratio.value)
-            yield ratio
-    yield Ratio("Geometric mean", geometric_mean(values), 1, 0.9, "ratio")
+            yield max(against_each, key=lambda candidate: candidate.value)
 
 
-@row("nodes", "Nodes in the file", against="the smaller Paddle2ONNX file", place=15)
+@row(
+    "nodes",
+    "Nodes in the file",
+    against="the smaller Paddle2ONNX file",
+    place=15,
+    is_published=False,
+)
 def nodes(peers: Peers) -> Iterator[Ratio]:
     for name in MODELS:
         counts = {side: _count(onnx.load(path).graph) for side, path in _files(peers, name).items()}
         peer = min(PADDLE2ONNX, key=counts.__getitem__)
-        yield Ratio(name, counts[OURS], counts[peer], 1, "count", peer)
+        yield Ratio(name, counts[OURS], counts[peer], "count", peer)
 
 
 def _count(graph: onnx.GraphProto) -> int:

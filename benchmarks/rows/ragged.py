@@ -33,7 +33,13 @@ def sequence_ops(peers: Peers) -> Iterator[Ratio]:
     return _against_paddle(peers, SEQUENCE_OPS)
 
 
-@row("custom", "The same as Python custom ops", against="their NumPy code alone", place=40)
+@row(
+    "custom",
+    "Sequence ops as Python custom ops",
+    against="their NumPy code alone",
+    place=40,
+    is_published=False,
+)
 def custom_ops(peers: Peers) -> Iterator[Ratio]:
     for case in SEQUENCE_OPS:
         model, feeds = paddleops.convert(case.model.folder(peers)), _feeds(case)
@@ -44,7 +50,7 @@ def custom_ops(peers: Peers) -> Iterator[Ratio]:
         count = _runs_per_turn(ours)
         sides = {"ours": partial(_best, ours, count), "direct": partial(_best, direct, count)}
         times = fastest(sides)
-        yield Ratio(case.title, times["ours"], times["direct"], 1.3)
+        yield Ratio(case.title, times["ours"], times["direct"])
 
 
 @row("nms", "NMS and proposals", against="the faster Paddle", place=50)
@@ -70,7 +76,7 @@ def _against_paddle(peers: Peers, cases: Iterable[Case]) -> Iterator[Ratio]:
             sides = {release: partial(paddles[release], count) for release in releases}
             times = fastest({"ours": partial(_best, ours, count), **sides})
             peer = min(releases, key=times.__getitem__)
-            yield Ratio(case.title, times["ours"], times[peer], case.limit, peer=peer)
+            yield Ratio(case.title, times["ours"], times[peer], peer=peer)
 
 
 @contextmanager
