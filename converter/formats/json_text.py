@@ -1,14 +1,13 @@
-"""Strict JSON, with errors that give the place."""
+"""Strict JSON, with errors that say what to change."""
 
 import json
 import re
+from collections import Counter
 from typing import Any, NoReturn
 
 from paddleops.converter.base.errors import Error
 from paddleops.converter.base.limits import JSON_CONTAINERS, require_at_most
 
-_TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}\[\]]|NaN|-?Infinity|\d{400,}')
-_DEEPEST = 400
 # What people type, by the text at which the parser stops.
 _HINTS = {
     r"//|/\*|#": "JSON has no comments",
@@ -21,20 +20,21 @@ _HINTS = {
 
 
 def parse_json(content: bytes) -> Any:
-    text = _decoded(content)
+    text = _decode(content)
     require_at_most(text.count("[") + text.count("{"), JSON_CONTAINERS, "arrays and objects")
     try:
-        return json.loads(text, object_pairs_hook=_with_distinct_keys, parse_constant=_reject)
+        return json.loads(text, object_pairs_hook=_build_object, parse_constant=_reject)
     except json.JSONDecodeError as error:
         hints = (hint for typed, hint in _HINTS.items() if re.match(typed, text[error.pos :]))
         hint = next(hints, None)
         _refuse(text[: error.pos], f"{error.msg} ({hint})" if hint else error.msg)
-    except (ValueError, RecursionError) as error:
-        _refuse_first_fault(text)
+    except RecursionError as error:
+        raise Error("malformed JSON: it is nested too deeply") from error
+    except ValueError as error:
         raise Error(f"malformed JSON: {error}") from error
 
 
-def _decoded(content: bytes) -> str:
+def _decode(content: bytes) -> str:
     encoding = json.detect_encoding(content)
     try:
         return content.decode(encoding)
@@ -43,35 +43,16 @@ def _decoded(content: bytes) -> str:
         _refuse(before, f"this is not {error.encoding.upper()} text. Save the file as UTF-8.")
 
 
-def _with_distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _build_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     result = dict(pairs)
     if len(result) < len(pairs):
-        raise ValueError("a key stands twice")
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r:.80} stands twice in one object")
     return result
 
 
 def _reject(constant: str) -> NoReturn:
-    raise ValueError(constant)
-
-
-def _refuse_first_fault(text: str) -> None:
-    """Find what the parser refuses without giving a place."""
-    open_keys: list[set[str]] = []
-    for token in _TOKEN.finditer(text):
-        problem = None
-        if token[2]:
-            key = json.loads(token[1])
-            problem = key in open_keys[-1] and f"the key {key!r} stands twice in one object"
-            open_keys[-1].add(key)
-        elif token[0] in "{[":
-            open_keys.append(set())
-            problem = len(open_keys) > _DEEPEST and "it is nested too deeply"
-        elif token[0] in "}]":
-            open_keys.pop()
-        elif not token[1]:
-            problem = f"{token[0]:.20} is not a number that JSON can hold (1e999 is infinity)"
-        if problem:
-            _refuse(text[: token.start()], problem)
+    raise ValueError(f"{constant} is not a number that JSON can hold (1e999 is infinity)")
 
 
 def _refuse(before: str, problem: str) -> NoReturn:
