@@ -140,29 +140,29 @@ def validate(
     """
     from pathlib import Path
 
-    from paddleops.converter.loading import load
+    from paddleops.converter.loading import open_program
     from paddleops.converter.storage.atomic import output_path
     from paddleops.converter.storage.npz import read_npz
     from paddleops.converter.validation import validator
 
-    program = load(source, params, plugins)
     given = (model, feeds, expect, *(plugins or ()))
     files = [Path(each) for each in given if isinstance(each, str | PathLike)]
     if isinstance(feeds, str | PathLike):
         feeds = read_npz(Path(feeds))
     if isinstance(expect, str | PathLike):
         expect = read_npz(Path(expect))
-    return validator.validate(
-        program,
-        model,
-        feeds,
-        expect=expect,
-        provider=provider,
-        folder=None if save_culprit is None else output_path(save_culprit),
-        paddle=paddle,
-        input_shapes=input_shapes,
-        other_inputs=files,
-    )
+    with open_program(source, params, plugins) as program:
+        return validator.validate(
+            program,
+            model,
+            feeds,
+            expect=expect,
+            provider=provider,
+            folder=None if save_culprit is None else output_path(save_culprit),
+            paddle=paddle,
+            input_shapes=input_shapes,
+            other_inputs=files,
+        )
 
 
 def inspect(
@@ -178,24 +178,25 @@ def inspect(
     provider: with "cuda", the source is an ONNX model, and the result its nodes with no kernel.
     """
     from paddleops.converter.commands.inspection import placement, summarise
-    from paddleops.converter.loading import load
+    from paddleops.converter.loading import open_program
 
     if provider is not None:
         return placement(source, provider)
-    return summarise(load(source, params, plugins), variables)
+    with open_program(source, params, plugins) as program:
+        return summarise(program, variables)
 
 
 def run_reference(
     source: Source, feeds: Mapping[str, Any], *, params: Params = None, plugins: Plugins = None
 ) -> dict[str, Array]:
     """Run a Paddle model in NumPy alone. Feeds and results are named as in the ONNX model."""
-    from paddleops.converter.loading import load
+    from paddleops.converter.loading import open_program
     from paddleops.converter.reference import Evaluation, evaluate
     from paddleops.converter.support import require_support
 
-    program = load(source, params, plugins)
-    require_support(program, Evaluation.registry)
-    return evaluate(program, feeds)
+    with open_program(source, params, plugins) as program:
+        require_support(program, Evaluation.registry)
+        return evaluate(program, feeds)
 
 
 def session_options() -> Any:

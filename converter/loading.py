@@ -3,8 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from os import PathLike
+from pathlib import Path
 
 from paddleops.converter import fluid, formats
 from paddleops.converter.base import limits
@@ -13,9 +15,23 @@ from paddleops.converter.base.errors import located, only_refusals, require
 from paddleops.converter.base.limits import require_at_most
 from paddleops.converter.normalize import normalize
 from paddleops.converter.program.ir import Feed, Op, Program, walk
+from paddleops.converter.storage import archives
 
 # What ONNX can hold: text that is not empty and has a UTF-8 form.
 _NAME = re.compile(r"[^\0\ud800-\udfff]+")
+
+
+@contextmanager
+def open_program(
+    source: Source, params: Params, plugins: Plugins, keep_ops: Sequence[str] | None = None
+) -> Iterator[Program]:
+    """`load`, for archives too. Weights are read lazily, so they stay unpacked inside the block."""
+    with ExitStack() as cleanup:
+
+        def unpack(path: Path) -> Path:
+            return cleanup.enter_context(archives.unpack(path))
+
+        yield load(source, params, plugins, keep_ops, unpack)
 
 
 def load(
@@ -23,10 +39,11 @@ def load(
     params: Params = None,
     plugins: Plugins = None,
     keep_ops: Sequence[str] | None = None,
+    unpack: Callable[[Path], Path] = Path,
 ) -> Program:
     name = source if isinstance(source, str | PathLike) else "the program"
     with only_refusals(name, "it is not a well-formed model"):
-        saved = formats.read(source, params)
+        saved = formats.read(source, params, unpack)
         if plugins or keep_ops:
             from paddleops.converter.plugins import with_own_ops
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+from paddleops.converter.base.unpacked import display_name
+
 TRACEBACK_VARIABLE = "PADDLEOPS_TRACEBACK"
 _LONGEST_TYPED_NAME = 200
 
@@ -51,11 +53,13 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except Error as error:
-        raise type(error)(f"{printable(str(place))}: {error}") from error.__cause__
+        raise type(error)(f"{printable(display_name(place))}: {error}") from error.__cause__
     except OSError as error:
-        raise Error(f"{printable(str(place))}: {error.strerror or error}") from error
+        raise Error(f"{printable(display_name(place))}: {error.strerror or error}") from error
     except MemoryError as error:
-        raise Error(f"{printable(str(place))}: there is not enough memory for it") from error
+        raise Error(
+            f"{printable(display_name(place))}: there is not enough memory for it"
+        ) from error
 
 
 @contextmanager
@@ -77,7 +81,7 @@ def refusing(problem: str) -> Iterator[None]:
 def only_refusals(place: object, problem: str) -> Iterator[None]:
     """The last resort round a whole stage, whose own refusals already have their places."""
     try:
-        with refusing(f"{printable(str(place))}: {problem}"):
+        with refusing(f"{printable(display_name(place))}: {problem}"):
             yield
     except (MemoryError, OSError):
         with located(place):

@@ -17,11 +17,10 @@ from paddleops.converter.export import writing
 from paddleops.converter.export.build import OpsetTooLow, build
 from paddleops.converter.export.targets import target_for
 from paddleops.converter.graph.serialization import Model
-from paddleops.converter.loading import load
+from paddleops.converter.loading import open_program
 from paddleops.converter.passes.opsets import OPSETS
 from paddleops.converter.program.ir import Program
 from paddleops.converter.storage.atomic import output_path
-from paddleops.converter.storage.paths import File
 
 
 @garbage_collection.paused()
@@ -32,8 +31,10 @@ def convert(
     check: writing.Check | None = None,
 ) -> onnx.ModelProto | None:
     """`check` gets the new file before it replaces the old one, and raises to prevent that."""
-    saved = load(source, options.params, options.plugins, options.keep_ops)
-    with reporting_bugs(saved.source):
+    with (
+        open_program(source, options.params, options.plugins, options.keep_ops) as saved,
+        reporting_bugs(saved.source),
+    ):
         return _convert(saved, output, options, check)
 
 
@@ -122,11 +123,11 @@ def _write(
     paddlex.copy_companions(copies)
 
 
-def _folder_of(program: Program) -> File | None:
+def _folder_of(program: Program) -> Path | None:
     return program.files[0].parent if program.files else None
 
 
-def _label(proto: onnx.ModelProto, options: Options, folder: File | None) -> None:
+def _label(proto: onnx.ModelProto, options: Options, folder: Path | None) -> None:
     for key, value in options.metadata.items():
         is_text = isinstance(key, str) and isinstance(value, str)
         require(is_text and key, f"metadata must be text under a name, not {key!r}: {value!r:.60}")

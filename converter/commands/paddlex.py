@@ -11,31 +11,31 @@ from paddleops.converter.base import limits
 from paddleops.converter.base.errors import Error, located, note, refusing, require
 from paddleops.converter.base.limits import require_at_most
 from paddleops.converter.storage.atomic import replacing
-from paddleops.converter.storage.paths import File, read_whole, require_in, size_of, stays_in
+from paddleops.converter.storage.paths import read_whole, require_in, stays_in
 
 MODEL_NAME = "inference.onnx"
 _CONFIG = "inference.yml"
 _COMPANIONS = (_CONFIG, "scaler.pkl")
 
 
-def companions_in(folder: File) -> dict[str, File]:
-    files: dict[str, File] = {name: folder / name for name in _COMPANIONS}
+def companions_in(folder: Path) -> dict[str, Path]:
+    files = {name: folder / name for name in _COMPANIONS}
     return {name: file for name, file in files.items() if file.is_file()}
 
 
-def companions_to_copy(source: File | None, target: Path) -> dict[Path, File]:
+def companions_to_copy(source: Path | None, target: Path) -> dict[Path, Path]:
     """Each copy that the target folder lacks, and its original.
 
     A file there that differs from the source's is refused. To replace it could lose a user's
     edits, and to keep it could give the model another's preprocessing.
     """
     originals = _copyable(source) if source else {}
-    copies: dict[Path, File] = {}
+    copies: dict[Path, Path] = {}
     for name in _COMPANIONS:
         copy, original = target / name, originals.get(name)
         with located(copy):
             require(copy.is_file() or not copy.exists(), "it is not a regular file")
-            if not copy.exists() or not size_of(copy):
+            if not copy.exists() or not copy.stat().st_size:
                 copies |= {copy: original} if original else {}
             elif not (source and _same_content(copy, source / name)):
                 problem = "it differs from the source's" if original else "the source has none"
@@ -46,7 +46,7 @@ def companions_to_copy(source: File | None, target: Path) -> dict[Path, File]:
     return copies
 
 
-def _copyable(source: File) -> dict[str, File]:
+def _copyable(source: Path) -> dict[str, Path]:
     originals = {}
     for name, original in companions_in(source).items():
         if stays_in(source, original):
@@ -56,20 +56,19 @@ def _copyable(source: File) -> dict[str, File]:
     return originals
 
 
-def _same_content(copy: Path, original: File) -> bool:
-    if not original.is_file() or size_of(original) != size_of(copy):
+def _same_content(copy: Path, original: Path) -> bool:
+    if not original.is_file() or original.stat().st_size != copy.stat().st_size:
         return False
-    with original.open("rb") as reader:
-        return reader.read() == copy.read_bytes()
+    return original.read_bytes() == copy.read_bytes()
 
 
-def copy_companions(copies: Mapping[Path, File]) -> None:
+def copy_companions(copies: Mapping[Path, Path]) -> None:
     for copy, original in copies.items():
         with located(original), original.open("rb") as reader, replacing(copy) as writer:
             shutil.copyfileobj(reader, writer)
 
 
-def characters_in(folder: File) -> str | None:
+def characters_in(folder: Path) -> str | None:
     """The character dictionary of the folder's `inference.yml`, one character a line."""
     path = folder / _CONFIG
     if not path.is_file():
@@ -77,13 +76,13 @@ def characters_in(folder: File) -> str | None:
     try:
         with located(path), refusing("it is not YAML"):
             require_in(folder, path, "Copy the file that it leads to.")
-            return _characters(_parsed(read_whole(path, limits.CONFIG_BYTES)))
+            return _characters(_parse_yaml(read_whole(path, limits.CONFIG_BYTES)))
     except Error as error:
         note(f"no characters are taken from {error}")
         return None
 
 
-def _parsed(content: bytes) -> Any:
+def _parse_yaml(content: bytes) -> Any:
     import yaml
 
     # The base loader makes nothing but text: "0", "y" and "~" are characters here.

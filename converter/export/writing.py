@@ -19,7 +19,6 @@ from paddleops.converter.formats.sniffing import Kind, kind_of
 from paddleops.converter.graph.serialization import Model
 from paddleops.converter.program.ir import Weight
 from paddleops.converter.storage.atomic import FileKind, replacing, require_replaceable
-from paddleops.converter.storage.paths import File
 
 # Protobuf's 2 GB, less room for the weights' names and shapes.
 _MOST_INLINE_BYTES = 2**31 - 2**24
@@ -50,7 +49,7 @@ def save(
     *,
     external_data: bool = False,
     data_file: Path | None = None,
-    inputs: Sequence[File] = (),
+    inputs: Sequence[Path] = (),
     check: Check | None = None,
 ) -> None:
     """`check` gets the new model before it replaces the old one, and raises to prevent that."""
@@ -65,7 +64,7 @@ def save(
     _save_with_data(model, path, data, check)
 
 
-def _require_data_replaceable(data: Path, path: Path, inputs: Sequence[File]) -> None:
+def _require_data_replaceable(data: Path, path: Path, inputs: Sequence[Path]) -> None:
     """Raw weights have no signature, so they are known by the old model that points at them."""
 
     def is_old_data(file: Path) -> bool:
@@ -179,7 +178,7 @@ def _chunks(weight: Weight) -> Iterable[bytes | memoryview]:
     return [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data]
 
 
-def _stored_chunks(path: File, offset: int, count: int) -> Iterator[bytes]:
+def _stored_chunks(path: Path, offset: int, count: int) -> Iterator[bytes]:
     """One embedding table can be most of a model, so it is copied without being held."""
     with located(path), path.open("rb") as file:
         file.seek(offset)

@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from paddleops.converter.base.errors import Error, listed, located, printable, require
+from paddleops.converter.base.unpacked import display_name
 from paddleops.converter.formats.sniffing import ADVICE, EXPORT_ADVICE, PROGRAMS, Kind, kind_of
-from paddleops.converter.storage.paths import File, entries, require_in, stays_in
+from paddleops.converter.storage.paths import entries, require_in, stays_in
 
-Kinds = dict[File, Kind]
+Kinds = dict[Path, Kind]
 
 _WHAT_A_MODEL_HAS = "A model has a __model__, a .pdmodel, Paddle 3's .json, or a program.json."
 _PROGRAM_NAME = re.compile(r"(.*[._])?(pd)?model_*|(inference|model|program)\.json")
@@ -17,7 +19,7 @@ _DEEPEST_FOLDER = 4
 _MOST_FOLDERS = 1000
 
 
-def find_program(path: File) -> File:
+def find_program(path: Path) -> Path:
     """The program of a folder, of a weights file or of a common prefix; else the file itself."""
     with located(path):
         if path.is_dir():
@@ -32,22 +34,22 @@ def find_program(path: File) -> File:
         raise Error(ADVICE.get(kind, f"it is not a Paddle program. {_WHAT_A_MODEL_HAS}"))
 
 
-def kinds_in(folder: File) -> Kinds:
+def kinds_in(folder: Path) -> Kinds:
     return _kinds_of(entries(folder))
 
 
-def subfolders(folder: File) -> list[File]:
+def subfolders(folder: Path) -> list[Path]:
     visible = [entry for entry in entries(folder) if not entry.name.startswith(".")]
     return [entry for entry in visible if entry.is_dir() and stays_in(folder, entry)]
 
 
-def paired_names(program: File) -> list[str]:
+def paired_names(program: Path) -> list[str]:
     """What Paddle's own tools call a program's combined weights."""
     names = [f"{program.stem}.pdiparams", "params".join(program.name.rsplit("model", 1))]
     return [name for name in names if name != program.name and not name.endswith(".pdparams")]
 
 
-def _kinds_of(paths: Iterable[File]) -> Kinds:
+def _kinds_of(paths: Iterable[Path]) -> Kinds:
     kinds = {}
     for path in paths:
         with suppress(OSError):  # a stray that cannot be read is no reason to stop
@@ -56,7 +58,7 @@ def _kinds_of(paths: Iterable[File]) -> Kinds:
     return kinds
 
 
-def _programs_named_by(path: File) -> list[File]:
+def _programs_named_by(path: Path) -> list[Path]:
     if not path.parent.is_dir():
         return []
     return [
@@ -67,7 +69,7 @@ def _programs_named_by(path: File) -> list[File]:
     ]
 
 
-def _program_under(folder: File) -> File:
+def _program_under(folder: Path) -> Path:
     """The program nearest to the top."""
     seen: Kinds = {}
     for kinds in _levels(folder):
@@ -82,7 +84,7 @@ def _program_under(folder: File) -> File:
     raise Error(f"there is no Paddle program in it. {_explanation(seen, folder)}")
 
 
-def _levels(top: File) -> Iterator[Kinds]:
+def _levels(top: Path) -> Iterator[Kinds]:
     yield kinds_in(top)
     folders = subfolders(top)
     for _ in range(_DEEPEST_FOLDER):
@@ -97,7 +99,7 @@ def _levels(top: File) -> Iterator[Kinds]:
         folders = deeper
 
 
-def _explanation(seen: Kinds, folder: File) -> str:
+def _explanation(seen: Kinds, folder: Path) -> str:
     if Kind.TENSORS in seen.values():
         return f"It has weights alone, as a training checkpoint does. {EXPORT_ADVICE}"
     telling = [file for file, kind in seen.items() if kind in ADVICE and kind is not Kind.EMPTY]
@@ -107,17 +109,17 @@ def _explanation(seen: Kinds, folder: File) -> str:
     return f"{_WHAT_A_MODEL_HAS}\n{_name_in(folder, file)}: {ADVICE[seen[file]]}"
 
 
-def _only(programs: Sequence[File], folder: File) -> File:
+def _only(programs: Sequence[Path], folder: Path) -> Path:
     names = listed([_name_in(folder, program) for program in programs])
     require(
         len(programs) == 1,
         f"it could mean several programs: {names}. "
-        f"Name one of them, such as {printable(str(programs[0]))}",
+        f"Name one of them, such as {printable(display_name(programs[0]))}",
     )
     with located(names):
         require_in(folder, programs[0], "Name the file that it leads to.")
     return programs[0]
 
 
-def _name_in(folder: File, file: File) -> str:
-    return printable(os.path.relpath(str(file), str(folder)))
+def _name_in(folder: Path, file: Path) -> str:
+    return printable(os.path.relpath(file, folder))

@@ -8,11 +8,11 @@ from typing import Any
 
 from paddleops.converter.base.dtypes import DType, parse_dtype
 from paddleops.converter.base.errors import Error, located, printable, require
+from paddleops.converter.base.unpacked import display_name
 from paddleops.converter.formats.weight_search import find_weights
 from paddleops.converter.formats.weights import Declared
 from paddleops.converter.program.ir import Block, Feed, Op, Origin, Program, Var, walk
 from paddleops.converter.program.releases import PIR_RELEASES
-from paddleops.converter.storage.paths import File
 
 _NEWEST = max(PIR_RELEASES)
 _DTYPES = {
@@ -46,12 +46,12 @@ def is_pir(document: Any) -> bool:
     return isinstance(document, dict) and "base_code" in document
 
 
-def read(document: Json, path: File, params: Path | Json | None) -> Program:
+def read(document: Json, path: Path, params: Path | Json | None) -> Program:
     version = None
     with located(path):
         try:
             version = int(document["base_code"]["version"])
-            source = f"{path}{_newer_note(version)}"
+            source = f"{display_name(path)}{_newer_note(version)}"
             reader = _Reader(source)
             main = reader.block(document["program"]["regions"][0], "")
         except _MALFORMED as error:

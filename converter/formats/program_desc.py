@@ -10,6 +10,7 @@ from paddleops.converter.base import limits
 from paddleops.converter.base.dtypes import parse_dtype
 from paddleops.converter.base.errors import Error, located, printable, require
 from paddleops.converter.base.limits import require_at_most
+from paddleops.converter.base.unpacked import display_name
 from paddleops.converter.formats import program_desc_proto
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.formats.sniffing import EXPORT_ADVICE
@@ -17,7 +18,6 @@ from paddleops.converter.formats.weight_search import find_weights
 from paddleops.converter.formats.weights import Declared
 from paddleops.converter.program.ir import Feed, Release, Var
 from paddleops.converter.program.releases import release_listing
-from paddleops.converter.storage.paths import File
 
 _DENSE_TENSOR = 7
 _TENSOR_ARRAY = 13
@@ -33,11 +33,12 @@ _OPTIMISERS = frozenset(
 )
 
 
-def read(content: bytes, path: File, params: Path | Mapping[str, Any] | None) -> SavedProgram:
-    with located(path):
+def read(content: bytes, path: Path, params: Path | Mapping[str, Any] | None) -> SavedProgram:
+    source = display_name(path)
+    with located(source):
         message = program_desc_proto.parse("Program", content)
         _require_readable(message)
-        main = _Blocks(message, path).read(0)
+        main = _Blocks(message, source).read(0)
         _require_inference(main)
         variables = {_text(v.name): v for block in message.blocks[::-1] for v in block.vars}
         # A program that was loaded and saved again may feed a variable twice.
@@ -54,14 +55,14 @@ def read(content: bytes, path: File, params: Path | Mapping[str, Any] | None) ->
     release = _release(message, path)
     types = partial(_declared_type, variables)
     return SavedProgram(
-        str(path), "ProgramDesc", release, feeds, weights, block, fetch, (path, *files), types
+        source, "ProgramDesc", release, feeds, weights, block, fetch, (path, *files), types
     )
 
 
 class _Blocks:
-    def __init__(self, message: Any, path: File) -> None:
+    def __init__(self, message: Any, source: str) -> None:
         self._blocks = message.blocks
-        self._path = path
+        self._source = source
         self._seen: set[int] = set()
 
     def read(self, index: int) -> SavedBlock:
@@ -69,7 +70,7 @@ class _Blocks:
         require(is_new, f"it is damaged: block {index} is missing, or is used twice")
         self._seen.add(index)
         block = self._blocks[index]
-        place = f"{self._path}, block {index}" if index else str(self._path)
+        place = f"{self._source}, block {index}" if index else self._source
         ops = [self._op(op, f"{place}, op {number}") for number, op in enumerate(block.ops)]
         # Wherever a persistable variable is declared, it lives in the outermost scope.
         local = frozenset(_text(v.name) for v in block.vars if not (index and v.persistable))
@@ -175,7 +176,7 @@ def _declared_type(variables: Mapping[str, Any], name: str) -> Feed | None:
     return Feed.declared(name, parse_dtype(dense.tensor.dtype), dense.tensor.dims, levels)
 
 
-def _release(message: Any, path: File) -> Release:
+def _release(message: Any, path: Path) -> Release:
     number = message.version.number
     if number >= 1_000_000:
         return number // 1_000_000, number // 1000 % 1000, number % 1000

@@ -10,11 +10,12 @@ import numpy as np
 from paddleops.converter.base.dtypes import Array, as_dtype, parse_dtype
 from paddleops.converter.base.errors import Error, located, require, suggestion
 from paddleops.converter.base.limits import OPS, RANK, require_at_most
+from paddleops.converter.base.unpacked import display_name
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.formats.sniffing import ADVICE, Kind, kind_of
 from paddleops.converter.program.ir import Feed, Weight
 from paddleops.converter.storage.npz import read_npz
-from paddleops.converter.storage.paths import File, relative_path, require_in
+from paddleops.converter.storage.paths import relative_path, require_in
 
 # The last release that saves ops in this form.
 RELEASE = (2, 6)
@@ -25,14 +26,14 @@ _OP_KEYS = ("type", "inputs", "outputs", "attrs")
 Entry = Mapping[str, Any]
 
 
-def read(document: Any, path: File | None, params: File | Entry | None) -> SavedProgram:
-    source = str(path or "the program")
+def read(document: Any, path: Path | None, params: Path | Entry | None) -> SavedProgram:
+    source = display_name(path or "the program")
     with located(source):
         document = _entry(document, _PROGRAM_KEYS, required=("ops",))
         variables = _variables(document.get("vars", []))
         if params is None and "params" in document:
             params = _params_file(document["params"], path)
-        arrays = _arrays_in(params) if isinstance(params, File) else params or {}
+        arrays = _arrays_in(params) if isinstance(params, Path) else params or {}
         fed = _names(document["feed"], "feed") if "feed" in document else None
         weights = _weights(variables, arrays, fed or [])
         if fed is None:
@@ -44,7 +45,7 @@ def read(document: Any, path: File | None, params: File | Entry | None) -> Saved
     ops = [_op(entry, f"{source}, op {number}") for number, entry in enumerate(entries)]
     if "feed" not in document:
         feeds = _without_results(feeds, ops)
-    files = tuple(file for file in (path, params) if isinstance(file, File))
+    files = tuple(file for file in (path, params) if isinstance(file, Path))
     block = SavedBlock(ops)
 
     def declared_type(name: str) -> Feed | None:
@@ -98,7 +99,7 @@ def _variables(given: Any) -> dict[str, Entry]:
     return variables
 
 
-def _params_file(given: Any, program: File | None) -> File:
+def _params_file(given: Any, program: Path | None) -> Path:
     name = _name(given, "params")
     if program is None:  # the caller's own dict
         return Path(name)
@@ -108,7 +109,7 @@ def _params_file(given: Any, program: File | None) -> File:
     return file
 
 
-def _arrays_in(file: File) -> dict[str, Array]:
+def _arrays_in(file: Path) -> dict[str, Array]:
     with located(file):
         require(file.is_file(), "there is no such file")
         if (kind := kind_of(file)) is not Kind.ARCHIVE:

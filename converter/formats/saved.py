@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from paddleops.converter.program.ir import DeclaredType, Feed, Release, Weight
-from paddleops.converter.storage.paths import File
 
 
 @dataclass(frozen=True)
@@ -36,5 +36,5 @@ class SavedProgram:
     weights: Mapping[str, Weight]
     block: SavedBlock
     fetch: Sequence[str] | None  # None for the results that nothing reads
-    files: tuple[File, ...]
+    files: tuple[Path, ...]
     declared_type: DeclaredType = lambda name: None

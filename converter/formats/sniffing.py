@@ -2,9 +2,9 @@
 
 import re
 from enum import Enum, auto
+from pathlib import Path
 
 from paddleops.converter.storage.archives import is_archive
-from paddleops.converter.storage.paths import File
 
 _HEAD_BYTES = 4096
 
@@ -69,7 +69,7 @@ _PROGRAM_KEY = re.compile(rb'"(base_code|vars)"\s*:|"ops"\s*:\s*\[\s*{')
 _BY_SUFFIX = {".nb": Kind.LITE, ".json": Kind.JSON}
 
 
-def kind_of(file: File) -> Kind:
+def kind_of(file: Path) -> Kind:
     with file.open("rb") as reader:
         head = reader.read(_HEAD_BYTES)
     matches = (kind for kind, signature in _SIGNATURES.items() if re.match(signature, head))

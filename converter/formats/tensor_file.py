@@ -3,6 +3,7 @@
 import math
 import struct
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -14,17 +15,16 @@ from paddleops.converter.base.limits import require_at_most
 from paddleops.converter.formats import program_desc_proto
 from paddleops.converter.formats.sniffing import ADVICE, Kind, kind_of
 from paddleops.converter.program.ir import Weight
-from paddleops.converter.storage.paths import File, size_of
 
 _NOT_WEIGHTS = "it is not a Paddle weights file"
 _LONGEST_DESCRIPTION = 1024
 
 
-def scan(path: File, expected: int) -> list[Weight]:
+def scan(path: Path, expected: int) -> list[Weight]:
     """The file's tensors, up to one more than expected. Only their headers are read now."""
     if (kind := kind_of(path)) is not Kind.TENSORS:
         raise Error(ADVICE.get(kind, _NOT_WEIGHTS))
-    end = size_of(path)
+    end = path.stat().st_size
     weights: list[Weight] = []
     with path.open("rb") as file:
         while file.tell() < end and len(weights) <= expected:
@@ -66,7 +66,7 @@ def _require_bytes(needed: int, present: int) -> None:
     )
 
 
-def _read(path: File, offset: int, dtype: DType, shape: tuple[int, ...]) -> Array:
+def _read(path: Path, offset: int, dtype: DType, shape: tuple[int, ...]) -> Array:
     data = np.empty(math.prod(shape) * dtype.itemsize, np.uint8)
     with located(path), path.open("rb") as file:
         file.seek(offset)

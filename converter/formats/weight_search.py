@@ -7,22 +7,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from paddleops.converter.base.errors import Error, listed, located, note, printable, require
+from paddleops.converter.base.errors import Error, located, note, printable, require
+from paddleops.converter.base.unpacked import display_name
 from paddleops.converter.formats.discovery import Kinds, kinds_in, paired_names, subfolders
 from paddleops.converter.formats.sniffing import ADVICE, PROGRAMS, Kind, kind_of
 from paddleops.converter.formats.weights import Declared, Found, Misfit, Wanted
-from paddleops.converter.storage.archives import reached
-from paddleops.converter.storage.paths import File, require_in
+from paddleops.converter.storage.paths import require_in
 
 _WEIGHTS_WORD = re.compile(r"(pdi?)?param(eter)?s?|weights?", re.IGNORECASE)
-_NO_SUBJECT = re.compile(rf"{_WEIGHTS_WORD.pattern}|(pd)?model|json|\.bin$", re.IGNORECASE)
+_ROLE_WORDS = re.compile(rf"{_WEIGHTS_WORD.pattern}|(pd)?model|json|\.bin$", re.IGNORECASE)
 _ANY_PROGRAMS_WEIGHTS = ("__params__", "params", "__params__.pdiparams")
 
 
 def find_weights(
     declared: Mapping[str, Declared],
     read: set[str],
-    program: File,
+    program: Path,
     params: Path | Mapping[str, Any] | None,
 ) -> Found:
     """The weights that ops read, and their files."""
@@ -31,69 +31,70 @@ def find_weights(
         raise Error("a saved model's params must be a file or a folder, not a dict")
     if not wanted.needed:
         return Found({}, [])
-    return wanted.read(reached(params)) if params else _Search(program, wanted).run()
+    return wanted.read(params) if params else _Search(program, wanted).run()
 
 
 class _Search:
-    def __init__(self, program: File, wanted: Wanted) -> None:
+    def __init__(self, program: Path, wanted: Wanted) -> None:
         self._program, self._folder, self._wanted = program, program.parent, wanted
+        self._name = display_name(program)
         self._misfits: list[Error] = []
 
     def run(self) -> Found:
         own_files = self._wanted.files_in(self._folder)
         # Only a 1.x program may have either kind of weights, whatever else lies beside it.
         is_optional = len(own_files) == len(self._wanted.needed) and self._program.suffix == ""
-        paired = self._paired()
-        found = self._fitting(paired, is_meant=not is_optional)
+        paired = self._paired_file()
+        found = self._read_fitting(paired, must_fit=not is_optional)
         if found and self._program.name != "__model__":
-            return self._agreed(found)
-        found = found or next(filter(None, self._by_content(is_meant=not is_optional)), {})
+            return self._choose(found)
+        found = found or next(filter(None, self._search_by_content(must_fit=not is_optional)), {})
         if own_files:
-            found = self._fitting([self._folder], is_meant=not found) | found
+            found = self._read_fitting([self._folder], must_fit=not found) | found
         elif not found:
-            found = self._fitting(self._in_subfolders())
+            found = self._read_fitting(self._in_subfolders())
         if not found:
-            return self._despite_shapes() if is_optional else self._refuse()
-        agreed, place = self._agreed(found), next(iter(found))
+            return self._read_ignoring_shapes() if is_optional else self._refuse()
+        chosen, place = self._choose(found), next(iter(found))
         if all(each not in paired and self._is_named_for_another(each) for each in found):
-            raise Error(f"{self._program}: its weights are missing. {_fits_but_is_another(place)}")
+            raise Error(f"{self._name}: its weights are missing. {_fits_but_is_another(place)}")
         if self._misfits or place not in (*paired, self._folder):
-            note(f"the weights are taken from {place}")
-        return agreed
+            note(f"the weights are taken from {display_name(place)}")
+        return chosen
 
-    def _is_named_for_another(self, place: File) -> bool:
+    def _is_named_for_another(self, place: Path) -> bool:
         """Two versions of a model have the same shapes, so only the names tell them apart."""
         if place == self._folder:
             return False
-        ours, theirs = _subject(self._program), _subject(place)
+        ours, theirs = _model_name(self._program), _model_name(place)
         if theirs and place.suffix == ".pdiparams":  # Paddle names this file after its program
             return theirs != ours
         if not theirs and place.parent != self._folder:
-            theirs = _subject(place.parent)
+            theirs = _model_name(place.parent)
         return bool(ours and theirs) and theirs != ours
 
-    def _paired(self) -> list[File]:
-        files: list[File] = [self._folder / name for name in paired_names(self._program)]
+    def _paired_file(self) -> list[Path]:
+        files = [self._folder / name for name in paired_names(self._program)]
         return [file for file in files if file.is_file() and kind_of(file) is not Kind.PICKLE][:1]
 
-    def _despite_shapes(self) -> Found:
+    def _read_ignoring_shapes(self) -> Found:
         """Paddle takes a variable's own file as it is, and tools that prune leave old shapes."""
         shapeless = dict.fromkeys(self._wanted.needed, Declared(()))
         found = Wanted(shapeless, self._wanted.needed).read(self._folder)
         note(f"{self._misfits[-1]} The file's shape is taken, as Paddle takes it.")
         return found
 
-    def _by_content(self, *, is_meant: bool) -> Iterator[dict[File, Found]]:
+    def _search_by_content(self, *, must_fit: bool) -> Iterator[dict[Path, Found]]:
         """The combined files that fit: first those whose names are most like the program's."""
         files = self._combined_files(kinds_in(self._folder))
-        subject = _subject(self._program)
-        yield self._fitting(
-            [file for file in files if _subject(file) == subject], is_meant=is_meant
+        ours = _model_name(self._program)
+        yield self._read_fitting(
+            [file for file in files if _model_name(file) == ours], must_fit=must_fit
         )
-        yield self._fitting([file for file in files if not _subject(file)])
-        yield self._fitting(files)
+        yield self._read_fitting([file for file in files if not _model_name(file)])
+        yield self._read_fitting(files)
 
-    def _combined_files(self, kinds: Kinds) -> list[File]:
+    def _combined_files(self, kinds: Kinds) -> list[Path]:
         others = [f for f, kind in kinds.items() if kind in PROGRAMS and f != self._program]
         taken = {name for other in others for name in paired_names(other)}
         taken = taken.difference(_ANY_PROGRAMS_WEIGHTS).union(self._wanted.declared)
@@ -103,11 +104,11 @@ class _Search:
             if file.name not in taken
             and (kind is Kind.TENSORS or (kind is Kind.LFS_POINTER and _has_weights_name(file)))
         ]
-        # A lone weight's shape is too little to tell its file from a stale variable's.
+        # With one weight, any leftover variable's file of that shape would fit: ask for a name too.
         return files if len(self._wanted.declared) > 1 else list(filter(_has_weights_name, files))
 
-    def _in_subfolders(self) -> list[File]:
-        places: list[File] = []
+    def _in_subfolders(self) -> list[Path]:
+        places: list[Path] = []
         for folder in subfolders(self._folder):
             with suppress(OSError):
                 kinds = kinds_in(folder)
@@ -115,30 +116,34 @@ class _Search:
                     places += [folder, *self._combined_files(kinds)]
         return places
 
-    def _fitting(self, places: Sequence[File], *, is_meant: bool = False) -> dict[File, Found]:
-        """Weights that are meant for the program and are damaged are not replaced by others."""
+    def _read_fitting(self, places: Sequence[Path], *, must_fit: bool = False) -> dict[Path, Found]:
+        """With `must_fit`, these are named as the program's own, so damage in one is an error."""
         found = {}
         for place in places:
             try:
-                with located(place):
-                    require_in(self._folder, place, "Name it with --params.")
-                found[place] = self._wanted.read(place)
+                found[place] = self._read(place)
             except Misfit as misfit:
-                if is_meant:
+                if must_fit:
                     self._misfits.append(misfit)
             except Error:
-                if is_meant:
+                if must_fit:
                     raise
         return found
 
-    def _agreed(self, found: dict[File, Found]) -> Found:
+    def _read(self, place: Path) -> Found:
+        with located(place):
+            require_in(self._folder, place, "Name it with --params.")
+        return self._wanted.read(place)
+
+    def _choose(self, found: dict[Path, Found]) -> Found:
+        """The first candidate. All that fit must hold the same values."""
         (first, chosen), *others = found.items()
         for other, rival in others:
             for name, weight in chosen.weights.items():
                 require(
                     weight.read().tobytes() == rival.weights[name].read().tobytes(),
-                    f"{self._program}: {listed([str(first), str(other)])} both have weights that "
-                    f"fit it, and they differ in {name!r}. Choose one with --params.",
+                    f"{self._name}: {display_name(first)}, {display_name(other)} both have weights "
+                    f"that fit it, and they differ in {name!r}. Choose one with --params.",
                 )
         return Found(chosen.weights, [file for one in found.values() for file in one.files])
 
@@ -147,7 +152,7 @@ class _Search:
             raise self._misfits[0]
         expected = paired_names(self._program)[-1]
         lines = [
-            f"{self._program}: its weights are missing. Beside it there is neither {expected} nor "
+            f"{self._name}: its weights are missing. Beside it there is neither {expected} nor "
             f"a file for each weight, such as {self._wanted.needed[0]!r}. Name them with --params."
         ]
         raise Error("\n".join([*lines, *list(self._rejections())[:3]]))
@@ -157,25 +162,24 @@ class _Search:
         for file, kind in kinds_in(self._folder).items():
             if _has_weights_name(file) and file.suffix != ".info" and kind in ADVICE:
                 try:
-                    with located(file):
-                        require_in(self._folder, file, "Name it with --params.")
-                    self._wanted.read(file)
+                    self._read(file)
                     yield _fits_but_is_another(file)
                 except Error as error:
                     yield str(error)
 
 
-def _fits_but_is_another(place: File) -> str:
+def _fits_but_is_another(place: Path) -> str:
+    name = display_name(place)
     return printable(
-        f"{place} would fit, but goes with another model, judging by its name. "
-        f"To use it anyway, add --params {shlex.quote(str(place))}"
+        f"{name} would fit, but goes with another model, judging by its name. "
+        f"To use it anyway, add --params {shlex.quote(name)}"
     )
 
 
-def _subject(file: File) -> list[str]:
-    """A name's words and numbers, less those for its role: `net_model` pairs with `net.params`."""
-    return re.findall(r"\d+|[^\W\d_]+", _NO_SUBJECT.sub(" ", file.name).lower())
+def _model_name(file: Path) -> list[str]:
+    """The words of a file's name that name the model: `net`, for `net_model` and `net.params`."""
+    return re.findall(r"\d+|[^\W\d_]+", _ROLE_WORDS.sub(" ", file.name).lower())
 
 
-def _has_weights_name(file: File) -> bool:
+def _has_weights_name(file: Path) -> bool:
     return _WEIGHTS_WORD.search(file.name) is not None

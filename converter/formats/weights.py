@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from paddleops.converter.base.errors import Error, listed, located, require
 from paddleops.converter.formats.tensor_file import scan
 from paddleops.converter.program.ir import Weight
-from paddleops.converter.storage.paths import File, relative_path, require_in
+from paddleops.converter.storage.paths import relative_path, require_in
 
 
 @dataclass(frozen=True)
@@ -20,17 +21,17 @@ class Declared:
     def fits(self, shape: tuple[int, ...]) -> bool:
         if len(shape) != len(self.shape):
             # Tools disagree on axes of size 1, and some leave a shape out.
-            return not self.shape or _squeezed(shape) == _squeezed(self.shape)
+            return not self.shape or _squeeze(shape) == _squeeze(self.shape)
         return all(want < 0 or want == size for want, size in zip(self.shape, shape, strict=True))
 
 
-def _squeezed(shape: tuple[int, ...]) -> list[int]:
+def _squeeze(shape: tuple[int, ...]) -> list[int]:
     return [size for size in shape if size != 1]
 
 
 class Found(NamedTuple):
     weights: dict[str, Weight]
-    files: list[File]
+    files: list[Path]
 
 
 class Misfit(Error):
@@ -42,39 +43,39 @@ class Wanted:
     declared: Mapping[str, Declared]  # a combined file holds all of these
     needed: list[str]  # those that ops read
 
-    def read(self, place: File) -> Found:
-        return self._separate(place) if place.is_dir() else self._combined(place)
+    def read(self, place: Path) -> Found:
+        return self._read_separate(place) if place.is_dir() else self._read_combined(place)
 
-    def files_in(self, folder: File) -> dict[str, File]:
+    def files_in(self, folder: Path) -> dict[str, Path]:
         """The needed weights that have a file of their own."""
-        files: dict[str, File] = {}
+        files = {}
         for name in self.needed:
             with suppress(Error, OSError):  # a name that suits no file may be in a combined one
                 if (file := folder / str(relative_path(name))).is_file():
                     files[name] = file
         return files
 
-    def _separate(self, folder: File) -> Found:
+    def _read_separate(self, folder: Path) -> Found:
         with located(folder):
             for name in self.needed:
                 relative_path(name)
-        files = self.files_in(folder)
-        missing = [repr(name) for name in self.needed if name not in files]
-        require(not missing, f"{folder}: weights files are missing: {listed(missing)}")
+            files = self.files_in(folder)
+            missing = [repr(name) for name in self.needed if name not in files]
+            require(not missing, f"weights files are missing: {listed(missing)}")
         weights: dict[str, Weight] = {}
         for name, file in files.items():
             with located(file):
                 require_in(folder, file, "Copy the file that it leads to.")
-                weights |= _named(scan(file, 1), {name: self.declared[name]})
+                weights |= _name_tensors(scan(file, 1), {name: self.declared[name]})
         return Found(weights, list(files.values()))
 
-    def _combined(self, file: File) -> Found:
+    def _read_combined(self, file: Path) -> Found:
         with located(file):
-            weights = _named(scan(file, len(self.declared)), self.declared)
+            weights = _name_tensors(scan(file, len(self.declared)), self.declared)
         return Found({name: weights[name] for name in self.needed}, [file])
 
 
-def _named(tensors: list[Weight], declared: Mapping[str, Declared]) -> dict[str, Weight]:
+def _name_tensors(tensors: list[Weight], declared: Mapping[str, Declared]) -> dict[str, Weight]:
     names = sorted(declared)
     for name, tensor in zip(names, tensors, strict=False):
         if not declared[name].fits(tensor.shape):

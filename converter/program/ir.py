@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from paddleops.converter.base.dtypes import Array, DType
-from paddleops.converter.storage.paths import File
 
 Release: TypeAlias = tuple[int, ...]  # major, minor and, where it is known, patch
 
@@ -50,7 +50,7 @@ class Weight:
     dtype: DType
     shape: tuple[int, ...]
     read: Callable[[], Array]
-    stored: tuple[File, int] | None = None  # the file and offset of its bytes, if it is as saved
+    stored: tuple[Path, int] | None = None  # the file and offset of its bytes, if it is as saved
     steps: int = 0  # the folded ops that each read computes
 
     @classmethod
@@ -132,7 +132,7 @@ class Program:
     weights: Mapping[str, Weight]
     ops: tuple[Op, ...]
     fetches: tuple[tuple[str, Var], ...]  # each output's name, and its variable
-    files: tuple[File, ...] = field(default=())  # all that it was read from
+    files: tuple[Path, ...] = field(default=())  # all that it was read from
     declared_type: "DeclaredType" = lambda name: None
     python_ops: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # of its plugins
 

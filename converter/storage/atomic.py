@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from paddleops.converter.base.errors import located, require
-from paddleops.converter.storage.paths import File, on_disk
+from paddleops.converter.base.unpacked import original_file
 
 
 class FileKind(NamedTuple):
@@ -29,7 +29,7 @@ def output_path(output: str | os.PathLike[str]) -> Path:
     return Path(output)
 
 
-def require_replaceable(output: Path, kind: FileKind, inputs: Iterable[File]) -> None:
+def require_replaceable(output: Path, kind: FileKind, inputs: Iterable[Path]) -> None:
     """Refuse to replace an input, or a file that has content of another kind."""
     require_not_an_input(output, inputs)
     with located(f"cannot write {output}"):
@@ -41,10 +41,10 @@ def require_replaceable(output: Path, kind: FileKind, inputs: Iterable[File]) ->
             )
 
 
-def require_not_an_input(output: Path, inputs: Iterable[File]) -> None:
+def require_not_an_input(output: Path, inputs: Iterable[Path]) -> None:
     with located(f"cannot write {output}"):
         if output.exists():
-            existing = (path for path in map(on_disk, inputs) if path.exists())
+            existing = (path for path in map(original_file, inputs) if path.exists())
             is_input = any(map(output.samefile, existing))
             require(not is_input, "it is one of the input files. Name another output.")
 

@@ -11,9 +11,8 @@ from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import located, refusing, require
 from paddleops.converter.base.limits import require_at_most
 from paddleops.converter.base.names import Namespace
-from paddleops.converter.storage.archives import require_modest
+from paddleops.converter.storage.archives import require_within_limits
 from paddleops.converter.storage.atomic import FileKind, replacing
-from paddleops.converter.storage.paths import File, size_of
 
 # A member whose name had to be escaped has the array's own name in its comment, after this.
 _NAME_COMMENT = b"paddleops.name="
@@ -43,14 +42,14 @@ def member_name(name: str) -> str:
     return quote(name, safe="").replace("..", "%2E%2E")
 
 
-def read_npz(path: File) -> dict[str, Array]:
+def read_npz(path: Path) -> dict[str, Array]:
     with (
         located(path),
         path.open("rb") as file,
         refusing("it is not a whole .npz file of plain arrays"),
         ZipFile(file) as archive,
     ):
-        require_modest(archive, size_of(path))
+        require_within_limits(archive, path.stat().st_size)
         arrays: dict[str, Array] = {}
         for member in (member for member in archive.infolist() if not member.is_dir()):
             name = _array_name(member)

@@ -2,12 +2,14 @@
 
 import gzip
 import shutil
+import tarfile
 import tempfile
 
 import numpy as np
 import pytest
 
 import paddleops
+from paddleops.converter.base import limits
 from support.harness import floats
 from support.programs import COMBINED, CORPUS, PDMODEL, PIR, SEPARATE, as_bytes, convolution, saved
 from tools.fuzzing import packed
@@ -73,3 +75,73 @@ def test_a_compressed_file_that_is_no_archive(tmp_path):
     (tmp_path / "model.gz").write_bytes(gzip.compress(b"{}"))
     with pytest.raises(paddleops.Error, match="not a tar archive"):
         paddleops.convert(tmp_path / "model.gz")
+
+
+def test_a_wrong_checksum_is_refused(tmp_path):
+    content = bytearray(packed(members(PIR, "net"), "gz"))
+    content[-8] ^= 1
+    (tmp_path / "net").write_bytes(content)
+    with pytest.raises(paddleops.Error, match=r"damaged or cut short \(CRC"):
+        paddleops.convert(tmp_path / "net")
+
+
+def test_weights_may_be_in_an_archive_of_their_own(tmp_path):
+    archive = tmp_path / "weights.tar"
+    archive.write_bytes(packed(members(COMBINED, "net"), ""))
+    params = archive / "net" / "__params__"
+    assert as_bytes(CORPUS / COMBINED, params=params) == as_bytes(CORPUS / COMBINED)
+    with pytest.raises(paddleops.Error, match="one of the input files"):
+        paddleops.convert(CORPUS / COMBINED, archive, params=params)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"v2.pdmodel": "model.pdmodel"}, r"zip.v2\.pdmodel: its weights are missing"),
+        ({"v2.pdmodel": "model.pdmodel", "v1.pdiparams": "model.pdiparams"}, r"zip.v1\.pdiparams"),
+        ({"a.pdiparams": "model.pdiparams"}, r"net\.zip: there is no Paddle program"),
+        ({"a.pdmodel": "model.pdmodel", "b.pdmodel": "model.pdmodel"}, r"zip.a\.pdmodel"),
+    ],
+)
+def test_a_refusal_names_the_member_and_leaves_nothing(tmp_path, monkeypatch, files, message):
+    scratch, archive = tmp_path / "scratch", tmp_path / "net.zip"
+    scratch.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    contents = {name: (CORPUS / PDMODEL / file).read_bytes() for name, file in files.items()}
+    archive.write_bytes(packed(contents, "zip"))
+    with pytest.raises(paddleops.Error, match=message) as refusal:
+        paddleops.convert(archive)
+    assert "scratch" not in str(refusal.value)
+    assert not list(scratch.iterdir())
+
+
+def with_members(path, kind, names, target=""):
+    with tarfile.open(path, "w") as archive:
+        archive.add(CORPUS / COMBINED, "net")
+        for name in names:
+            member = tarfile.TarInfo(name)
+            member.type, member.linkname = kind, target
+            archive.addfile(member)
+    return path
+
+
+def test_a_special_file_is_left_out(tmp_path):
+    archive = with_members(tmp_path / "net.tar", tarfile.FIFOTYPE, ["net/inference.yml"])
+    assert as_bytes(archive) == as_bytes(CORPUS / COMBINED)
+
+
+def test_links_and_folders_count_towards_the_limits(tmp_path, monkeypatch):
+    names = [f"{number}/a/b/c" for number in range(100)]
+    archive = with_members(tmp_path / "net.tar", tarfile.LNKTYPE, names, "net/__model__")
+    monkeypatch.setattr(limits, "ARCHIVE_MEMBERS", 200)
+    with pytest.raises(paddleops.Error, match="more than 200 folders"):
+        paddleops.convert(archive)
+    monkeypatch.setattr(limits, "unpacked_bytes", lambda packed: packed)
+    with pytest.raises(paddleops.Error, match="bytes when unpacked"):
+        paddleops.convert(archive)
+
+
+def test_a_header_that_is_too_long_is_not_read(tmp_path):
+    (tmp_path / "net").write_bytes(packed({"x" * 2 * limits.MB: b""}, "gz"))
+    with pytest.raises(paddleops.Error, match="header is too long"):
+        paddleops.convert(tmp_path / "net")

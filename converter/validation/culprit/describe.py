@@ -11,7 +11,6 @@ from paddleops.converter.export.build import build
 from paddleops.converter.program.ir import Op
 from paddleops.converter.storage.atomic import FileKind, replacing, require_replaceable
 from paddleops.converter.storage.npz import NPZ, write_npz
-from paddleops.converter.storage.paths import File
 from paddleops.converter.validation.culprit.reproducer import Reproducer, reproducers
 from paddleops.converter.validation.culprit.to_program_json import arguments_of, saved_attributes
 from paddleops.converter.validation.model_under_test import Subject
@@ -75,7 +74,7 @@ def _differs(reproducer: Reproducer, subject: Subject, way: str) -> bool:
     return compare(got, reproducer.result).verdict == "mismatch"
 
 
-def _save(reproducer: Reproducer, culprit: Culprit, folder: Path, inputs: Sequence[File]) -> Path:
+def _save(reproducer: Reproducer, culprit: Culprit, folder: Path, inputs: Sequence[Path]) -> Path:
     path = folder / "program.json"
     archives = {folder / "inputs.npz": reproducer.feeds}
     document = reproducer.document

@@ -9,7 +9,7 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.editing.variables import latest_variables
 from paddleops.converter.formats.json_text import parse_json
 from paddleops.converter.program.ir import Program, Var
-from paddleops.converter.storage.paths import File, relative_path
+from paddleops.converter.storage.paths import relative_path
 from paddleops.converter.validation.paddle.pir_editing import cut, redeclare
 
 
@@ -29,8 +29,7 @@ def stage(source: Program, program: Program, folder: Path) -> dict[str, Any]:
     if source.format != "PIR":
         _copy(source.files[0], folder / "model.pdmodel")
         return job
-    with source.files[0].open("rb") as file:
-        document = parse_json(file.read())
+    document = parse_json(source.files[0].read_bytes())
     if is_cut:
         cut(document, program.feeds, outputs)
     redeclare(document, program.feeds)
@@ -49,10 +48,9 @@ def _stage_weights(source: Program, folder: Path) -> list[str] | None:
     return None
 
 
-def _copy(file: File, target: Path) -> None:
+def _copy(file: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("rb") as reader, target.open("wb") as writer:
-        shutil.copyfileobj(reader, writer)
+    shutil.copyfile(file, target)
 
 
 def _require_nameable(program: Program) -> None:
