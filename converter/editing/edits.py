@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from numbers import Integral
 from typing import Any
 
 from paddleops.converter.base.errors import Error, located, require
+from paddleops.converter.base.parsing import parse_dimension, parse_name
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Edits:
             _names("inputs", inputs),
             _names("outputs", outputs),
             bool(drop_nms),
-            {old: _name("rename", new) for old, new in _mapping("rename", rename).items()},
+            {old: parse_name(new, "rename") for old, new in _mapping("rename", rename).items()},
         )
 
     @classmethod
@@ -48,34 +48,17 @@ class Edits:
         return json.dumps({key: value for key, value in asdict(self).items() if value})
 
 
-def _name(what: str, given: Any) -> str:
-    require(
-        isinstance(given, str) and given and given.isprintable(), f"{what}: {given!r} is not a name"
-    )
-    return given
-
-
 def _names(what: str, given: Any) -> list[str]:
     items = given if isinstance(given, list | tuple) else [] if given is None else [given]
-    return list(dict.fromkeys(_name(what, item) for item in items))
+    return list(dict.fromkeys(parse_name(item, what) for item in items))
 
 
 def _mapping(what: str, given: Any) -> dict[str, Any]:
     require(given is None or isinstance(given, Mapping), f"{what} must be a dict")
-    return {_name(what, key): value for key, value in (given or {}).items()}
+    return {parse_name(key, what): value for key, value in (given or {}).items()}
 
 
 def _shape(name: str, given: Any) -> list[int | str]:
     with located(f"the shape for {name!r}"):
         require(isinstance(given, list | tuple), f"it must be a list, not {given!r}")
-        return [_dimension(dim) for dim in given]
-
-
-def _dimension(given: Any) -> int | str:
-    if given is None:
-        return -1
-    if isinstance(given, str) and given.isidentifier():
-        return given
-    is_size = isinstance(given, Integral) and -1 <= int(given) < 2**63
-    require(is_size, f"{given!r} is neither a size, nor -1 or a name for one that varies")
-    return int(given)
+        return [parse_dimension(dim) for dim in given]

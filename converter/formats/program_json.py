@@ -10,6 +10,7 @@ import numpy as np
 from paddleops.converter.base.dtypes import Array, as_dtype, parse_dtype
 from paddleops.converter.base.errors import Error, located, require, suggestion
 from paddleops.converter.base.limits import OPS, RANK, require_at_most
+from paddleops.converter.base.parsing import is_whole, parse_dimension, parse_name
 from paddleops.converter.base.unpacked import display_name
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.formats.sniffing import ADVICE, Kind, kind_of
@@ -77,14 +78,8 @@ def _items(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _name(given: Any, what: str) -> str:
-    is_name = isinstance(given, str) and given and given.isprintable()
-    require(is_name, f"{what}: {given!r} is not a name")
-    return given
-
-
 def _names(given: Any, what: str) -> list[str]:
-    return [] if given is None else [_name(name, what) for name in _items(given)]
+    return [] if given is None else [parse_name(name, what) for name in _items(given)]
 
 
 def _variables(given: Any) -> dict[str, Entry]:
@@ -93,14 +88,14 @@ def _variables(given: Any) -> dict[str, Entry]:
         label = repr(item["name"]) if isinstance(item, Mapping) and "name" in item else number
         with located(f"variable {label}"):
             entry = _entry(item, _VAR_KEYS, required=("name",))
-            require(_name(entry["name"], "name") not in variables, "it is declared twice")
+            require(parse_name(entry["name"], "name") not in variables, "it is declared twice")
             require(entry.get("persistable", 0) in (0, 1), "persistable must be true or false")
             variables[entry["name"]] = entry
     return variables
 
 
 def _params_file(given: Any, program: Path | None) -> Path:
-    name = _name(given, "params")
+    name = parse_name(given, "params")
     if program is None:  # the caller's own dict
         return Path(name)
     with located("params"):
@@ -166,24 +161,8 @@ def _is_static(shape: Sequence[int | str]) -> bool:
 def _shape(given: Any) -> list[int | str]:
     dims = _items(_plain(given))
     require_at_most(len(dims), RANK, "dimensions")
-    return list(map(_dimension, dims))
-
-
-def _dimension(given: Any) -> int | str:
-    if given is None or given in ("?", "None", "-1", ""):
-        return -1
-    if isinstance(given, str):
-        require(not given.isdigit(), f"shape: write the size {given!r} without quotes")
-        return _name(given, "shape")
-    require(
-        _is_whole(given) and -1 <= given < 2**63,
-        f"shape: {given!r} is not a size. Write a whole number; -1, null or a name if it varies.",
-    )
-    return int(given)
-
-
-def _is_whole(given: Any) -> bool:
-    return type(given) in (int, float) and given % 1 == 0
+    with located("shape"):
+        return list(map(parse_dimension, dims))
 
 
 def _feeds(names: list[str], variables: dict[str, Entry]) -> tuple[Feed, ...]:
@@ -196,7 +175,7 @@ def _feeds(names: list[str], variables: dict[str, Entry]) -> tuple[Feed, ...]:
             entry = variables[name]
             _require_keys(entry, ("dtype", "shape"))
             shape, levels = _shape(entry["shape"]), entry.get("lod_level", 0)
-            require(_is_whole(levels) and levels >= 0, f"lod_level cannot be {levels!r}")
+            require(is_whole(levels) and levels >= 0, f"lod_level cannot be {levels!r}")
             feeds[name] = Feed.declared(name, parse_dtype(entry["dtype"]), shape, int(levels))
     return tuple(feeds.values())
 
@@ -218,7 +197,7 @@ def _op(given: Any, place: str) -> SavedOp:
         attrs = {key: _plain(value) for key, value in _mapping(entry, "attrs").items()}
         attrs = {key: value for key, value in attrs.items() if value is not None}
         inputs, outputs = _slots(entry, "inputs"), _slots(entry, "outputs")
-        return SavedOp(_name(entry["type"], "type"), inputs, outputs or None, attrs, place)
+        return SavedOp(parse_name(entry["type"], "type"), inputs, outputs or None, attrs, place)
 
 
 def _mapping(entry: Entry, key: str) -> Entry:

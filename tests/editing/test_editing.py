@@ -60,7 +60,7 @@ def test_sizes_are_set_free_and_named():
         (flattening([-1, 2, 3], [0, 6]), [-1, "h", 3], r"built in \(2 on axis 1 of 'x'\)"),
         (flattening([1, 2, 3], [1, -1]), [4, 2, 3], "built in"),
         (convolution(), [1, 2, 8], "has rank 3, and the input 'x' has rank 4"),
-        (convolution(), [1, 2, 8, "8x"], "'8x' is neither a size"),
+        (convolution(), [1, 2, 8, "8x"], "'8x' is not a size"),
     ],
 )
 def test_shapes_that_cannot_work_are_refused(program, shape, message):
