@@ -5,17 +5,19 @@ Each function imports what it needs when it is called, so that starting up costs
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from paddleops.converter.base.errors import Error
+from paddleops.converter.commands.keywords import keywords_of
+from paddleops.converter.commands.options import Flags, Options
 
 if TYPE_CHECKING:
     import onnx
 
-    from paddleops.converter.base.aliases import Params, Plugins, Source
+    from paddleops.converter.base.aliases import InputShapes, Params, Plugins, Source
     from paddleops.converter.base.dtypes import Array
     from paddleops.converter.runtime.runner import OnnxModel
     from paddleops.converter.runtime.session import Session
@@ -42,56 +44,18 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f"{__name__}.{_CLASS_MODULES[name]}"), name)
 
 
+@keywords_of(Flags)
 def convert(
-    source: Source,
-    output: str | PathLike[str] | None = None,
-    *,
-    params: Params = None,
-    opset: int = 18,
-    portable: bool = False,
-    fp16: bool = False,
-    input_shapes: Mapping[str, Sequence[int | str | None]] | None = None,
-    inputs: Sequence[str] | None = None,
-    outputs: Sequence[str] | None = None,
-    drop_nms: bool = False,
-    rename: Mapping[str, str] | None = None,
-    plugins: Plugins = None,
-    keep_ops: Sequence[str] | None = None,
-    external_data: bool = False,
-    metadata: Mapping[str, str] | None = None,
+    source: Source, output: str | PathLike[str] | None = None, **keywords: Any
 ) -> onnx.ModelProto | None:
     """Write a Paddle model to `output` as ONNX or, with no `output`, return it.
 
-    source: a model's file or folder, or the content of a `program.json` as a dict.
-    output: a file; or a folder, which gets `inference.onnx` and PaddleX's other files.
-    params: the weights, where they are not beside the program: a path, or arrays by name.
-    portable: use standard operators only, with no `paddleops` nodes.
-    fp16: store weights and compute products in float16. Inputs and outputs stay float32.
-    input_shapes: by input, a size to fix each dimension, or a name or -1 to set it free.
-    inputs, outputs: cut the program at these variables.
-    drop_nms: end a detector at its boxes and scores.
-    rename: new names for inputs and outputs, by their old ones.
-    plugins: Python files that define ops of your own, with `paddleops.plugin`.
-    keep_ops: op types to write as they are, for a runtime's plugin; `TYPE=NAME` renames one.
-    external_data: put the weights in a second file, as happens anyway past 2 GB.
-    metadata: text to store in the model, by key.
+    source: A model's file, folder or archive, or the content of a `program.json` as a dict.
+    output: A file; or a folder, which gets `inference.onnx` and PaddleX's other files.
     """
     from paddleops.converter.commands import conversion
-    from paddleops.converter.commands.options import Options
-    from paddleops.converter.editing import Edits
 
-    options = Options(
-        params=params,
-        opset=opset,
-        portable=portable,
-        fp16=fp16,
-        edits=Edits.of(input_shapes, inputs, outputs, drop_nms, rename),
-        plugins=plugins,
-        keep_ops=keep_ops,
-        external_data=external_data,
-        metadata=metadata or {},
-    )
-    return conversion.convert(source, output, options)
+    return conversion.convert(source, output, Options(**keywords))
 
 
 def export(
@@ -105,13 +69,12 @@ def export(
 ) -> bytes | None:
     """`paddle2onnx.export`, for scripts that call it. With no `save_file`, the model's bytes."""
     from paddleops.converter.commands import conversion, paddle2onnx
-    from paddleops.converter.commands.options import Options
 
-    source, params, arguments = paddle2onnx.named(
+    source, params, arguments = paddle2onnx.bind_arguments(
         model_filename, params_filename, settings, named_settings
     )
     arguments |= {"opset_version": opset_version, "auto_upgrade_opset": auto_upgrade_opset}
-    options = paddle2onnx.with_arguments(Options(params=params or None), arguments)
+    options = paddle2onnx.apply_arguments(Options(params=params or None), arguments)
     model = conversion.convert(source, save_file, options)
     return None if model is None else model.SerializeToString()
 
@@ -127,7 +90,7 @@ def validate(
     plugins: Plugins = None,
     provider: str = "cpu",
     paddle: str | PathLike[str] | None = None,
-    input_shapes: Mapping[str, Sequence[int | str | None]] | None = None,
+    input_shapes: InputShapes = None,
 ) -> Report:
     """Compare an ONNX model with the NumPy reference of its source. A mismatch does not raise.
 

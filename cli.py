@@ -10,7 +10,7 @@ import traceback
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -23,20 +23,14 @@ from paddleops.converter.base.errors import (
     require,
 )
 from paddleops.converter.commands import flags, garbage_collection
+from paddleops.converter.commands.flags import PATH
+from paddleops.converter.commands.options import Options
 
-if TYPE_CHECKING:
-    from paddleops.converter.commands.options import Options
-
-_PATH = click.Path(path_type=Path, readable=False)
-_source = click.argument("source", type=_PATH)
-_params = click.option(
-    "--params", type=_PATH, help="The weights' file or folder, if it is not beside the program."
-)
+_source = click.argument("source", type=PATH)
+_params = flags.option("params")
+_plugins = flags.option("plugins")
 _provider = click.option(
     "--provider", default="cpu", show_default=True, help="Where to run: cpu, cuda, ..."
-)
-_plugins = click.option(
-    "--plugin", "plugins", type=_PATH, multiple=True, help="A Python file of your own ops."
 )
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
@@ -85,27 +79,12 @@ main.command_class = _Command
 
 
 @main.command(context_settings=_SETTINGS, epilog="Paddle2ONNX's flags work too.")
-@click.argument("source", type=_PATH, required=False, metavar="SOURCE")
+@click.argument("source", type=PATH, required=False, metavar="SOURCE")
 @click.argument("output", required=False, metavar="OUTPUT")
-@_params
 @click.option(
     "--validate", "then_validate", is_flag=True, help="Write the result only if it passes."
 )
-@click.option("--opset", default=18, show_default=True, help="The ONNX opset to write.")
-@click.option("--portable", is_flag=True, help="Use standard operators only.")
-@click.option("--fp16", is_flag=True, help="Halve the weights, and compute products in float16.")
-@flags.shapes("--input-shape", "input_shapes", help="Fix sizes, or free them: x=batch,3,640,640.")
-@flags.names("--inputs", help="Start at these variables.")
-@flags.names("--outputs", help="End at these variables.")
-@click.option("--drop-nms", is_flag=True, help="End a detector at its boxes and scores.")
-@flags.pairs("--rename", metavar="OLD=NEW", help="Rename an input or an output.")
-@_plugins
-@click.option(
-    "--keep-op", "keep_ops", multiple=True, metavar="TYPE", help="Write this op as it is."
-)
-@click.option("--external-data", is_flag=True, help="Put the weights in OUTPUT.data.")
-@flags.texts("--metadata", help="Store text in the model; @FILE reads it from a file.")
-@flags.paddle2onnx
+@flags.all_options
 @click.version_option(None, "--version", "-v", package_name="paddleops")
 def convert(source: Path | None, output: str | None, then_validate: bool, **given: Any) -> None:
     """Convert the Paddle model SOURCE to the ONNX file OUTPUT.
@@ -115,19 +94,19 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
     with garbage_collection.paused():
         from paddleops.converter.commands import conversion
 
-        source, output, options = flags.conversion_of(source, output, given)
+        source, output, options = flags.parse_conversion(source, output, given)
         path = conversion.model_path(output)
         check = partial(_require_valid, source, options, path) if then_validate else None
         conversion.convert(source, output, options, check)
-        gc.freeze()  # or Python would search it all as it exits
+        gc.freeze()  # or the garbage collector would scan the whole graph at exit
     click.echo(f"Wrote {click.format_filename(path)}")
 
 
-def _require_valid(source: Path, options: "Options", output: Path, candidate: Path) -> None:
+def _require_valid(source: Path, options: Options, output: Path, candidate: Path) -> None:
     """Validate the new file while the old one is still in place."""
     from paddleops.converter.commands.display import show_report
 
-    gc.enable()  # only the conversion is short enough to do without
+    gc.enable()  # it was paused for the conversion, but validation makes much garbage
     with located(f"{output} is not written, since it could not be validated"):
         report = paddleops.validate(
             source, candidate, params=options.params, plugins=options.plugins
@@ -142,10 +121,10 @@ def _require_valid(source: Path, options: "Options", output: Path, candidate: Pa
 
 @main.command()
 @_source
-@click.argument("model", type=_PATH, required=False)
-@click.option("--feed", type=_PATH, help="An .npz file of inputs, in place of made-up ones.")
-@click.option("--expect", type=_PATH, help="An .npz file of what Paddle computed from --feed.")
-@flags.shapes("--input-shape", "input_shapes", help="Sizes for made-up inputs: x=1,3,640,640.")
+@click.argument("model", type=PATH, required=False)
+@click.option("--feed", type=PATH, help="An .npz file of inputs, in place of made-up ones.")
+@click.option("--expect", type=PATH, help="An .npz file of what Paddle computed from --feed.")
+@flags.option("input_shapes", help="Sizes for made-up inputs: x=1,3,640,640.")
 @click.option("--paddle", metavar="PYTHON", help="Judge by the Paddle that this Python has.")
 @click.option(
     "--save-culprit",
@@ -190,8 +169,8 @@ def inspect(source: Path, as_json: bool, **options: Any) -> None:
 
 
 @main.command()
-@click.argument("model", type=_PATH)
-@click.argument("inputs", type=_PATH)
+@click.argument("model", type=PATH)
+@click.argument("inputs", type=PATH)
 @click.argument("outputs", required=False)
 @_plugins
 @_provider

@@ -1,7 +1,9 @@
-"""The whole of `paddleops.convert`: read, edit, lower, label and write."""
+"""The whole of `paddleops.convert`: read, edit, build, add metadata and write."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -10,9 +12,10 @@ import onnx
 from paddleops.converter.base import metadata_keys
 from paddleops.converter.base.aliases import Source
 from paddleops.converter.base.errors import listed, note, reporting_bugs, require
+from paddleops.converter.base.parsing import parse_name
 from paddleops.converter.commands import garbage_collection, paddlex
 from paddleops.converter.commands.options import Options
-from paddleops.converter.editing import Edits, edited
+from paddleops.converter.editing import Edits, apply_edits
 from paddleops.converter.export import writing
 from paddleops.converter.export.build import OpsetTooLow, build
 from paddleops.converter.export.targets import target_for
@@ -31,63 +34,50 @@ def convert(
     check: writing.Check | None = None,
 ) -> onnx.ModelProto | None:
     """`check` gets the new file before it replaces the old one, and raises to prevent that."""
-    with (
-        open_program(source, options.params, options.plugins, options.keep_ops) as saved,
-        reporting_bugs(saved.source),
-    ):
-        return _convert(saved, output, options, check)
+    edits = options.pass_to(Edits.of)
+    with options.pass_to(partial(open_program, source)) as saved, reporting_bugs(saved.source):
+        if options.output_names is not None:
+            edits = _rename_by_position(saved, edits, options.output_names)
+        program = apply_edits(saved, edits)
+        model = _build(program, options)
+        if edits.input_shapes:
+            from paddleops.converter.validation.resize_check import require_none_built_in
+
+            with_saved_shapes = apply_edits(saved, replace(edits, input_shapes={}))
+            require_none_built_in(program, with_saved_shapes.feeds)
+        _add_metadata(model.proto, options, edits, _folder_of(program))
+        if output is None:
+            require(not options.external_data, "external data needs an output file")
+            return model.whole()
+        _write(model, program, output, options, check)
+        return None
 
 
-def _convert(
-    saved: Program,
-    output: str | PathLike[str] | None,
-    options: Options,
-    check: writing.Check | None,
-) -> onnx.ModelProto | None:
-    if options.output_names is not None:
-        options = replace(options, edits=_with_output_names(saved, options))
-    program = edited(saved, options.edits)
-    model = _built(program, options)
-    if options.edits.input_shapes:
-        from paddleops.converter.validation.resize_check import require_none_built_in
-
-        require_none_built_in(program, edited(saved, replace(options.edits, input_shapes={})).feeds)
-    _label(model.proto, options, _folder_of(program))
-    if output is None:
-        require(not options.external_data, "external data needs an output file")
-        return model.whole()
-    _write(model, program, output, options, check)
-    return None
-
-
-def _with_output_names(saved: Program, options: Options) -> Edits:
-    """Names by position become a renaming, which the model records for `validate`."""
-    edits, new = options.edits, options.output_names or ()
-    old = [name for name, _ in edited(saved, replace(edits, rename={})).fetches]
+def _rename_by_position(saved: Program, edits: Edits, new: Sequence[str]) -> Edits:
+    """Turn a list of output names into a renaming, which the model records for `validate`."""
+    old = [name for name, _ in apply_edits(saved, replace(edits, rename={})).fetches]
     require(
         len(new) == len(old),
         f"output_names must have one name for each output, and has {len(new)}. "
         f"The model has {len(old)}: {listed(old)}",
     )
     require(edits.rename.keys().isdisjoint(old), "output_names and --rename both name an output")
-    return replace(edits, rename={**edits.rename, **dict(zip(old, new, strict=True))})
+    new_names = [parse_name(name, "output_names") for name in new]
+    return replace(edits, rename={**edits.rename, **dict(zip(old, new_names, strict=True))})
 
 
-def _built(program: Program, options: Options) -> Model:
+def _build(program: Program, options: Options) -> Model:
     def build_at(opset: int) -> Model:
-        target = target_for(
-            opset=opset, portable=options.portable, fp16=options.fp16, optimize=options.optimize
-        )
-        return build(program, target)
+        return build(program, replace(options, opset=opset).pass_to(target_for))
 
     if not options.opset_is_floor:
-        return build_at(opset=options.opset)
+        return build_at(options.opset)
     opset = max(options.opset, OPSETS[0])
     try:
-        model = build_at(opset=opset)
+        model = build_at(opset)
     except OpsetTooLow as error:
         opset = error.lowest
-        model = build_at(opset=opset)
+        model = build_at(opset)
     if opset != options.opset:
         note(f"the opset was raised from {options.opset} to {opset}, the lowest that works")
     return model
@@ -127,13 +117,15 @@ def _folder_of(program: Program) -> Path | None:
     return program.files[0].parent if program.files else None
 
 
-def _label(proto: onnx.ModelProto, options: Options, folder: Path | None) -> None:
-    for key, value in options.metadata.items():
+def _add_metadata(
+    proto: onnx.ModelProto, options: Options, edits: Edits, folder: Path | None
+) -> None:
+    entries = dict(options.metadata or {})
+    for key, value in entries.items():
         is_text = isinstance(key, str) and isinstance(value, str)
         require(is_text and key, f"metadata must be text under a name, not {key!r}: {value!r:.60}")
         is_ours = key.startswith(metadata_keys.RESERVED_PREFIX)
         require(not is_ours, f"the metadata key {key!r} is reserved for paddleops itself")
-    entries = dict(options.metadata)
     if (
         folder
         and metadata_keys.CHARACTERS not in entries
@@ -142,8 +134,8 @@ def _label(proto: onnx.ModelProto, options: Options, folder: Path | None) -> Non
         entries[metadata_keys.CHARACTERS] = found
     if metadata_keys.CHARACTERS in entries:
         paddlex.check_characters(entries[metadata_keys.CHARACTERS], proto.graph)
-    if options.edits != Edits.of():
-        entries[metadata_keys.EDITS] = options.edits.to_json()
+    if edits != Edits.of():
+        entries[metadata_keys.EDITS] = edits.to_json()
     if options.fp16:
         entries[metadata_keys.FP16] = "true"
     for key, value in entries.items():

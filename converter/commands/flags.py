@@ -1,15 +1,18 @@
-"""The flags of `convert` that have a syntax of their own, and their meaning as Options."""
+"""The command line of `convert`: click options made from `Flags`, and Paddle2ONNX's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from paddleops.converter.base.errors import Error, located
+from paddleops.converter.commands.options import Flags, Options
+from paddleops.converter.commands.paddle2onnx import apply_arguments
 
-if TYPE_CHECKING:
-    from paddleops.converter.commands.options import Options
+PATH = click.Path(path_type=Path, readable=False)
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -39,80 +42,79 @@ _PADDLE2ONNX: dict[str, tuple[str, Any]] = {
 }
 
 
-def names(flag: str, help: str) -> Decorator:
-    def parse(context: Any, parameter: Any, values: tuple[str, ...]) -> list[str]:
-        return [name for value in values for name in _items(value)]
-
-    return click.option(flag, multiple=True, metavar="A,B", callback=parse, help=help)
+def _parse_names(context: Any, parameter: Any, values: Sequence[str]) -> list[str]:
+    return [name for value in values for name in _split(value)]
 
 
-def pairs(
-    *declarations: str, metavar: str, help: str, value_of: Callable[[str], Any] = str.strip
-) -> Decorator:
-    def parse(context: Any, parameter: Any, values: tuple[str, ...]) -> dict[str, Any]:
-        parsed = {}
-        for key, equals, value in (value.partition("=") for value in values):
-            if not equals or not key.strip():
-                raise click.BadParameter(f"write it as {metavar}")
-            if key.strip() in parsed:
-                raise click.BadParameter(f"{key!r} is given twice")
-            parsed[key.strip()] = value_of(value)
-        return parsed
-
-    return click.option(*declarations, multiple=True, metavar=metavar, callback=parse, help=help)
+def _parse_pairs(
+    parse_value: Callable[[str], Any], context: Any, parameter: Any, values: Sequence[str]
+) -> dict[str, Any]:
+    parsed = {}
+    for key, equals, value in (value.partition("=") for value in values):
+        if not equals or not key.strip():
+            raise click.BadParameter(f"write it as {parameter.metavar}")
+        if key.strip() in parsed:
+            raise click.BadParameter(f"{key!r} is given twice")
+        parsed[key.strip()] = parse_value(value)
+    return parsed
 
 
-def shapes(*declarations: str, help: str) -> Decorator:
-    def shape_of(text: str) -> list[int | str]:
-        dims = _items(text.strip().strip("[]()"))
-        return [int(dim) if dim.removeprefix("-").isdecimal() else dim for dim in dims]
-
-    return pairs(*declarations, metavar="NAME=SIZES", help=help, value_of=shape_of)
+def _parse_shape(text: str) -> list[int | str]:
+    dims = _split(text.strip().strip("[]()"))
+    return [int(dim) if dim.removeprefix("-").isdecimal() else dim for dim in dims]
 
 
-def texts(flag: str, help: str) -> Decorator:
-    return pairs(flag, metavar="KEY=VALUE", help=help, value_of=str)
+# How a flag's value is read, by its name in the flag's usage. Any other is plain text.
+_SYNTAXES: dict[str, dict[str, Any]] = {
+    "": {"is_flag": True},
+    "INTEGER": {"type": int},
+    "PATH": {"type": PATH},
+    "A,B": {"multiple": True, "callback": _parse_names},
+    "NAME=SIZES": {"multiple": True, "callback": partial(_parse_pairs, _parse_shape)},
+    "OLD=NEW": {"multiple": True, "callback": partial(_parse_pairs, str.strip)},
+    "KEY=VALUE": {"multiple": True, "callback": partial(_parse_pairs, str)},
+}
+_FLAGS = {field.name: field for field in fields(Flags)}
 
 
-def paddle2onnx(command: Callable[..., Any]) -> Callable[..., Any]:
+def option(name: str, help: str = "") -> Decorator:
+    """The field of `Flags` with this name, as an option of any command."""
+    default, declared = _FLAGS[name].default, _FLAGS[name].metadata
+    spelling, _, metavar = declared["usage"].partition(" ")
+    settings = {"metavar": metavar, "multiple": declared["repeats"], **_SYNTAXES.get(metavar, {})}
+    if metavar and default is not None:
+        settings |= {"default": default, "show_default": True}
+    return click.option(spelling, name, help=help or declared["help"], **settings)
+
+
+def all_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for name, (spellings, kind) in _PADDLE2ONNX.items():
         command = click.option(name, *spellings.split(), type=kind, hidden=True)(command)
+    for name in reversed(_FLAGS):  # click lists the last one first
+        command = option(name)(command)
     return command
 
 
-def conversion_of(
+def parse_conversion(
     source: Path | None, output: str | None, given: dict[str, Any]
-) -> tuple[Path, str, "Options"]:
+) -> tuple[Path, str, Options]:
+    """The source, the output and the options, whether named by our flags or by Paddle2ONNX's."""
     from paddleops.converter.commands.conversion import model_path
-    from paddleops.converter.commands.options import Options
-    from paddleops.converter.commands.paddle2onnx import with_arguments
-    from paddleops.converter.editing import Edits
 
-    theirs = {name: given[name] for name in _PADDLE2ONNX if given[name] is not None}
-    folder, program = theirs.pop("model_dir", ""), theirs.pop("model_filename", "")
-    weights, save_file = theirs.pop("params_filename", ""), theirs.pop("save_file", "")
+    options = Options(**{name: given[name] for name in _FLAGS})
+    arguments = {name: given[name] for name in _PADDLE2ONNX if given[name] is not None}
+    folder, program = arguments.pop("model_dir", ""), arguments.pop("model_filename", "")
     source = _one_of("SOURCE", source, (folder or program) and Path(folder, program))
-    output = _one_of("OUTPUT", output, save_file)
-    if weights and given["params"]:
-        raise click.UsageError("--params and --params_filename both name the weights.")
-    if "opset_version" in theirs and _was_typed("opset"):
+    output = _one_of("OUTPUT", output, arguments.pop("save_file", ""))
+    if weights := arguments.pop("params_filename", ""):
+        if options.params:
+            raise click.UsageError("--params and --params_filename both name the weights.")
+        options = replace(options, params=Path(folder, weights))
+    if "opset_version" in arguments and _was_typed("opset"):
         raise click.UsageError("--opset and --opset_version both name the opset.")
-    if theirs.get("external_file"):
-        theirs["external_file"] = model_path(output).parent / theirs["external_file"]
-    edits = ("input_shapes", "inputs", "outputs", "drop_nms", "rename")
-    options = Options(
-        params=Path(folder, weights) if weights else given["params"],
-        opset=given["opset"],
-        portable=given["portable"],
-        edits=Edits.of(*(given[name] for name in edits)),
-        fp16=given["fp16"],
-        plugins=given["plugins"],
-        keep_ops=given["keep_ops"],
-        external_data=given["external_data"],
-        metadata={key: _text(value) for key, value in given["metadata"].items()},
-        metadata_files=[Path(text[1:]) for text in given["metadata"].values() if text[:1] == "@"],
-    )
-    return source, output, with_arguments(options, theirs)
+    if arguments.get("external_file"):
+        arguments["external_file"] = model_path(output).parent / arguments["external_file"]
+    return source, output, apply_arguments(_read_metadata_files(options), arguments)
 
 
 def _was_typed(parameter: str) -> bool:
@@ -126,15 +128,18 @@ def _one_of(name: str, ours: Any, theirs: Any) -> Any:
     return ours or theirs
 
 
-def _items(text: str) -> list[str]:
+def _split(text: str) -> list[str]:
     return [item.strip() for item in text.split(",")] if text else []
 
 
-def _text(value: str) -> str:
-    if not value.startswith("@"):
-        return value
-    with located(value[1:]):
-        try:
-            return Path(value[1:]).read_text("utf-8-sig")
-        except UnicodeError as error:
-            raise Error(f"it is not UTF-8 text ({error}). Save it as UTF-8.") from error
+def _read_metadata_files(options: Options) -> Options:
+    """Replace each `@FILE` with the file's text."""
+    metadata = dict(options.metadata or {})
+    files = {key: Path(text[1:]) for key, text in metadata.items() if text.startswith("@")}
+    for key, file in files.items():
+        with located(file):
+            try:
+                metadata[key] = file.read_text("utf-8-sig")
+            except UnicodeError as error:
+                raise Error(f"it is not UTF-8 text ({error}). Save it as UTF-8.") from error
+    return replace(options, metadata=metadata, metadata_files=list(files.values()))

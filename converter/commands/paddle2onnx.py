@@ -8,7 +8,6 @@ from typing import Any
 
 from paddleops.converter.base.errors import Error, note, require, suggestion
 from paddleops.converter.commands.options import Options
-from paddleops.converter.editing import Edits
 
 # What `paddle2onnx.export` takes after `auto_upgrade_opset`, in order.
 _SETTINGS_1 = (
@@ -18,13 +17,13 @@ _SETTINGS_1 = (
 _SETTINGS_2 = ("dist_prim_all", *_SETTINGS_1, "optimize_tool")
 _KEYWORDS = ("model_file", "params_file", "scale_file", *_SETTINGS_2)
 
-# These leave Paddle2ONNX's file as it is. It writes a calibration file for TensorRT alone.
+# These do not change the file that Paddle2ONNX writes. Its calibration file is only for TensorRT.
 _WITHOUT_EFFECT = ("verbose", "enable_onnx_checker", "enable_experimental_op", "calibration_file")
 # Every conversion folds constants and removes dead nodes, which is what these tools are run for.
 _OPTIMIZE_TOOLS = ("polygraphy", "onnxoptimizer", "None", None)
 
 
-def named(
+def bind_arguments(
     model: Any, params: Any, settings: Sequence[Any], keywords: Mapping[str, Any]
 ) -> tuple[Any, Any, dict[str, Any]]:
     """The program, the weights and the settings of a call to `export`, of any release."""
@@ -43,14 +42,14 @@ def named(
 
 
 def _order_of(settings: Sequence[Any], keywords: Mapping[str, Any]) -> Sequence[str]:
-    """Release 2 put a switch in front, so it has five in a row where release 1 has four."""
+    """Which release a call is written for. 2.x starts with five booleans, and 1.x with four."""
     if len(settings) > 4:
         return _SETTINGS_2 if isinstance(settings[4], int) else _SETTINGS_1
     repeats_one = any(name in keywords for name in _SETTINGS_1[: len(settings)])
     return _SETTINGS_2 if repeats_one or "optimize_tool" in keywords else _SETTINGS_1
 
 
-def with_arguments(options: Options, arguments: Mapping[str, Any]) -> Options:
+def apply_arguments(options: Options, arguments: Mapping[str, Any]) -> Options:
     """The options, changed by those of Paddle2ONNX's arguments that were given."""
     _require_supported(arguments)
     for name in (name for name in _WITHOUT_EFFECT if name in arguments):
@@ -67,10 +66,10 @@ def with_arguments(options: Options, arguments: Mapping[str, Any]) -> Options:
     if data_file := arguments.get("external_file"):
         options = replace(options, data_file=Path(data_file))
     usage = 'custom ops are given as {"paddle_op": "OnnxOp"}'
-    if types := _literal(arguments.get("custom_op_info"), dict, usage):
+    if types := _parse_literal(arguments.get("custom_op_info"), dict, usage):
         kept = [f"{op_type}={node_type}" for op_type, node_type in types.items()]
         options = replace(options, keep_ops=[*(options.keep_ops or ()), *kept])
-    return _with_interface(options, arguments)
+    return _apply_shapes_and_names(options, arguments)
 
 
 def _require_supported(arguments: Mapping[str, Any]) -> None:
@@ -95,31 +94,27 @@ def _require_supported(arguments: Mapping[str, Any]) -> None:
     )
 
 
-def _with_interface(options: Options, arguments: Mapping[str, Any]) -> Options:
+def _apply_shapes_and_names(options: Options, arguments: Mapping[str, Any]) -> Options:
     usage = 'input_shape_dict is written as {"image": [1, 3, 608, 608]}'
-    shapes = _literal(arguments.get("input_shape_dict"), dict, usage)
+    shapes = _parse_literal(arguments.get("input_shape_dict"), dict, usage)
     usage = 'output_names is written as ["boxes"] or {"old": "new"}'
-    names = _literal(arguments.get("output_names"), list | dict, usage)
+    names = _parse_literal(arguments.get("output_names"), list | dict, usage)
     if isinstance(names, list):
-        # As a renaming of their positions, the names get the same checks as any other.
-        by_position = Edits.of(rename={str(n): name for n, name in enumerate(names)}).rename
-        options, names = replace(options, output_names=list(by_position.values())), None
-    ours, theirs = options.edits, Edits.of(input_shapes=shapes, rename=names)
-    edits = replace(
-        ours,
-        input_shapes=_merged(ours.input_shapes, theirs.input_shapes, "shape"),
-        rename=_merged(ours.rename, theirs.rename, "new name"),
+        options, names = replace(options, output_names=names), None
+    return replace(
+        options,
+        input_shapes=_merge(options.input_shapes or {}, shapes or {}, "shape"),
+        rename=_merge(options.rename or {}, names or {}, "new name"),
     )
-    return replace(options, edits=edits)
 
 
-def _merged(ours: Mapping[str, Any], theirs: Mapping[str, Any], what: str) -> dict[str, Any]:
+def _merge(ours: Mapping[str, Any], theirs: Mapping[str, Any], what: str) -> dict[str, Any]:
     for name in theirs:
         require(name not in ours, f"the {what} for {name!r} is given twice")
     return {**ours, **theirs}
 
 
-def _literal(given: Any, kind: Any, usage: str) -> Any:
+def _parse_literal(given: Any, kind: Any, usage: str) -> Any:
     """A list or a dict, or None. Scripts write it with Python's quotes as often as with JSON's."""
     value, advice = given, f"{usage}, not as {given!r:.60}"
     if isinstance(given, str):

@@ -2,12 +2,12 @@
 
 from paddleops.converter.editing.cuts import cut
 from paddleops.converter.editing.edits import Edits
-from paddleops.converter.editing.interface import renamed, reshaped
+from paddleops.converter.editing.interface import rename, set_input_shapes
 from paddleops.converter.program.ir import Program
 
-__all__ = ["Edits", "edited"]
+__all__ = ["Edits", "apply_edits"]
 
 
-def edited(program: Program, edits: Edits) -> Program:
+def apply_edits(program: Program, edits: Edits) -> Program:
     program = cut(program, edits.inputs, edits.outputs, edits.drop_nms)
-    return renamed(reshaped(program, edits.input_shapes), edits.rename)
+    return rename(set_input_shapes(program, edits.input_shapes), edits.rename)

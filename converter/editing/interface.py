@@ -8,7 +8,7 @@ from paddleops.converter.base.errors import require, suggestion
 from paddleops.converter.program.ir import Feed, Program, describe_tensor, lod_name
 
 
-def reshaped(program: Program, shapes: Mapping[str, Sequence[int | str]]) -> Program:
+def set_input_shapes(program: Program, shapes: Mapping[str, Sequence[int | str]]) -> Program:
     _require_among(shapes, [feed.name for feed in program.feeds], "input")
     feeds = [_with_shape(f, shapes[f.name]) if f.name in shapes else f for f in program.feeds]
     return replace(program, feeds=tuple(feeds))
@@ -23,7 +23,7 @@ def _with_shape(feed: Feed, shape: Sequence[int | str]) -> Feed:
     return replace(feed, shape=Feed.declared(feed.name, feed.dtype, shape).shape)
 
 
-def renamed(program: Program, new_names: Mapping[str, str]) -> Program:
+def rename(program: Program, new_names: Mapping[str, str]) -> Program:
     if not new_names:
         return program
     names = list(

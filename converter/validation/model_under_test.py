@@ -12,7 +12,7 @@ import onnx
 from paddleops.converter.base.dtypes import Array, is_integer
 from paddleops.converter.base.errors import Error
 from paddleops.converter.base.metadata_keys import EDITS, FP16
-from paddleops.converter.editing import Edits, edited
+from paddleops.converter.editing import Edits, apply_edits
 from paddleops.converter.program.ir import Feed, Program
 from paddleops.converter.program.tensor_names import labels_of
 from paddleops.converter.runtime.runner import OnnxModel, Runner
@@ -35,7 +35,7 @@ class Subject:
         outline = self._loaded(with_external_data=False)
         self.is_foreign = outline.producer_name != "paddleops"
 
-        self.program = edited(source, Edits.from_json(runner.metadata.get(EDITS, "{}")))
+        self.program = apply_edits(source, Edits.from_json(runner.metadata.get(EDITS, "{}")))
         fed = [feed.name for feed in self.program.feeds]
         fetched = [name for name, _ in self.program.fetches]
         self._inputs = self._paired("input", runner.input_names, fed)

@@ -1,5 +1,6 @@
 """The commands: what they print, write and exit with."""
 
+import inspect
 import json
 import subprocess
 import sys
@@ -117,6 +118,25 @@ def test_help_imports_nothing_heavy(tmp_path):
         "assert not {'onnx', 'onnxruntime', 'numpy', 'rich'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
+
+
+def test_the_command_and_the_function_have_the_same_options():
+    flags = {option.name: option for option in main.commands["convert"].params}
+    source, output, *keywords = inspect.signature(paddleops.convert).parameters.values()
+    assert (source.name, output.name, len(keywords) > 10) == ("source", "output", True)
+    for keyword in keywords:
+        assert keyword.kind is keyword.KEYWORD_ONLY
+        assert flags[keyword.name].help
+        assert f"\n{keyword.name}: " in paddleops.convert.__doc__
+
+
+@pytest.mark.parametrize(
+    ("keyword", "message"),
+    [("input_shape", "Did you mean 'input_shapes'"), ("data_file", "no keyword 'data_file'")],
+)
+def test_an_unknown_keyword_is_refused(keyword, message):
+    with pytest.raises(TypeError, match=message):
+        paddleops.convert(convolution(), **{keyword: None})
 
 
 def test_flags_reach_the_conversion(tmp_path):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from paddleops.converter.base.errors import require
-from paddleops.converter.editing.interface import reshaped
+from paddleops.converter.editing.interface import set_input_shapes
 from paddleops.converter.editing.variables import inferred_types
 from paddleops.converter.program.ir import Feed, Program, Var, describe_tensor
 
@@ -20,7 +20,7 @@ _LARGE_INPUT_ELEMENTS = 1 << 21
 def with_sizes(program: Program, shapes: Shapes) -> Program:
     """The program with the given sizes fixed. A size that is fixed already must not change."""
     feeds = []
-    for feed, given in zip(program.feeds, reshaped(program, shapes).feeds, strict=True):
+    for feed, given in zip(program.feeds, set_input_shapes(program, shapes).feeds, strict=True):
         pairs = list(zip(feed.shape, given.shape, strict=True))
         require(
             all(isinstance(a, str) or isinstance(b, str) or a == b for a, b in pairs),
@@ -34,7 +34,7 @@ def with_sizes(program: Program, shapes: Shapes) -> Program:
 def with_sizes_redeclared(program: Program, shapes: Shapes) -> Program:
     """The program with given sizes in place of its fixed ones. Dynamic sizes stay dynamic."""
     feeds = []
-    for feed, given in zip(program.feeds, reshaped(program, shapes).feeds, strict=True):
+    for feed, given in zip(program.feeds, set_input_shapes(program, shapes).feeds, strict=True):
         pairs = zip(feed.shape, given.shape, strict=True)
         shape = tuple(b if isinstance(a, int) and isinstance(b, int) else a for a, b in pairs)
         feeds.append(replace(feed, shape=shape))
