@@ -7,7 +7,18 @@ from paddleops.converter.base.errors import Error, note, require, suggestion
 from paddleops.converter.base.names import Namespace
 from paddleops.converter.editing.variables import inferred_types, latest_variables
 from paddleops.converter.normalize.dynamic_rank import with_free_ranks
-from paddleops.converter.program.ir import Feed, Op, Program, Var, describe_tensor, vars_in, walk
+from paddleops.converter.program.ir import (
+    Feed,
+    Op,
+    Program,
+    Var,
+    ancestors,
+    dependencies,
+    describe_tensor,
+    map_vars,
+    vars_in,
+    walk,
+)
 
 _NMS = ("matrix_nms", "multiclass_nms3")
 
@@ -18,11 +29,11 @@ def cut(program: Program, inputs: Sequence[str], outputs: Sequence[str], drop_nm
     if not (inputs or outputs or drop_nms):
         return program
     require(not (outputs and drop_nms), "give either --outputs or --drop-nms, not both")
-    fetches = _named(outputs, program, dict(program.fetches)) or list(program.fetches)
+    fetches = _look_up(outputs, program, dict(program.fetches)) or list(program.fetches)
     if drop_nms:
         fetches = _before_nms(program)
-    entries = _named(inputs, program, {feed.name: feed.var for feed in program.feeds})
-    ops, needed = _needed(program.ops, [var for _, var in fetches], [var for _, var in entries])
+    entries = _look_up(inputs, program, {feed.name: feed.var for feed in program.feeds})
+    ops, needed = _select_ops(program.ops, [var for _, var in fetches], [var for _, var in entries])
     feeds = [feed for feed in program.feeds if feed.var in needed]
     if entries:
         _require_fed(entries, feeds, needed)
@@ -35,12 +46,12 @@ def cut(program: Program, inputs: Sequence[str], outputs: Sequence[str], drop_nm
             feeds=tuple(feeds),
             weights=weights,
             ops=tuple(ops),
-            fetches=tuple(_apart_from(feeds, fetches)),
+            fetches=tuple(_rename_clashes(feeds, fetches)),
         )
     )
 
 
-def _named(names: Sequence[str], program: Program, preferred: dict[str, Var]) -> Fetches:
+def _look_up(names: Sequence[str], program: Program, preferred: dict[str, Var]) -> Fetches:
     variables = latest_variables(program) | preferred
     inner = {var.name for op in walk(program.ops) for var in op.writes}
     for name in (name for name in names if name not in variables):
@@ -52,18 +63,19 @@ def _named(names: Sequence[str], program: Program, preferred: dict[str, Var]) ->
     return [(name, variables[name]) for name in names]
 
 
-def _needed(
+def _select_ops(
     ops: Sequence[Op], outputs: Collection[Var], given: Collection[Var] = ()
 ) -> tuple[list[Op], set[Var]]:
     """The ops that lead from the given variables to the outputs, and all that they read."""
-    needed, kept = set(outputs), []
-    for op in reversed(ops):
+    needed, kept = ancestors(outputs, dependencies(ops), given), []
+    for op in ops:
         if any(var in needed and var not in given for var in op.writes):
             # An op that is needed for one result must not overwrite another that is now fed.
-            results = [[Var(f"{v.name}#cut") if v in given else v for v in r] for r in op.results]
-            kept.append(replace(op, results=tuple(map(tuple, results))))
-            needed.update(op.all_reads)
-    return kept[::-1], needed
+            results = map_vars(
+                op.results, lambda v: replace(v, is_internal=True) if v in given else v
+            )
+            kept.append(replace(op, results=results))
+    return kept, needed
 
 
 def _require_fed(entries: Fetches, feeds: Sequence[Feed], needed: set[Var]) -> None:
@@ -75,17 +87,17 @@ def _require_fed(entries: Fetches, feeds: Sequence[Feed], needed: set[Var]) -> N
 
 
 def _as_feeds(entries: Fetches, program: Program) -> list[Feed]:
-    ancestors, _ = _needed(program.ops, [var for _, var in entries])
-    types = inferred_types(replace(program, ops=tuple(ancestors)))
+    earlier, _ = _select_ops(program.ops, [var for _, var in entries])
+    types = inferred_types(replace(program, ops=tuple(earlier)))
     feeds = []
     for name, var in entries:
-        feed = types.get(var) or _declared(program, var)
+        feed = types.get(var) or _declared_type(program, var)
         named = Feed.declared(name, feed.dtype, feed.shape, feed.lod_level)
         feeds.append(replace(named, stands_for=var))
     return feeds
 
 
-def _declared(program: Program, var: Var) -> Feed:
+def _declared_type(program: Program, var: Var) -> Feed:
     feed = program.declared_type(var.name)
     if feed is None:
         raise Error(f"the type of {var.name!r} can be neither inferred nor read from the file")
@@ -104,7 +116,8 @@ def _before_nms(program: Program) -> Fetches:
     )
     (nms,) = found
     boxes, scores = vars_in(nms.args[:2] or [nms.kwargs.get("bboxes"), nms.kwargs.get("scores")])
-    others = [f for f in program.fetches if _needed(program.ops, [f[1]])[1].isdisjoint(nms.writes)]
+    needs = dependencies(program.ops)
+    others = [f for f in program.fetches if ancestors([f[1]], needs).isdisjoint(nms.writes)]
     return [
         ("boxes", boxes),
         ("scores", scores),
@@ -112,6 +125,6 @@ def _before_nms(program: Program) -> Fetches:
     ]
 
 
-def _apart_from(feeds: Sequence[Feed], fetches: Fetches) -> Fetches:
+def _rename_clashes(feeds: Sequence[Feed], fetches: Fetches) -> Fetches:
     names = Namespace(feed.name for feed in feeds)
     return [(names.fresh(name), var) for name, var in fetches]

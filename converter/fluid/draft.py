@@ -22,7 +22,7 @@ class Draft:
 
     def before(self, op_type: str, **kwargs: Any) -> Var:
         """The result of a canonical op that runs first."""
-        result = Var(f"{op_type}#{len(self._before)}")
+        result = Var(f"{op_type}#{len(self._before)}", is_internal=True)
         self._before.append(Op(op_type, (), kwargs, ((result,),), self.origin))
         return result
 

@@ -65,11 +65,11 @@ class _Flow:
             for name in op.output("Out"):
                 self._writers[name].append(op)
         flags = {name for op in ops if _is_zero(op, _BOOL_CODE) for name in op.output("Out")}
-        self._from_flags = self._reached(flags, lambda op: op.type in _KEEP_TRUTH)
+        self._from_flags = self._reach(flags, lambda op: op.type in _KEEP_TRUTH)
 
     def is_seed(self, zero: str, declared_type: DeclaredType) -> bool:
         """Whether it is only copied, beside a value of another type, until a flag chooses."""
-        copies = self._reached({zero}, lambda op: op.type in _COPIES and not self._asks_flag(op))
+        copies = self._reach({zero}, lambda op: op.type in _COPIES and not self._asks_flag(op))
         readers = [op for name in copies for op in self._readers[name]]
         if any(op.type not in _COPIES for op in readers) or not any(map(self._asks_flag, readers)):
             return False
@@ -80,7 +80,7 @@ class _Flow:
     def _asks_flag(self, op: SavedOp) -> bool:
         return not self._from_flags.isdisjoint(op.inputs.get("Mask", ()))
 
-    def _reached(self, sources: set[str], passes: Callable[[SavedOp], bool]) -> set[str]:
+    def _reach(self, sources: set[str], passes: Callable[[SavedOp], bool]) -> set[str]:
         reached, waiting = set(sources), list(sources)
         while waiting:
             name = waiting.pop()

@@ -54,7 +54,7 @@ _SWITCHED_OFF: dict[str, Any] = {
 
 def translate(saved: SavedProgram, own: OwnOps | None = None) -> Program:
     taken = {*(feed.name for feed in saved.feeds), *saved.weights}
-    saved_ops = list(_with_outputs(saved.block.ops, taken))
+    saved_ops = list(_name_outputs(saved.block.ops, taken))
     fetch = _unread_results(saved_ops) if saved.fetch is None else saved.fetch
     arrays = array_names(replace(saved.block, ops=saved_ops))
     main = replace(saved.block, ops=saved_ops, local_names=arrays)
@@ -93,10 +93,14 @@ def _translate(saved: SavedOp, release: Release, arrays: frozenset[str], own: Ow
     if saved.type in own:
         return own[saved.type](saved, blocks)
     spelling = spelling_table().get(saved.type)
-    return spelt(spelling, release, saved, blocks) if spelling else verbatim(saved, blocks)
+    return (
+        apply_spelling(spelling, release, saved, blocks)
+        if spelling
+        else keep_verbatim(saved, blocks)
+    )
 
 
-def spelt(
+def apply_spelling(
     spelling: Spelling, release: Release, saved: SavedOp, blocks: tuple[Block, ...]
 ) -> list[Op]:
     origin = Origin(saved.place, saved.type, spelling.written, saved)
@@ -112,7 +116,7 @@ def spelt(
     return draft.ops()
 
 
-def verbatim(saved: SavedOp, blocks: tuple[Block, ...]) -> list[Op]:
+def keep_verbatim(saved: SavedOp, blocks: tuple[Block, ...]) -> list[Op]:
     """The op as it was saved, under a type that no canonical op has."""
     args = tuple(list(map(Var, names)) for names in saved.inputs.values())
     attrs = {name: v for name, v in saved.attrs.items() if not isinstance(v, SavedBlock)}
@@ -161,7 +165,7 @@ def _wanted_slots(saved: SavedOp) -> Sequence[str]:
     return spelling.outputs if spelling else tuple(saved.outputs or ["Out"])
 
 
-def _with_outputs(ops: Sequence[SavedOp], taken: set[str]) -> Iterator[SavedOp]:
+def _name_outputs(ops: Sequence[SavedOp], taken: set[str]) -> Iterator[SavedOp]:
     """Name the results of ops that have no `outputs`: `maxout`, then `maxout_1`, and so on."""
     written = (name for op in ops for names in (op.outputs or {}).values() for name in names)
     names = Namespace([*taken, *written])

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from paddleops.converter.normalize.assertions import with_live_assertions
+from paddleops.converter.normalize.assertions import keep_assertions
 from paddleops.converter.normalize.dynamic_rank import with_free_ranks
 from paddleops.converter.normalize.ssa import to_ssa
-from paddleops.converter.program.ir import Program
-from paddleops.converter.program.releases import as_saved_by
+from paddleops.converter.program.ir import Program, map_ops
+from paddleops.converter.program.releases import apply_release
 
 
 def normalize(program: Program) -> Program:
     """A reader's program, with nothing left that depends on its release or on reused names."""
-    ops = tuple(as_saved_by(program.release, op) for op in program.ops)
-    return with_free_ranks(to_ssa(with_live_assertions(replace(program, ops=ops))))
+    ops = map_ops(program.ops, lambda op: apply_release(program.release, op))
+    return with_free_ranks(to_ssa(keep_assertions(replace(program, ops=ops))))

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from paddleops.converter.program.ir import Op, Origin, Program, Var, walk
+from paddleops.converter.program.ir import Op, Origin, Program, Var, map_ops, walk
 
-_PASSED = Var("assert#passed")
+_PASSED = Var("assert#passed", is_internal=True)
 
 
-def with_live_assertions(program: Program) -> Program:
+def keep_assertions(program: Program) -> Program:
     """Each assertion updates one variable, and the first output waits for it.
 
     The program is not yet in SSA form, which will carry that variable out of branches and loops.
@@ -17,15 +17,14 @@ def with_live_assertions(program: Program) -> Program:
         return program
     origin = Origin(origins[0].place, origins[0].type)
     (name, output), *others = program.fetches
-    waiting = Var("after_assertions#output")
+    waiting = Var("after_assertions#output", is_internal=True)
     start = Op("assert", (), {}, ((_PASSED,),), origin)
     end = Op("after_assertions", (output, _PASSED), {}, ((waiting,),), origin)
-    ops = (start, *map(_threaded, program.ops), end)
+    ops = (start, *map_ops(program.ops, _chain), end)
     return replace(program, ops=ops, fetches=((name, waiting), *others))
 
 
-def _threaded(op: Op) -> Op:
-    if op.type == "assert":
-        return replace(op, kwargs={**op.kwargs, "passed": _PASSED}, results=((_PASSED,),))
-    blocks = tuple(replace(block, ops=tuple(map(_threaded, block.ops))) for block in op.blocks)
-    return replace(op, blocks=blocks)
+def _chain(op: Op) -> Op:
+    if op.type != "assert":
+        return op
+    return replace(op, kwargs={**op.kwargs, "passed": _PASSED}, results=((_PASSED,),))

@@ -1,4 +1,4 @@
-"""Carry out of branches and round loops only what the outputs need.
+"""Drop the results of branches, and the state of loops, that no output needs.
 
 Dynamic-to-static carries every Python variable, and the dead ones often change their type.
 """
@@ -7,37 +7,33 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from paddleops.converter.program.ir import Block, Op, Var, walk
-
-_CONTROL = ("if", "while", "select_input", "unassigned")
+from paddleops.converter.program.ir import Block, Op, Var, ancestors, walk
 
 
-def pruned(ops: Sequence[Op], outputs: Iterable[Var]) -> tuple[Op, ...]:
-    """The ops, which are in SSA form, without dead control flow and whatever reads it."""
+def remove_dead_code(ops: Sequence[Op], outputs: Iterable[Var]) -> tuple[Op, ...]:
+    """Remove dead control flow, and whatever reads it, from ops in SSA form."""
     live = sources(ops, outputs)
     kept: list[Op] = []
     gone: set[Var] = set()
     for op in ops:
         if not live.isdisjoint(op.writes):
-            kept.append(_trimmed(op, live))
+            kept.append(_trim(op, live))
             gone |= set(op.writes) - set(kept[-1].writes)
-        elif op.blocks or op.type in _CONTROL or not gone.isdisjoint(op.reads):
+        elif _is_control_flow(op) or not gone.isdisjoint(op.reads):
             gone.update(op.writes)
         else:
             kept.append(op)
     return tuple(kept)
 
 
+def _is_control_flow(op: Op) -> bool:
+    return bool(op.blocks) or op.type in ("select_input", "unassigned")
+
+
 def sources(ops: Sequence[Op], outputs: Iterable[Var], stops: Container[Op] = ()) -> set[Var]:
     """The outputs and all that they depend on, other than through the ops in `stops`."""
     needs = {var: needed for op in walk(ops) if op not in stops for var, needed in _needs(op)}
-    live: set[Var] = set()
-    pending = list(outputs)
-    while pending:
-        if (var := pending.pop()) not in live:
-            live.add(var)
-            pending += needs.get(var, ())
-    return live
+    return ancestors(outputs, needs)
 
 
 def _needs(op: Op) -> Iterator[tuple[Var, list[Var]]]:
@@ -57,7 +53,7 @@ def _needs(op: Op) -> Iterator[tuple[Var, list[Var]]]:
         yield from ((var, needed) for var in op.writes)
 
 
-def _trimmed(op: Op, live: set[Var]) -> Op:
+def _trim(op: Op, live: set[Var]) -> Op:
     if op.type == "if":
         used = [var in live for var in op.writes]
         blocks = tuple(replace(b, results=tuple(compress(b.results, used))) for b in op.blocks)
@@ -72,9 +68,9 @@ def _trimmed(op: Op, live: set[Var]) -> Op:
             results=tuple(compress(op.results, used)),
             blocks=(Block(tuple(params), body.ops, tuple(results)),),
         )
-    return replace(op, blocks=tuple(_swept(block, live) for block in op.blocks))
+    return replace(op, blocks=tuple(_sweep(block, live) for block in op.blocks))
 
 
-def _swept(block: Block, live: set[Var]) -> Block:
-    ops = tuple(_trimmed(op, live) for op in block.ops if not live.isdisjoint(op.writes))
+def _sweep(block: Block, live: set[Var]) -> Block:
+    ops = tuple(_trim(op, live) for op in block.ops if not live.isdisjoint(op.writes))
     return replace(block, ops=ops)

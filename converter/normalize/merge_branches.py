@@ -16,8 +16,8 @@ class _Test(NamedTuple):
     is_negated: bool = False
 
 
-def paired(ops: Sequence[Op]) -> tuple[Op, ...]:
-    """The ops, which are in SSA form, with each `if` moved down into the next on its condition."""
+def merge_branches(ops: Sequence[Op]) -> tuple[Op, ...]:
+    """Move each `if` down into the next one on the same condition. The ops are in SSA form."""
     tests: dict[Var, _Test] = {}
     movable: dict[Var, Op] = {}  # by its subject, an `if` whose results nothing has read yet
     kept: dict[Op, None] = {}
@@ -27,7 +27,7 @@ def paired(ops: Sequence[Op]) -> tuple[Op, ...]:
 
     for op in ops:
         if op.blocks:
-            op = replace(op, blocks=tuple(replace(b, ops=paired(b.ops)) for b in op.blocks))
+            op = replace(op, blocks=tuple(replace(b, ops=merge_branches(b.ops)) for b in op.blocks))
         if op.type in ("cast", "logical_not") and len(op.reads) == len(op.writes) == 1:
             subject, is_negated = test_of(op.reads[0])
             tests[op.writes[0]] = _Test(subject, is_negated != (op.type == "logical_not"))
@@ -35,7 +35,7 @@ def paired(ops: Sequence[Op]) -> tuple[Op, ...]:
             test = test_of(second.kwargs["cond"])
             if first := movable.pop(test.subject, None):
                 del kept[first]
-                op = _joined(first, second, is_opposite=test != test_of(first.kwargs["cond"]))
+                op = _join(first, second, is_opposite=test != test_of(first.kwargs["cond"]))
         if movable:
             read = set(op.all_reads)
             movable = {key: old for key, old in movable.items() if read.isdisjoint(old.writes)}
@@ -54,16 +54,16 @@ def _as_if(op: Op) -> Op | None:
     return Op("if", (), kwargs, op.results[:1], op.origin, blocks)
 
 
-def _joined(first: Op, second: Op, *, is_opposite: bool) -> Op:
+def _join(first: Op, second: Op, *, is_opposite: bool) -> Op:
     blocks = []
     followers = second.blocks[::-1] if is_opposite else second.blocks
     for block, follower in zip(first.blocks, followers, strict=True):
-        follower = _substituted(follower, dict(zip(first.writes, block.results, strict=True)))
+        follower = _substitute(follower, dict(zip(first.writes, block.results, strict=True)))
         blocks.append(Block((), block.ops + follower.ops, block.results + follower.results))
     return replace(first, results=first.results + second.results, blocks=tuple(blocks))
 
 
-def _substituted(block: Block, others: Mapping[Var, Var]) -> Block:
+def _substitute(block: Block, others: Mapping[Var, Var]) -> Block:
     def other(var: Var) -> Var:
         return others.get(var, var)
 
@@ -72,7 +72,7 @@ def _substituted(block: Block, others: Mapping[Var, Var]) -> Block:
             op,
             args=map_vars(op.args, other),
             kwargs={name: map_vars(value, other) for name, value in op.kwargs.items()},
-            blocks=tuple(_substituted(inner, others) for inner in op.blocks),
+            blocks=tuple(_substitute(inner, others) for inner in op.blocks),
         )
         for op in block.ops
     )

@@ -6,39 +6,39 @@ from dataclasses import replace
 
 from paddleops.converter.base.errors import Error, located, require, suggestion
 from paddleops.converter.base.names import Namespace
-from paddleops.converter.normalize.dead_code import pruned
-from paddleops.converter.normalize.merge_branches import paired
+from paddleops.converter.normalize.dead_code import remove_dead_code
+from paddleops.converter.normalize.merge_branches import merge_branches
 from paddleops.converter.program.ir import Block, Op, Origin, Program, Var, lod_name, map_vars
 
 
 def to_ssa(program: Program) -> Program:
     names = [*(feed.name for feed in program.feeds), *program.weights]
-    scope = _Scope({name: Var(name) for name in names}, Counter())
-    ops = paired(scope.rename_all(program.ops))
+    scope = _Scope({var: var for var in map(Var, names)}, Counter())
+    ops = merge_branches(scope.rename_all(program.ops))
     with located(f"{program.source}: fetch"):
         require(program.fetches, "the program has no outputs")
         fetches = [(name, scope.read(var)) for name, var in program.fetches]
-    ops = pruned(ops, (var for _, var in fetches))
-    return replace(program, ops=ops, fetches=_with_distinct_names(fetches, program))
+    ops = remove_dead_code(ops, (var for _, var in fetches))
+    return replace(program, ops=ops, fetches=_make_names_distinct(fetches, program))
 
 
 class _Scope:
-    def __init__(self, current: dict[str, Var], versions: Counter[str]) -> None:
-        self.current = current
+    def __init__(self, current: dict[Var, Var], versions: Counter[Var]) -> None:
+        self.current = current  # each variable's latest version
         self.versions = versions
 
     def read(self, var: Var) -> Var:
-        if var.name not in self.current:
+        if var not in self.current:
             raise Error(
                 f"the variable {var.name!r} is not a feed, a weight or the result of an "
-                f"earlier op.{suggestion(var.name, self.current)}"
+                f"earlier op.{suggestion(var.name, [known.name for known in self.current])}"
             )
-        return self.current[var.name]
+        return self.current[var]
 
     def write(self, var: Var) -> Var:
-        self.versions[var.name] += 1
-        self.current[var.name] = Var(var.name, self.versions[var.name])
-        return self.current[var.name]
+        self.versions[var] += 1
+        self.current[var] = Var(var.name, self.versions[var], var.is_internal)
+        return self.current[var]
 
     def rename_all(self, ops: Sequence[Op]) -> tuple[Op, ...]:
         renamed = []
@@ -46,13 +46,13 @@ class _Scope:
             changed = _changed_by_blocks(op)
             if op.type in ("if", "while"):
                 for var in changed:
-                    if var.name not in self.current:
+                    if var not in self.current:
                         renamed.append(self._rename(Op("unassigned", (), {}, ((var,),), op.origin)))
-                op = _carrying(op, changed)
+                op = _carry(op, changed)
             elif op.type == "recurrent":
                 for var in changed:
                     problem = f"its block writes the outer variable {var.name!r}"
-                    require(var.name not in self.current, f"{op.origin}: {problem}")
+                    require(var not in self.current, f"{op.origin}: {problem}")
             renamed.append(self._rename(op))
         return tuple(renamed)
 
@@ -84,8 +84,8 @@ def _changed_by_blocks(op: Op) -> tuple[Var, ...]:
     return tuple(changed)
 
 
-def _carrying(op: Op, changed: tuple[Var, ...]) -> Op:
-    """The op with the variables among its results and, in a loop, among its state."""
+def _carry(op: Op, changed: tuple[Var, ...]) -> Op:
+    """Add the variables to the op's results and, in a loop, to its state."""
     results = (*op.results, *((var,) for var in changed))
     blocks = tuple(replace(block, results=block.results + changed) for block in op.blocks)
     if op.type == "if":
@@ -107,7 +107,7 @@ def _require_matching_blocks(op: Op) -> None:
     require(fits and len(op.writes) == count, "its blocks do not match its operands and results")
 
 
-def _with_distinct_names(
+def _make_names_distinct(
     fetches: list[tuple[str, Var]], program: Program
 ) -> tuple[tuple[str, Var], ...]:
     """ONNX has one namespace, so an output that repeats a name gets a numbered one."""

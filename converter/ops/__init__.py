@@ -59,7 +59,7 @@ class Lowering(Interpreter):
     def operand(self, given: Any, classes: tuple[type, ...]) -> Any:
         return given if isinstance(given, classes) else None
 
-    def stored(self, result: Any, lod_source: Any) -> Any:
+    def wrap_result(self, result: Any, lod_source: Any) -> Any:
         is_shared = isinstance(result, Value) and isinstance(lod_source, Value)
         return result.with_lod(lod_source.lod) if is_shared else result
 

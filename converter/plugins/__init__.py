@@ -1,42 +1,42 @@
 """Users' own ops. Each Op carries its definitions, so no other conversion can see them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from paddleops.converter import fluid
 from paddleops.converter.base.errors import located, note, require, suggestion
 from paddleops.converter.fluid.spelling import Spelling
-from paddleops.converter.fluid.translation import OwnTranslation, spelt, verbatim
+from paddleops.converter.fluid.translation import OwnTranslation, apply_spelling, keep_verbatim
 from paddleops.converter.formats.saved import SavedProgram
 from paddleops.converter.ops import Lowering
 from paddleops.converter.plugins.loading import Paths, PluginOp, load_plugins, numpy_functions
 from paddleops.converter.plugins.nodes import kept, python_op
 from paddleops.converter.program.interpreter import Definition
-from paddleops.converter.program.ir import DeclaredType, Op, Program, walk
+from paddleops.converter.program.ir import DeclaredType, Op, Program, map_ops, walk
 from paddleops.converter.reference import Evaluation
 
-# No rule about a canonical op applies to a type that starts so.
+# With this prefix, a user's op gets none of the traits or release changes of a canonical one.
 _PREFIX = "own."
 
 
 def with_own_ops(saved: SavedProgram | Program, paths: Paths, keep_ops: Sequence[str]) -> Program:
     """A reader's program, in which the user's ops take the place of ours."""
     plugins, node_types = load_plugins(paths), _node_types(keep_ops)
-    program = _translated(saved, plugins, node_types) if isinstance(saved, SavedProgram) else saved
+    program = _translate(saved, plugins, node_types) if isinstance(saved, SavedProgram) else saved
     present = {op.origin.type for op in walk(program.ops)}
     for name in sorted(node_types.keys() - present):
         note(f"the program has no op {name!r} to keep.{suggestion(name, present)}")
 
-    def claimed(op: Op) -> Op:
+    def claim(op: Op) -> Op:
         name = op.origin.type
         if name in node_types:
-            return _as_kept(op, node_types[name], program.declared_type)
+            return _keep(op, node_types[name], program.declared_type)
         # PIR's in-place twin of an op has the plain one's type.
         plugin = plugins.get(name) or plugins.get(op.type if program is saved else name)
-        return _as_plugins(op, plugin, program.declared_type) if plugin else op
+        return _use_plugin(op, plugin, program.declared_type) if plugin else op
 
-    ops = _mapped(program.ops, claimed)
+    ops = map_ops(program.ops, claim)
     return replace(program, ops=ops, python_ops=numpy_functions(plugins))
 
 
@@ -47,40 +47,35 @@ def _node_types(keep_ops: Sequence[str]) -> dict[str, str]:
     return {op_type: node_type or op_type for op_type, _, node_type in pairs}
 
 
-def _translated(
+def _translate(
     saved: SavedProgram, plugins: Mapping[str, PluginOp], node_types: Mapping[str, str]
 ) -> Program:
     own: dict[str, OwnTranslation] = {
-        name: partial(spelt, Spelling(name, tuple(plugin.outputs.split()), ()), saved.release)
+        name: partial(
+            apply_spelling, Spelling(name, tuple(plugin.outputs.split()), ()), saved.release
+        )
         for name, plugin in plugins.items()
     }
-    return fluid.translate(saved, own | dict.fromkeys(node_types, verbatim))
+    return fluid.translate(saved, own | dict.fromkeys(node_types, keep_verbatim))
 
 
-def _mapped(ops: Sequence[Op], change: Callable[[Op], Op]) -> tuple[Op, ...]:
-    return tuple(
-        change(replace(op, blocks=tuple(replace(b, ops=_mapped(b.ops, change)) for b in op.blocks)))
-        for op in ops
-    )
-
-
-def _as_kept(op: Op, node_type: str, declared_type: DeclaredType) -> Op:
+def _keep(op: Op, node_type: str, declared_type: DeclaredType) -> Op:
     operands = [x for arg in op.args for x in (arg if isinstance(arg, list) else [arg])]
     lowering = Definition(kept(op, node_type, declared_type), None)
-    return _owned(replace(op, args=(operands,), kwargs={}), {Lowering.registry: lowering})
+    return _attach(replace(op, args=(operands,), kwargs={}), {Lowering.registry: lowering})
 
 
-def _as_plugins(op: Op, plugin: PluginOp, declared_type: DeclaredType) -> Op:
+def _use_plugin(op: Op, plugin: PluginOp, declared_type: DeclaredType) -> Op:
     lowering = plugin.lowering or python_op(op, plugin, declared_type)
     definitions: dict[object, Definition] = {
         Lowering.registry: Definition(lowering, plugin.keeps_lod)
     }
     if plugin.numpy:
         definitions[Evaluation.registry] = Definition(plugin.numpy, plugin.keeps_lod)
-    return _owned(op, definitions)
+    return _attach(op, definitions)
 
 
-def _owned(op: Op, definitions: Mapping[object, Definition]) -> Op:
+def _attach(op: Op, definitions: Mapping[object, Definition]) -> Op:
     with located(op.origin):
         require(not op.blocks, "an op that has blocks can be neither kept nor given by a plugin")
     return replace(op, type=_PREFIX + op.origin.type, definitions=definitions)

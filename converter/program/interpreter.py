@@ -1,4 +1,4 @@
-"""Walk a program and call one function per op. Lowering and the reference both work so."""
+"""Walk a program and call one function per op. The lowering and the reference share this."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -108,7 +108,7 @@ class Interpreter(ABC):
     def operand(self, given: Any, classes: tuple[type, ...]) -> Any: ...
 
     @abstractmethod
-    def stored(self, result: Any, lod_source: Any) -> Any:
+    def wrap_result(self, result: Any, lod_source: Any) -> Any:
         """A function's result as it is kept, with the LoD of `lod_source` unless that is None."""
 
     @abstractmethod
@@ -140,9 +140,9 @@ class Interpreter(ABC):
             except Error as error:
                 raise _PlacedError(self._report(op, str(error))) from error.__cause__
             except Exception as error:
-                raise self._blamed(op, error) from error
+                raise self._blame(op, error) from error
 
-    def _blamed(self, op: Op, error: Exception) -> Error:
+    def _blame(self, op: Op, error: Exception) -> Error:
         if isinstance(error, MemoryError):
             problem = "there is not enough memory for it"
         elif op.definitions:
@@ -191,7 +191,7 @@ class Interpreter(ABC):
             f"{', '.join(repr(var.name) for var in targets)}",
         )
         for var, item in zip(targets, items, strict=True):
-            self.values[var] = self.stored(item, lod_source)
+            self.values[var] = self.wrap_result(item, lod_source)
 
     def _report(self, op: Op, problem: str) -> str:
         slots = [(f"operand {position}", value) for position, value in enumerate(op.args)]

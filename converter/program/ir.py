@@ -1,8 +1,8 @@
 """The one form that every reader yields, and that lowerings and the reference consume."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,6 +17,7 @@ class Var:
 
     name: str
     version: int = 0
+    is_internal: bool = False  # we added it, so the user's file has no such variable
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,36 @@ def walk(ops: Sequence[Op]) -> Iterator[Op]:
         yield op
         for block in op.blocks:
             yield from walk(block.ops)
+
+
+def map_ops(ops: Sequence[Op], change: Callable[[Op], Op]) -> tuple[Op, ...]:
+    """Change every op, those of nested blocks first."""
+    changed = []
+    for op in ops:
+        blocks = tuple(replace(block, ops=map_ops(block.ops, change)) for block in op.blocks)
+        changed.append(change(replace(op, blocks=blocks) if blocks else op))
+    return tuple(changed)
+
+
+def dependencies(ops: Iterable[Op]) -> dict[Var, list[Var]]:
+    """For each result of the ops, all that its op reads."""
+    found: dict[Var, list[Var]] = {}
+    for op in ops:
+        found |= dict.fromkeys(op.writes, op.all_reads)
+    return found
+
+
+def ancestors(
+    variables: Iterable[Var], needs: Mapping[Var, Sequence[Var]], stops: Container[Var] = ()
+) -> set[Var]:
+    """The variables and all that they need in turn. The walk goes no further back than `stops`."""
+    found: set[Var] = set()
+    pending = list(variables)
+    while pending:
+        if (var := pending.pop()) not in found:
+            found.add(var)
+            pending += () if var in stops else needs.get(var, ())
+    return found
 
 
 def vars_in(argument: Any) -> Iterator[Var]:

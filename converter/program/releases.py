@@ -118,12 +118,7 @@ def earlier_behaviour(release: Release, op_type: str) -> Mapping[str, Any]:
     }
 
 
-def as_saved_by(release: Release, op: Op) -> Op:
-    """The op, and those in its blocks, with the meaning that the release gave them."""
-    blocks = tuple(
-        replace(block, ops=tuple(as_saved_by(release, inner) for inner in block.ops))
-        for block in op.blocks
-    )
-    is_canonical = not op.type.startswith("fluid.")
-    earlier = earlier_behaviour(release, op.type) if is_canonical else {}
-    return replace(op, kwargs={**earlier, **op.kwargs}, blocks=blocks)
+def apply_release(release: Release, op: Op) -> Op:
+    """Give a canonical op the meaning that it had in the release."""
+    earlier = {} if op.type.startswith("fluid.") else earlier_behaviour(release, op.type)
+    return replace(op, kwargs={**earlier, **op.kwargs}) if earlier else op

@@ -5,13 +5,8 @@ from paddleops.converter.program.ir import Program, Var, lod_name
 
 
 def paddle_variables(program: Program) -> list[Var]:
-    """What the main block writes, less the steps that we add, which are named as `align_axis#0`."""
-    return [
-        var
-        for op in program.ops
-        for var in op.writes
-        if not var.name.startswith(f"{op.type}#") and not var.name.endswith("#cut")
-    ]
+    """What the main block writes, without the variables that we add."""
+    return [var for op in program.ops for var in op.writes if not var.is_internal]
 
 
 def labels_of(program: Program) -> dict[Var, str]:

@@ -56,7 +56,7 @@ class Evaluation(Interpreter):
             return given
         return given.data if isinstance(given, Ragged) and np.ndarray in classes else None
 
-    def stored(self, result: Any, lod_source: Any) -> Any:
+    def wrap_result(self, result: Any, lod_source: Any) -> Any:
         if isinstance(result, np.ndarray | np.generic):
             result = Ragged(np.asarray(result))
         is_shared = isinstance(result, Ragged) and isinstance(lod_source, Ragged)

@@ -5,7 +5,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from paddleops.converter.program import binding
-from paddleops.converter.program.ir import Feed, Op, Program, Var, vars_in, walk
+from paddleops.converter.program.ir import (
+    Feed,
+    Op,
+    Program,
+    Var,
+    ancestors,
+    dependencies,
+    vars_in,
+    walk,
+)
 from paddleops.converter.reference import Evaluation
 
 # Ops whose result holds the numbers of their first tensor, rearranged.
@@ -27,6 +36,7 @@ class Usage:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._uses: dict[Var, list[Use]] = defaultdict(list)
+        self._needs = dependencies(walk(program.ops))
         self._producers = {var: op for op in walk(program.ops) for var in op.writes}
         for op in walk(program.ops):
             for parameter, argument in _arguments(op).items():
@@ -69,14 +79,7 @@ class Usage:
 
     def ancestors(self, variables: Iterable[Var]) -> set[Var]:
         """The variables, and all that they are computed from."""
-        found: set[Var] = set()
-        pending = list(variables)
-        while pending:
-            var = pending.pop()
-            if var not in found:
-                found.add(var)
-                pending += self._producers[var].all_reads if var in self._producers else []
-        return found
+        return ancestors(variables, self._needs)
 
     def is_computed_by(self, var: Var, op_types: Iterable[str]) -> bool:
         producers = (self._producers.get(ancestor) for ancestor in self.ancestors([var]))

@@ -32,17 +32,17 @@ class Subject:
         self._python_ops = source.python_ops
         runner = self.runner_of(model, STANDARD)
         self.notes: dict[str, None] = {}
-        outline = self._loaded(with_external_data=False)
+        outline = self._load(with_external_data=False)
         self.is_foreign = outline.producer_name != "paddleops"
 
         self.program = apply_edits(source, Edits.from_json(runner.metadata.get(EDITS, "{}")))
         fed = [feed.name for feed in self.program.feeds]
         fetched = [name for name, _ in self.program.fetches]
-        self._inputs = self._paired("input", runner.input_names, fed)
-        self._outputs = self._paired("output", runner.output_names, fetched)
+        self._inputs = self._pair_names("input", runner.input_names, fed)
+        self._outputs = self._pair_names("output", runner.output_names, fetched)
         if self.is_foreign:
             theirs = {self._inputs.get(feed.name): feed for feed in runner.feeds}
-            feeds = [self._narrowed(feed, theirs.get(feed.name)) for feed in self.program.feeds]
+            feeds = [self._narrow(feed, theirs.get(feed.name)) for feed in self.program.feeds]
             self.program = replace(self.program, feeds=tuple(feeds))
 
         self.precision = self._precision_of(runner.metadata)
@@ -87,7 +87,7 @@ class Subject:
         results = runner.run(feeds)
         return results | {self._outputs[n]: x for n, x in results.items() if n in self._outputs}
 
-    def conformed(self, name: str, got: Array, want: Array) -> Array:
+    def conform(self, name: str, got: Array, want: Array) -> Array:
         """Another converter's result, in Paddle's type where that changes no number."""
         if not self.is_foreign:
             return got
@@ -112,9 +112,9 @@ class Subject:
 
     @cached_property
     def _proto(self) -> onnx.ModelProto:
-        return self._loaded(with_external_data=True)
+        return self._load(with_external_data=True)
 
-    def _loaded(self, with_external_data: bool) -> onnx.ModelProto:
+    def _load(self, with_external_data: bool) -> onnx.ModelProto:
         if not isinstance(self._model, str | PathLike):
             return self._model
         try:
@@ -122,7 +122,9 @@ class Subject:
         except Exception as error:
             raise Error(f"{self._model}: it cannot be read as ONNX: {error}") from error
 
-    def _paired(self, kind: str, theirs: Sequence[str], ours: Collection[str]) -> dict[str, str]:
+    def _pair_names(
+        self, kind: str, theirs: Sequence[str], ours: Collection[str]
+    ) -> dict[str, str]:
         """Paddle's name for each of the model's: the same one, or else the next one left over."""
         pairs = {name: name for name in theirs if name in ours}
         strangers, left = ([n for n in names if n not in pairs] for names in (theirs, ours))
@@ -132,7 +134,7 @@ class Subject:
                 self._note(f"the model's {kind} {stranger} was taken for {name}, by its position")
         return pairs
 
-    def _narrowed(self, feed: Feed, theirs: Feed | None) -> Feed:
+    def _narrow(self, feed: Feed, theirs: Feed | None) -> Feed:
         """The feed, with the sizes that the model has fixed."""
         if theirs is None or len(theirs.shape) != len(feed.shape):
             return feed

@@ -33,7 +33,7 @@ def require_none_built_in(program: Program, saved_feeds: Sequence[Feed]) -> None
     ]
     if not changes:
         return
-    as_saved = _fixed(program, (change._replace(new=change.old) for change in changes))
+    as_saved = _fix_sizes(program, (change._replace(new=change.old) for change in changes))
     batches = [change for change in changes if change.axis == 0]
     groups = [group for group in (batches, [c for c in changes if c.axis]) if group]
     try:
@@ -47,12 +47,12 @@ def require_none_built_in(program: Program, saved_feeds: Sequence[Feed]) -> None
     for group in groups:
         sizes = ", ".join(f"{c.old} on axis {c.axis} of {c.feed!r}" for c in group)
         with located(f"the program has a size built in ({sizes}), and must be saved again"):
-            after = evaluate(_fixed(as_saved, group), _resized(before, group))
+            after = evaluate(_fix_sizes(as_saved, group), _resize(before, group))
             for name, _ in program.fetches:
                 _require_following(name, before.expected[name], after[name], group)
 
 
-def _fixed(program: Program, changes: Iterable[_Change]) -> Program:
+def _fix_sizes(program: Program, changes: Iterable[_Change]) -> Program:
     sizes = {(change.feed, change.axis): change.new for change in changes}
     feeds = [
         replace(f, shape=tuple(sizes.get((f.name, axis), dim) for axis, dim in enumerate(f.shape)))
@@ -70,7 +70,7 @@ def _shapes_after(
     return [tuple(shape) for shape in shapes.values()]
 
 
-def _resized(sample: Sample, changes: Sequence[_Change]) -> dict[str, Array]:
+def _resize(sample: Sample, changes: Sequence[_Change]) -> dict[str, Array]:
     """The sample's inputs, repeated or cut to the new sizes."""
     feeds = dict(sample.feeds)
     for change in changes:

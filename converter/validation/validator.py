@@ -90,7 +90,13 @@ class _Validation:
         ]
         self._weak = weak_outputs(program, known)
         self._trials = [
-            Trial(self.subject, self.usage, sample, recorded, () if n else self._followed(sample))
+            Trial(
+                self.subject,
+                self.usage,
+                sample,
+                recorded,
+                () if n else self._outputs_to_follow(sample),
+            )
             for n, (sample, recorded) in enumerate(accepted)
         ]
 
@@ -108,7 +114,7 @@ class _Validation:
         runs = len(self._trials) + 1
         return Report(rows, self.subject.ways, runs, tuple(notes), culprit, self.recording.release)
 
-    def _followed(self, sample: Sample) -> list[str]:
+    def _outputs_to_follow(self, sample: Sample) -> list[str]:
         """A wrong model may give the right class, or the right constant, on a few inputs."""
         return [
             name

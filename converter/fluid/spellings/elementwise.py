@@ -8,7 +8,7 @@ from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.spelling import spell
 
 
-def _limited(name: str, low: float = -math.inf, high: float = math.inf) -> Callable[[Draft], None]:
+def _limit(name: str, low: float = -math.inf, high: float = math.inf) -> Callable[[Draft], None]:
     """Earlier releases used a formula that agrees with today's only in a range of the attribute."""
 
     def check(draft: Draft) -> None:
@@ -32,12 +32,12 @@ spell("hard_sigmoid", "hardsigmoid")
 spell("hard_swish", "hardswish")
 spell("softshrink", rename={"lambda": "threshold"})
 spell("rrelu", training_outputs="Noise")
-spell("elu", rewrite=_limited("alpha", low=0))
-spell("mish", rename={"threshold": "lambda_"}, rewrite=_limited("lambda_", low=6))
+spell("elu", rewrite=_limit("alpha", low=0))
+spell("mish", rename={"threshold": "lambda_"}, rewrite=_limit("lambda_", low=6))
 spell(
     "leaky_relu",
     rename={"alpha": "negative_slope"},
-    rewrite=_limited("negative_slope", high=1),
+    rewrite=_limit("negative_slope", high=1),
 )
 spell("softmax", inert="data_format")
 spell(

@@ -104,7 +104,7 @@ def _sequence_conv_relu(draft: Draft) -> None:
     draft.kwargs = {"x": draft.before("add", x=convolved, y=bias)}
 
 
-def _pooled_and_joined(draft: Draft) -> None:
+def _pool_and_concat(draft: Draft) -> None:
     pooltype = draft.kwargs.pop("pooltype", "SUM")
     pooled = [
         draft.before("sequence_pool", x=x, pooltype=pooltype) for x in draft.kwargs.pop("x", [])
@@ -148,7 +148,7 @@ spell(
     "fusion_seqpool_concat",
     "rows_as_sequences",
     only={"axis": 1},
-    rewrite=_pooled_and_joined,
+    rewrite=_pool_and_concat,
     is_fused=True,
 )
 

@@ -17,6 +17,8 @@ from paddleops.converter.reference._windows import (
 )
 
 _LOWEST = float(np.finfo(np.float32).min)
+_maximum = partial(np.max, initial=_LOWEST)
+_total = partial(np.sum, dtype=np.float64)
 
 
 class _Window(NamedTuple):
@@ -28,12 +30,12 @@ class _Window(NamedTuple):
         return x[(slice(None),) * axis + (slice(self.start, max(self.end, 0)),)]
 
 
+@computes("pool2d", "pool3d", keeps_lod="x")
 def pool(
     x: Array,
     kernel_size: Sequence[int] = (),
     *,
-    pooling_type: Literal["max", "avg", "lp"] = "lp",
-    norm_type: float = 1.0,
+    pooling_type: Literal["max", "avg"],
     strides: Sequence[int] | None = None,
     paddings: Sequence[int] | None = None,
     padding_algorithm: Literal["EXPLICIT", "SAME", "VALID"] = "EXPLICIT",
@@ -48,23 +50,44 @@ def pool(
     kernel = y.shape[2:] if global_pooling else kernel_size
     algorithm = "VALID" if global_pooling else padding_algorithm
     axes = _windows(y.shape[2:], kernel, strides, paddings, algorithm, ceil_mode, adaptive)
-    total = partial(np.sum, dtype=np.float64)
-    if pooling_type == "max" or norm_type == np.inf:
-        y = _reduced(y, axes, partial(np.max, initial=_LOWEST))
-    elif pooling_type == "lp":
-        y = _reduced(y**norm_type, axes, total) ** (1 / norm_type)
+    if pooling_type == "max":
+        y = _reduce(y, axes, _maximum)
     elif exclusive or adaptive:
         lengths = [[window.end - window.start for window in axis] for axis in axes]
-        y = _reduced(y, axes, total) / math.prod(np.ix_(*lengths))
+        y = _reduce(y, axes, _total) / math.prod(np.ix_(*lengths))
     elif count_overhang:
-        y = _reduced(y, axes, total) / math.prod(kernel)
+        y = _reduce(y, axes, _total) / math.prod(kernel)
     else:
         lengths = [[window.padded_length for window in axis] for axis in axes]
-        y = _reduced(y, axes, total) / math.prod(np.ix_(*lengths))
+        y = _reduce(y, axes, _total) / math.prod(np.ix_(*lengths))
     return from_channels_first(y, data_format).astype(x.dtype, copy=False)
 
 
-computes("pool2d", "pool3d", "lp_pool2d", keeps_lod="x")(pool)
+@computes("lp_pool2d", keeps_lod="x")
+def lp_pool2d(
+    x: Array,
+    kernel_size: Sequence[int] = (),
+    *,
+    norm_type: float,
+    pooling_type: Literal["lp"] = "lp",
+    strides: Sequence[int] | None = None,
+    paddings: Sequence[int] | None = None,
+    padding_algorithm: Literal["EXPLICIT", "SAME", "VALID"] = "EXPLICIT",
+    ceil_mode: bool = False,
+    exclusive: bool = True,
+    global_pooling: bool = False,
+    adaptive: bool = False,
+    data_format: str = "NCHW",
+) -> Array:
+    y = to_channels_first(x, data_format)
+    kernel = y.shape[2:] if global_pooling else kernel_size
+    algorithm = "VALID" if global_pooling else padding_algorithm
+    axes = _windows(y.shape[2:], kernel, strides, paddings, algorithm, ceil_mode, adaptive)
+    if norm_type == np.inf:
+        y = _reduce(y, axes, _maximum)
+    else:
+        y = _reduce(y**norm_type, axes, _total) ** (1 / norm_type)
+    return from_channels_first(y, data_format).astype(x.dtype, copy=False)
 
 
 @computes("max_pool2d_with_index", "max_pool3d_with_index")
@@ -93,26 +116,39 @@ def max_pool_with_index(
     return y, indices
 
 
-@computes("unpool", "unpool3d")
+@computes("unpool")
 def unpool(
     x: Array,
     indices: Array,
     output_size: Sequence[int] = (),
     *,
     ksize: Sequence[int],
-    strides: Sequence[int] = (1,),
-    padding: Sequence[int] = (),  # unpool's name for it
-    paddings: Sequence[int] = (0,),
-    data_format: Literal["NCHW", "NCDHW"] = "NCHW",
+    strides: Sequence[int] | None = None,
+    padding: Sequence[int] | None = None,
+    data_format: Literal["NCHW"] = "NCHW",
 ) -> Array:
     if not any(output_size):
-        travel = (np.array(x.shape[2:]) - 1) * strides
-        output_size = (travel + ksize - 2 * np.array(padding or paddings)).tolist()
+        travel = (np.array(x.shape[2:]) - 1) * (strides or 1)
+        output_size = (travel + ksize - 2 * np.array(padding or 0)).tolist()
     flat = (*x.shape[:2], math.prod(x.shape[2:]))
     y = np.zeros([*x.shape[:2], math.prod(output_size)], x.dtype)
     require(((indices >= 0) & (indices < y.shape[2])).all(), "an index lies outside the output")
     np.put_along_axis(y, indices.reshape(flat), x.reshape(flat), axis=2)
     return y.reshape(*x.shape[:2], *output_size)
+
+
+@computes("unpool3d")
+def unpool3d(
+    x: Array,
+    indices: Array,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int] | None = None,
+    paddings: Sequence[int] | None = None,
+    output_size: Sequence[int] = (),
+    data_format: Literal["NCDHW"] = "NCDHW",
+) -> Array:
+    return unpool(x, indices, output_size, ksize=ksize, strides=strides, padding=paddings)
 
 
 def _windows(
@@ -149,7 +185,7 @@ def _sliding(
     ]
 
 
-def _reduced(x: Array, axes: Sequence[Sequence[_Window]], reduce: Callable[..., Array]) -> Array:
+def _reduce(x: Array, axes: Sequence[Sequence[_Window]], reduce: Callable[..., Array]) -> Array:
     for axis, windows in enumerate(axes, 2):
         x = np.stack([reduce(window.of(x, axis), axis=axis) for window in windows], axis)
     return x

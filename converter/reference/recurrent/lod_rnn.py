@@ -1,6 +1,7 @@
 """GRU and LSTM over the sequences of a LoD tensor, whose rows are already the gates' inputs."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.reference.recurrent.rnn_cells import ACTIVATIONS, Activation, gru_step
 
 
-@computes("gru")
+@computes("gru", keeps_lod="input")
 def gru(
     input: Ragged,
     h0: Array | None,
@@ -34,14 +35,37 @@ def gru(
     return _states_by_row(input, [(h0, len(weight))], step, is_reverse)[0]
 
 
-@computes("lstm", "lstmp")
+@computes("lstm")
 def lstm(
     input: Ragged,
     h0: Array | None,
     c0: Array | None,
     weight: Array,
     bias: Array,
-    proj_weight: Array | None = None,
+    *,
+    use_peepholes: bool = True,
+    is_reverse: bool = False,
+    gate_activation: Activation = "sigmoid",
+    cell_activation: Activation = "tanh",
+    candidate_activation: Activation = "tanh",
+) -> tuple[Ragged, ...]:
+    layer = partial(lstmp, input, h0, c0, weight, None, bias, use_peepholes=use_peepholes)
+    return layer(
+        is_reverse=is_reverse,
+        gate_activation=gate_activation,
+        cell_activation=cell_activation,
+        candidate_activation=candidate_activation,
+    )
+
+
+@computes("lstmp")
+def lstmp(
+    input: Ragged,
+    h0: Array | None,
+    c0: Array | None,
+    weight: Array,
+    proj_weight: Array | None,
+    bias: Array,
     *,
     use_peepholes: bool = True,
     is_reverse: bool = False,

@@ -1,6 +1,7 @@
 """Padding."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -20,7 +21,7 @@ def pad(x: Ragged, pad_value: float = 0, *, paddings: Sequence[int]) -> Ragged:
     return Ragged(y, () if any(paddings[:2]) else x.lod)
 
 
-@computes("pad2d", "pad3d", keeps_lod="x")
+@computes("pad2d", keeps_lod="x")
 def pad_spatially(
     x: Array,
     paddings: Sequence[int],
@@ -43,3 +44,6 @@ def pad_spatially(
     crops = zip(y.shape, np.maximum(-pairs, 0), strict=True)
     y = y[tuple(slice(before, size - after) for size, (before, after) in crops)]
     return from_channels_first(y, data_format)
+
+
+computes("pad3d", keeps_lod="x")(partial(pad_spatially, data_format="NCDHW"))

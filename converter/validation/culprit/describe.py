@@ -28,7 +28,7 @@ def culprit_of(
     subject: Subject, difference: Difference, folder: Path | None, other_inputs: Sequence[Path]
 ) -> tuple[Culprit, list[str]]:
     """The culprit, and notes on what could not be saved."""
-    culprit = _described(difference)
+    culprit = _describe(difference)
     if folder is None:
         return culprit, []
     candidates = list(reproducers(subject.program, difference))
@@ -40,7 +40,7 @@ def culprit_of(
     return replace(culprit, saved=str(path), reproduces=showing is not None), []
 
 
-def _described(difference: Difference) -> Culprit:
+def _describe(difference: Difference) -> Culprit:
     origin, values = difference.ops[-1].origin, difference.values
     own = [op for op in difference.ops if op.origin == origin]
     written = {var for op in own for var in op.writes}

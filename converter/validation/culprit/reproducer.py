@@ -39,7 +39,7 @@ def reproducers(program: Program, difference: Difference) -> Iterator[Reproducer
         chosen = [entry for entry in entries[start:] if entry]
         ops = [op for group in groups[start:] for op in group]
         is_spelt = len(chosen) == len(entries[start:])
-        if is_spelt and (reproducer := builder.confirmed(chosen, ops, difference.var)):
+        if is_spelt and (reproducer := builder.confirm(chosen, ops, difference.var)):
             yield reproducer
 
 
@@ -56,9 +56,9 @@ class _Builder:
     def entry_for(self, ops: Sequence[Op]) -> Entry | None:
         results = [var for op in ops for var in op.writes if var in self._values]
         entries = entries_for(ops, self._values)
-        return next((e for e in entries if self.confirmed([e], ops, results[-1])), None)
+        return next((e for e in entries if self.confirm([e], ops, results[-1])), None)
 
-    def confirmed(self, entries: list[Entry], ops: Sequence[Op], result: Var) -> Reproducer | None:
+    def confirm(self, entries: list[Entry], ops: Sequence[Op], result: Var) -> Reproducer | None:
         """The entries as a program, if by the reference that computes what the ops do."""
         named = {name for entry in entries for names in entry["inputs"].values() for name in names}
         written = {var for op in ops for var in op.writes}

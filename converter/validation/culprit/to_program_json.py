@@ -11,7 +11,7 @@ from paddleops.converter.formats.program_json import RELEASE
 from paddleops.converter.formats.saved import SavedOp
 from paddleops.converter.program import binding
 from paddleops.converter.program.ir import Op, Var, map_vars, vars_in
-from paddleops.converter.program.releases import as_saved_by
+from paddleops.converter.program.releases import apply_release
 from paddleops.converter.reference import Evaluation
 from paddleops.converter.reference.ragged import Ragged
 
@@ -27,7 +27,7 @@ def entries_for(ops: Sequence[Op], values: Mapping[Var, Any]) -> Iterator[Entry]
         attrs = saved_attributes(saved) | released
         yield _entry(saved.type, saved.inputs, saved.outputs or {}, attrs)
     if len(ops) == 1:
-        yield from _respelt(ops[0], values)
+        yield from _respell(ops[0], values)
 
 
 def saved_attributes(saved: SavedOp) -> dict[str, Any]:
@@ -58,7 +58,7 @@ def arguments_of(op: Op, values: Mapping[Var, Any]) -> tuple[dict[str, list[str]
     return tensors, attributes
 
 
-def _respelt(op: Op, values: Mapping[Var, Any]) -> Iterator[Entry]:
+def _respell(op: Op, values: Mapping[Var, Any]) -> Iterator[Entry]:
     tensors, attributes = arguments_of(op, values)
     for old_type, spelling in spelling_table().items():
         if spelling.canonical == op.type:
@@ -72,9 +72,9 @@ def _respelt(op: Op, values: Mapping[Var, Any]) -> Iterator[Entry]:
 def _release_attributes(op: Op) -> dict[str, Any]:
     """What keeps the op's meaning, where program.json's release would give it another."""
     blank = replace(op, kwargs={})
-    implied = as_saved_by(RELEASE, blank).kwargs
+    implied = apply_release(RELEASE, blank).kwargs
     parameters = binding.parameters_of(Evaluation.registry.definition_of(op).function)
-    defaults = {name: parameters[name].default for name in as_saved_by((0, 0), blank).kwargs}
+    defaults = {name: parameters[name].default for name in apply_release((0, 0), blank).kwargs}
     return {
         name: op.kwargs.get(name, default)
         for name, default in defaults.items()

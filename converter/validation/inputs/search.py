@@ -71,7 +71,7 @@ def find_samples(program: Program, usage: Usage, count: int = len(SIZES)) -> lis
             working.sizes,
         ]
         plans = [replace(working, sizes=each) for each in fallbacks]
-        plans[1:1] = _pinned(program, working, sizes)
+        plans[1:1] = _pin_first_axes(program, working, sizes)
         attempts.append(_Search(program, usage, seed).solve(plans))
     return [attempt.sample for attempt in attempts if attempt.sample]
 
@@ -86,7 +86,7 @@ def _state_choices(program: Program, usage: Usage) -> dict[str, Choice]:
     return choices
 
 
-def _pinned(program: Program, working: Plan, sizes: Mapping[str, int]) -> list[Plan]:
+def _pin_first_axes(program: Program, working: Plan, sizes: Mapping[str, int]) -> list[Plan]:
     """New sizes, but for one input's first axis: that may have equalled the batch by chance."""
     firsts = [d for feed in program.feeds[1:] for d in feed.shape[:1] if isinstance(d, str)]
     groups = dict.fromkeys(tuple(dims_alike(program.feeds[1:], dim)) for dim in firsts)
@@ -107,7 +107,7 @@ class _Attempt:
 
 
 class _Search:
-    """Climb: change what leads to the op that fails, and keep a change that gets further."""
+    """Hill climbing: change the failing op's inputs, and keep a change that gets further."""
 
     def __init__(self, program: Program, usage: Usage, seed: int) -> None:
         self._program = program
@@ -121,7 +121,7 @@ class _Search:
         for tries in range(1, _MOST_TRIES):
             if best.sample or allowance < 0:
                 break
-            plan = plans[tries] if tries < len(plans) else self._changed(best)
+            plan = plans[tries] if tries < len(plans) else self._mutate(best)
             elements = sum(math.prod(plan.shape(feed)) for feed in self._program.feeds)
             if (tries < len(plans) or elements <= _MOST_ELEMENTS) and plan not in tried:
                 tried.append(plan)
@@ -129,7 +129,7 @@ class _Search:
                 allowance -= attempt.progress
                 if attempt.sample or attempt.progress > best.progress:
                     best = attempt
-        return self._enlivened(best)
+        return self._avoid_vacuous(best)
 
     def _try(self, plan: Plan) -> _Attempt:
         try:
@@ -148,7 +148,7 @@ class _Search:
             sizes = frozenset(n for x in operands if isinstance(x, Ragged) for n in x.data.shape)
             return _Attempt(plan, evaluation.progress, None, str(error), suspects, sizes)
 
-    def _changed(self, attempt: _Attempt) -> Plan:
+    def _mutate(self, attempt: _Attempt) -> Plan:
         sources = self._usage.ancestors(attempt.suspects)
         feeds = [feed for feed in self._program.feeds if feed.var in sources]
         plan = attempt.plan
@@ -169,9 +169,9 @@ class _Search:
         changed = dict.fromkeys(pick([[name], alike, dims_alike(feeds, name)]), choice or 1)
         return replace(plan, choices={**plan.choices, **changed})
 
-    def _enlivened(self, attempt: _Attempt) -> _Attempt:
-        """NaN agrees with NaN, and a constant with a constant. Other numbers may give more."""
-        if attempt.sample is None or not self._is_dead(attempt.sample):
+    def _avoid_vacuous(self, attempt: _Attempt) -> _Attempt:
+        """Try other numbers if the outputs are NaN or constant, since those prove little."""
+        if attempt.sample is None or not self._is_vacuous(attempt.sample):
             return attempt
         floats = [feed for feed in self._program.feeds if feed.dtype.kind == "f"]
         pictures = [feed for feed in floats if channel_axis(feed) is not None]
@@ -179,11 +179,11 @@ class _Search:
             for style in choices if feeds else ():
                 styles = {**attempt.plan.styles, **{feed.name: style for feed in feeds}}
                 other = self._try(replace(attempt.plan, styles=styles))
-                if other.sample and not self._is_dead(other.sample):
+                if other.sample and not self._is_vacuous(other.sample):
                     return other
         return attempt
 
-    def _is_dead(self, sample: Sample) -> bool:
+    def _is_vacuous(self, sample: Sample) -> bool:
         has_nan = any(x.dtype.kind == "f" and np.isnan(x).any() for x in sample.expected.values())
         return has_nan or len(weak_outputs(self._program, [sample])) == len(self._program.fetches)
 

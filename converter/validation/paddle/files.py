@@ -59,10 +59,10 @@ def _require_nameable(program: Program) -> None:
     latest = latest_variables(program)
     written = {var.name for op in program.ops for var in op.writes}
     for name, var in program.fetches:
-        is_named = "#" not in var.name and latest.get(var.name, var) == var
+        is_named = not var.is_internal and latest.get(var.name, var) == var
         require(is_named, f"Paddle cannot stop at {name!r}, which has no name of its own. {advice}")
     for feed in program.feeds:
-        is_rewritten = not written.isdisjoint([feed.var.name, f"{feed.var.name}#cut"])
+        is_rewritten = feed.var.name in written
         require(
             feed.var == Var(feed.var.name) or not is_rewritten,
             f"Paddle cannot start at {feed.name!r}, which a needed op writes too. {advice}",

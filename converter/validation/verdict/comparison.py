@@ -98,7 +98,7 @@ def tolerance_of(want: Array, strictness: float = 1) -> Array:
 def distance(got: Array, want: Array) -> Array:
     """0 where both are NaN or the same infinity; infinite where only one is."""
     with np.errstate(all="ignore"):
-        gaps = np.abs(_widened(got) - _widened(want))
+        gaps = np.abs(_widen(got) - _widen(want))
     if want.dtype.name in _TOLERANCES and np.isfinite(gaps).all():
         return np.asarray(gaps)
     is_same = (got == want) | ((got != got) & (want != want))
@@ -164,11 +164,11 @@ def _within(got: Array, want: Array, allowed: Array) -> Comparison:
     return Comparison("mismatch", error, tolerance, detail)
 
 
-def _widened(x: Array) -> Array:
+def _widen(x: Array) -> Array:
     return x.astype(np.complex128 if x.dtype.kind == "c" else np.float64)
 
 
 def _size(x: Array) -> Array:
     """Each magnitude plus the mean one, capped so that a box's corners do not hide its score."""
-    magnitudes = np.where(np.isfinite(x), np.abs(_widened(x)), 0)
+    magnitudes = np.where(np.isfinite(x), np.abs(_widen(x)), 0)
     return np.asarray(magnitudes + (min(float(magnitudes.mean()), 1) if x.size else 0))

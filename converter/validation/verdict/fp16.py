@@ -42,13 +42,13 @@ class Float16(Precision):
         if result.verdict == "ok":
             return result
         # A sum may cancel, and a loop may make choices of its own.
-        shaken = compare(got, want, spreads(self.noise))
-        return result if shaken.verdict == "mismatch" else shaken
+        noisy = compare(got, want, spreads(self.noise))
+        return result if noisy.verdict == "mismatch" else noisy
 
     def compare_before_choice(self, got: Array, want: Array) -> Comparison:
         return _compare_by_share(got, want, *_BEFORE_CHOICE)
 
-    def widened(self, got: Array, want: Array) -> Array:
+    def widen(self, got: Array, want: Array) -> Array:
         return got.astype(FLOAT32) if got.dtype == np.float16 and want.dtype == FLOAT32 else got
 
     def overflow(self, output: str, results: Mapping[str, Array]) -> str | None:

@@ -31,7 +31,7 @@ def probe(subject: Subject, way: str, feeds: Mapping[str, Any], wanted: Collecti
 
     def attempt(node_count: int) -> Probe:
         try:
-            runner = subject.runner_of(_exposed(model, node_count, wanted), way)
+            runner = subject.runner_of(_expose(model, node_count, wanted), way)
             return Probe(subject.results_of(runner, feeds))
         except Error as error:
             return Probe({}, str(error))
@@ -56,7 +56,7 @@ def _runs(subject: Subject, way: str, feeds: Mapping[str, Any]) -> bool:
     return True
 
 
-def _exposed(model: onnx.ModelProto, node_count: int, wanted: Collection[str]) -> onnx.ModelProto:
+def _expose(model: onnx.ModelProto, node_count: int, wanted: Collection[str]) -> onnx.ModelProto:
     """The model's first nodes. Its inputs are outputs too, so that there always is one."""
     exposed = onnx.ModelProto()
     exposed.CopyFrom(model)

@@ -49,13 +49,13 @@ class Rounding:
 
     def _pair(self, seed: int) -> Iterator[dict[str, Array]]:
         for sign in (1, -1):
-            evaluation = _Shaken(self, seed, sign)
+            evaluation = _NoisyEvaluation(self, seed, sign)
             with suppress(Error):
                 yield evaluation.results()
             self._is_stepped |= evaluation.met_half_precision
 
 
-class _Shaken(Evaluation):
+class _NoisyEvaluation(Evaluation):
     def __init__(self, rounding: Rounding, seed: int, sign: int) -> None:
         super().__init__(rounding.program, rounding.feeds)
         self._seed, self._sign, self._tensors = seed, sign, 0
@@ -66,7 +66,7 @@ class _Shaken(Evaluation):
         self._constants = set(map(Var, rounding.program.weights))
         self._is_constant = False
         operands = {var: x for var, x in rounding.operands.items() if var not in self._constants}
-        self.values |= {var: self._shaken(x) for var, x in operands.items()}
+        self.values |= {var: self._add_noise(x) for var, x in operands.items()}
 
     def run_op(self, op: Op) -> None:
         self._is_constant = "quantize" in op.type and self._constants.issuperset(op.reads)
@@ -74,11 +74,11 @@ class _Shaken(Evaluation):
             self._constants.update(op.writes)
         super().run_op(op)
 
-    def stored(self, result: Any, lod_source: Any) -> Any:
-        x = super().stored(result, lod_source)
-        return x if self._is_constant else self._shaken(x)
+    def wrap_result(self, result: Any, lod_source: Any) -> Any:
+        x = super().wrap_result(result, lod_source)
+        return x if self._is_constant else self._add_noise(x)
 
-    def _shaken(self, x: Any) -> Any:
+    def _add_noise(self, x: Any) -> Any:
         self._tensors += 1
         # Sizes and other small numbers that are held as floats are exact.
         if not isinstance(x, Ragged) or x.data.size < _FEWEST_ELEMENTS:

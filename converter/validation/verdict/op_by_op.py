@@ -1,7 +1,7 @@
 """Follow a model op by op. The reference computes each op from the model's own operands.
 
-Rounding cannot pile up then, both sides see the same near ties and random draws, and the first op
-that differs is the one at fault.
+Rounding errors then cannot accumulate, both sides see the same near ties and random draws, and
+the first op that differs is the one at fault.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import Error
-from paddleops.converter.program.ir import Op, Program, Var, walk
+from paddleops.converter.program.ir import Op, Program, Var, ancestors, dependencies, walk
 from paddleops.converter.program.tensor_names import labels_of
 from paddleops.converter.reference import Evaluation
 from paddleops.converter.reference.ragged import Ragged
@@ -74,7 +74,7 @@ def trace(subject: Subject, way: str, sample: Sample) -> Trace:
     tensors = observed.tensors
     pairs = {name: (tensors[name], x) for name, x in outputs.items() if name in tensors}
     before_choices = {
-        var: subject.precision.widened(tensors[names[var]], want)
+        var: subject.precision.widen(tensors[names[var]], want)
         for var, want in sample.before_choices.items()
         if names.get(var) in tensors
     }
@@ -99,7 +99,7 @@ class _Follower(Evaluation):
         super().__init__(subject.program, feeds)
         self._subject, self._way, self._names, self._observed = subject, way, names, observed
         self._places = {var: n for n, op in enumerate(self.program.ops) for var in op.writes}
-        self._reads = [set(op.all_reads) for op in self.program.ops]
+        self._needs = dependencies(self.program.ops)
         self._adopted: set[Var] = set()
         self.differences: list[Difference] = []
         self.agreeing = 0
@@ -118,8 +118,8 @@ class _Follower(Evaluation):
         if name not in self._observed.tensors:
             return
         want, ops = self.values[var].data, self._leading_to(var)
-        got = self._subject.conformed(name, self._observed.tensors[name], want)
-        got = self._subject.precision.widened(got, want)
+        got = self._subject.conform(name, self._observed.tensors[name], want)
+        got = self._subject.precision.widen(got, want)
         # In another converter's file a name may mean a later value: only what follows can tell.
         doubts = [d for d in self.differences if not d.is_slight and d.ops[-1] in ops]
         if doubts:
@@ -196,12 +196,8 @@ class _Follower(Evaluation):
 
     def _leading_to(self, var: Var) -> list[Op]:
         """The ops between the model's own tensors and the variable."""
-        places, pending = set(), [var]
-        while pending:
-            place = self._places.get(pending.pop())
-            if place is not None and place not in places:
-                places.add(place)
-                pending += self._reads[place] - self._adopted
+        computed = ancestors([var], self._needs, self._adopted) - self._adopted
+        places = {self._places[v] for v in computed if v in self._places}
         return [self.program.ops[place] for place in sorted(places)]
 
     def _values_of(self, ops: Sequence[Op]) -> dict[Var, Any]:

@@ -24,7 +24,7 @@ class Precision:
     noise: float | None = None
     # Whether the tolerance is so wide that an output within it must still be followed op by op.
     is_coarse = False
-    # Whether right ops excuse an output's error, even where no choice has tipped.
+    # Whether an output may drift if each op agrees, even where no near tie went the other way.
     excuses_drift = True
     # A copy of the model that rounds as its real target does, where the CPU does not.
     emulation: onnx.ModelProto | None = None
@@ -41,10 +41,10 @@ class Precision:
         return compare(got, want, spreads(None), _STRICTNESS if is_strict else 1)
 
     def compare_before_choice(self, got: Array, want: Array) -> Comparison:
-        """Judge the error that right ops have piled up in a tensor that a choice rests on."""
+        """Judge the error accumulated in the operand of a discontinuous op, such as an argmax."""
         return Comparison("ok")
 
-    def widened(self, got: Array, want: Array) -> Array:
+    def widen(self, got: Array, want: Array) -> Array:
         """One of the model's intermediate tensors, in the source's dtype."""
         return got
 

@@ -64,7 +64,7 @@ class Trial:
         if name not in results:
             return Comparison("mismatch", detail="the model has no such output")
         want = self.expected[name]
-        got = self.subject.conformed(name, results[name], want)
+        got = self.subject.conform(name, results[name], want)
         direct = self._precision.compare(got, want)
         if overflow := self._precision.overflow(name, results):
             return replace(direct, verdict="mismatch", detail=overflow)
