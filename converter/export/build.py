@@ -14,6 +14,7 @@ from paddleops.converter.graph.serialization import Model, serialize
 from paddleops.converter.graph.target import OPSET, Target
 from paddleops.converter.graph.traced import Traced, reachable
 from paddleops.converter.ops import Lowering
+from paddleops.converter.passes.pipeline import run_passes
 from paddleops.converter.program.ir import Feed, Program, Var, lod_name, walk
 from paddleops.converter.program.tensor_names import labels_of
 from paddleops.converter.support import require_support
@@ -50,9 +51,7 @@ def _builds(program: Program, target: Target) -> bool:
 
 
 def _build(program: Program, target: Target) -> Model:
-    traced = lower(program, target)
-    for run_pass in target.passes.values():
-        traced = run_pass(traced)
+    traced = run_passes(lower(program, target))
     model = serialize(traced)
     with located(program.source):
         traced.graph.budget.check_constants(sum(weight.nbytes for weight in model.weights.values()))

@@ -1,17 +1,19 @@
-"""The targets, each with its list of passes."""
+"""The targets: what each can run, its workarounds, and its passes in order."""
 
 from dataclasses import replace
 
+from paddleops.converter import workarounds
 from paddleops.converter.base.errors import require
-from paddleops.converter.graph.target import OPSET, Target
-from paddleops.converter.passes.fp16 import halved
-from paddleops.converter.passes.int8.signed_products import with_float_products
-from paddleops.converter.passes.int8.zero_points import with_own_zero_points
-from paddleops.converter.passes.opsets import OPSETS, adapted
-from paddleops.converter.passes.optimize import rewritten
-from paddleops.converter.workarounds.ort_crashes import with_empty_checks
+from paddleops.converter.graph.target import OPSET, Pass, Target
+from paddleops.converter.passes import int8
+from paddleops.converter.passes import optimize as rewrites
+from paddleops.converter.passes.fp16 import convert_to_fp16
+from paddleops.converter.passes.opsets import OPSETS, convert_opset
 
-_OTHER_RUNTIMES = Target(
+_ONNX_RUNTIME = Target(workarounds.ONNX_RUNTIME)
+# What OpenVINO, OpenCV and TensorRT take as well.
+_PORTABLE = Target(
+    workarounds.PORTABLE,
     custom_nodes=False,
     cheap_control_flow=False,
     computed_parameters=False,
@@ -26,14 +28,20 @@ def target_for(
     *, opset: int = OPSET, portable: bool = False, fp16: bool = False, optimize: bool = True
 ) -> Target:
     require(opset in OPSETS, f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, not {opset!r}")
-    passes = {"optimize": rewritten} if optimize else {}
-    passes["empty_checks"] = with_empty_checks
-    if fp16:
-        passes["fp16"] = halved
-    if portable:
-        passes |= {"float_products": with_float_products, "zero_points": with_own_zero_points}
-    passes["opset"] = adapted
-    return replace(_OTHER_RUNTIMES if portable else Target(), opset=opset, passes=passes)
+    target = _PORTABLE if portable else _ONNX_RUNTIME
+    passes: dict[str, Pass | None] = {
+        "merge_layout": rewrites.MERGE_LAYOUT if optimize else None,
+        "fold_affine": rewrites.FOLD_AFFINE if optimize else None,
+        # `emit` has applied them once, but a rewrite may have formed one of their patterns anew.
+        "workarounds": target.workarounds,
+        "int8_exact_kernels": int8.EXACT_KERNELS,
+        "int8_float_kernels": None if target.uint8 else int8.FLOAT_KERNELS,
+        "crash_checks": workarounds.CRASH_CHECKS,
+        "fp16": convert_to_fp16 if fp16 else None,
+        "opset": convert_opset,
+    }
+    chosen = {name: each for name, each in passes.items() if each is not None}
+    return replace(target, opset=opset, passes=chosen)
 
 
 ONNX_RUNTIME = target_for()

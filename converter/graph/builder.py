@@ -1,8 +1,8 @@
-"""The graph that is being built. It is ambient, so that a lowering reads as mathematics."""
+"""The graph that is being built. `current()` gives it, so that no lowering has to pass it on."""
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -63,12 +63,15 @@ class Graph:
             inner.is_open = False
             self.scope = outer
 
-    def recall(self, key: Any) -> tuple[Value, ...] | None:
-        """The results of an equal node, in this scope or one around it."""
+    def share(self, key: Any, make: Callable[[], tuple[Value, ...]]) -> tuple[Value, ...]:
+        """The results of an equal node, in this scope or one around it, or else new ones."""
         scope: Scope | None = self.scope
         while scope and key not in scope.emitted:
             scope = scope.parent
-        return scope.emitted[key] if scope else None
+        if scope is None:
+            scope = self.scope
+            scope.emitted[key] = make()
+        return scope.emitted[key]
 
     def node(
         self,
@@ -86,6 +89,21 @@ class Graph:
             self._node_counts[self.origin] += 1
             require_at_most(self._node_counts[self.origin], NODES_PER_OP, "ONNX nodes")
         return Node(op_type, tuple(inputs), attributes, scope, serial, origin=self.origin, **more)
+
+    def copy(
+        self, node: Node, inputs: Sequence[Value | None], attributes: Mapping[str, Any]
+    ) -> Node:
+        """The same operator on other operands, with no inference, folding or workaround."""
+        return self.node(
+            node.op_type,
+            inputs,
+            attributes,
+            output_count=node.output_count,
+            domain=node.domain,
+            opset=node.opset,
+            name=node.name,
+            pinned=node.pinned,
+        )
 
     def value(
         self,

@@ -1,57 +1,52 @@
-"""The one way that a standard node enters the graph."""
+"""Add a node to the graph: infer its results, fold it if possible, and apply the workarounds."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
 from typing import Any, TypeAlias
 
 import numpy as np
-from onnx import helper
+from onnx import defs, helper
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT64, DType, is_integer
+from paddleops.converter.base.errors import require
 from paddleops.converter.graph import simplify
 from paddleops.converter.graph.builder import current
-from paddleops.converter.graph.inference import Inferred, infer, schema_of
+from paddleops.converter.graph.inference import Inferred, infer, input_types, schema_of
+from paddleops.converter.graph.rule import Step
 from paddleops.converter.graph.target import OPSET
-from paddleops.converter.graph.value import Dim, Value
+from paddleops.converter.graph.value import Dim, Node, Value
 
 Shape: TypeAlias = Sequence[Dim | None]
-# Given a node's type, inputs, attributes and count of outputs: other results, or None to decline.
-StandIn: TypeAlias = Callable[[str, list[Any], dict[str, Any], int], Sequence[Value] | None]
 
-_STAND_INS: dict[str, list[StandIn]] = defaultdict(list)
 # Two equal nodes of these types are two draws.
 _RANDOM = {"Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
 
 
-def stands_in_for(*op_types: str) -> Callable[[StandIn], StandIn]:
-    """Register a way round ops that a runtime lacks. The first that does not decline is used."""
-
-    def register(function: StandIn) -> StandIn:
-        for op_type in op_types:
-            _STAND_INS[op_type].append(function)
-        return function
-
-    return register
-
-
-class _Ops:
-    """`op.Exp(x)` emits an ONNX node of opset 18, and gives its one result.
+@dataclass(frozen=True)
+class Operators:
+    """`op.Exp(x)` emits an ONNX node, and gives its one result.
 
     An input may be a Value, None, a number, an array or a list of Dims. A number takes the dtype
     of the Values beside it. `shape=` states what inference cannot know, with None for a size.
+    `Operators("com.microsoft")` and `Operators(opset=21)` emit other operators: see `emit`.
     """
+
+    domain: str = ""
+    opset: int | None = None
 
     def __getattr__(self, op_type: str) -> Callable[..., Value]:
         def call(*inputs: Any, shape: Shape | None = None, **attributes: Any) -> Value:
-            return emit(op_type, inputs, attributes, shapes=[shape])[0]
+            (result,) = emit(
+                op_type, inputs, attributes, shapes=[shape], domain=self.domain, opset=self.opset
+            )
+            return result
 
         return call
 
 
-op = _Ops()
+op = Operators()
 
 
 def emit(
@@ -60,22 +55,66 @@ def emit(
     attributes: Mapping[str, Any] | None = None,
     *,
     shapes: Sequence[Shape | None] = (None,),
+    domain: str = "",
+    opset: int | None = None,
     name: str = "",
+    pinned: bool = False,
 ) -> tuple[Value, ...]:
-    """A node with as many results as there are `shapes`. The results have no LoD."""
-    graph = current()
-    operands = _operands(op_type, inputs)
-    attributes = {key: value for key, value in (attributes or {}).items() if value is not None}
-    key = (op_type, *operands, _hashable(attributes), len(shapes), name)
-    if (known := graph.recall(key)) is not None:
-        return tuple(map(restated, known, shapes))
+    """A node with as many results as there are `shapes`. The results have no LoD.
 
-    inferred = infer(schema_of(op_type, OPSET), operands, attributes, len(shapes))
-    results = list(map(_merged, inferred, shapes))
-    values = _new_values(op_type, operands, attributes, results, name)
-    if op_type not in _RANDOM:
-        graph.scope.emitted[key] = values
-    return values
+    Operands and attributes are those of `opset`: by default 18, or the target's for an operator
+    that is newer or of another domain. Where ONNX has no schema, results take the first dtype.
+    """
+    graph, opset = current(), _opset_for(op_type, domain, opset)
+    schema = schema_of(op_type, opset, domain) if _is_defined(op_type, opset, domain) else None
+    operands = _operands(schema, inputs)
+    attributes = {key: value for key, value in (attributes or {}).items() if value is not None}
+
+    def add() -> tuple[Value, ...]:
+        if schema:
+            inferred = infer(schema, operands, attributes, len(shapes))
+        else:
+            inferred = [Inferred(constant(inputs[0]).dtype, None)] * len(shapes)
+        results = list(map(_merged, inferred, shapes))
+        details = {"domain": domain, "opset": opset, "name": name, "pinned": pinned}
+        node = graph.node(op_type, operands, attributes, output_count=len(shapes), **details)
+        return _results_of(node, results)
+
+    if op_type in _RANDOM:
+        return add()
+    key = (op_type, domain, opset, name, pinned, *operands, _hashable(attributes), len(shapes))
+    return tuple(map(restated, graph.share(key, add), shapes))
+
+
+def emit_again(node: Node, inputs: Sequence[Any], shape: Shape | None = None) -> Value:
+    """A node of one result, on other operands."""
+    (result,) = emit(
+        node.op_type,
+        inputs,
+        node.attributes,
+        shapes=[shape],
+        domain=node.domain,
+        opset=node.opset,
+        name=node.name,
+        pinned=node.pinned,
+    )
+    return result
+
+
+def _opset_for(op_type: str, domain: str, opset: int | None) -> int:
+    target = current().target
+    if domain:
+        require(domain in target.domains, f"the target has no operators of the domain {domain}")
+        return target.domains[domain]
+    if opset is None and _is_defined(op_type, OPSET, ""):
+        return OPSET
+    opset = opset or target.opset
+    is_available = opset <= max(target.opset, OPSET) and _is_defined(op_type, opset, "")
+    require(is_available, f"it needs a form of ONNX's {op_type} that opset {target.opset} lacks")
+    return opset
+
+
+_is_defined = cache(defs.has)
 
 
 def constant(given: Any, dtype: DType | None = None) -> Value:
@@ -112,26 +151,18 @@ def _alone(dim: Any) -> Value:
     return op.Unsqueeze(dim, [0])
 
 
-def _new_values(
-    op_type: str,
-    operands: list[Value | None],
-    attributes: dict[str, Any],
-    results: list[Inferred],
-    name: str,
-) -> tuple[Value, ...]:
+def _results_of(node: Node, results: list[Inferred]) -> tuple[Value, ...]:
     graph, elements = current(), None
-    if len(results) == 1 and not name:
-        call = (op_type, operands, attributes, results[0])
-        for shortcut in (simplify.unchanged, simplify.folded):
+    if len(results) == 1 and not node.pinned and (node.domain, node.opset) == ("", OPSET):
+        call = (node.op_type, node.inputs, node.attributes, results[0])
+        for shortcut in (simplify.unchanged_operand, simplify.fold):
             if (value := shortcut(*call)) is not None:
                 return (value.with_lod(()),)
-        elements = simplify.tracked_elements(*call)
+        elements = simplify.track_elements(*call)
         if elements is not None and (value := _from_elements(elements, results[0])) is not None:
             return (value,)
-    for stand_in in _STAND_INS[op_type]:
-        if (others := stand_in(op_type, operands, attributes, len(results))) is not None:
-            return tuple(restated(v, r.dims) for v, r in zip(others, results, strict=True))
-    node = graph.node(op_type, operands, attributes, output_count=len(results), name=name)
+    if (others := graph.target.workarounds.apply(Step(node, results, {}))) is not None:
+        return tuple(restated(constant(x), r.dims) for x, r in zip(others, results, strict=True))
     values = [
         graph.value(node, index, result.dtype, result.dims, is_sequence=result.is_sequence)
         for index, result in enumerate(results)
@@ -146,14 +177,15 @@ def _from_elements(elements: tuple[Dim, ...], result: Inferred) -> Value | None:
     return constant(elements[0]) if is_one_dim else None
 
 
-def _operands(op_type: str, inputs: Sequence[Any]) -> list[Value | None]:
+def _operands(schema: defs.OpSchema | None, inputs: Sequence[Any]) -> list[Value | None]:
     inputs = list(inputs)
     while inputs and inputs[-1] is None:
         inputs.pop()
-    type_names = _input_types(op_type)
-    types = [type_names[min(position, len(type_names) - 1)] for position in range(len(inputs))]
+    if schema is None:
+        return [_operand(x, None) for x in inputs]
+    types = input_types(schema, len(inputs))
     dtypes = {t: x.dtype for t, x in zip(types, inputs, strict=True) if isinstance(x, Value)}
-    if op_type == "Pow":
+    if schema.name == "Pow":
         dtypes.setdefault("T1", dtypes.get("T", FLOAT32))
     return [_operand(x, dtypes.get(t)) for t, x in zip(types, inputs, strict=True)]
 
@@ -164,11 +196,6 @@ def _operand(given: Any, dtype: DType | None) -> Value | None:
     if isinstance(given, float) and dtype is not None and is_integer(dtype) and given % 1:
         raise ValueError(f"{given} is not {dtype}")
     return constant(given, dtype)
-
-
-@cache
-def _input_types(op_type: str) -> list[str]:
-    return [formal.type_str for formal in schema_of(op_type, OPSET).inputs]
 
 
 def _merged(inferred: Inferred, stated: Shape | None) -> Inferred:

@@ -72,7 +72,7 @@ def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 # These only move the elements of their first input (Concat, of all its inputs).
-MOVES: dict[str, Callable[..., Any]] = {
+DATA_MOVEMENT: dict[str, Callable[..., Any]] = {
     "Concat": lambda *xs, axis: np.concatenate(xs, axis),
     "Expand": lambda x, shape: np.broadcast_to(x, np.broadcast_shapes(x.shape, tuple(shape))),
     "Gather": lambda x, indices, axis=0: np.take(x, indices, axis),
@@ -86,7 +86,7 @@ MOVES: dict[str, Callable[..., Any]] = {
 }
 
 FOLDS: dict[str, Callable[..., Any]] = {
-    **MOVES,
+    **DATA_MOVEMENT,
     "Abs": np.abs,
     "Add": np.add,
     "And": np.logical_and,

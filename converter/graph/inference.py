@@ -20,8 +20,19 @@ class Inferred(NamedTuple):
 
 
 @cache
-def schema_of(op_type: str, opset: int) -> onnx.defs.OpSchema:
-    return onnx.defs.get_schema(op_type, opset)
+def schema_of(op_type: str, opset: int, domain: str = "") -> onnx.defs.OpSchema:
+    return onnx.defs.get_schema(op_type, opset, domain)
+
+
+@cache
+def input_types(schema: onnx.defs.OpSchema, count: int) -> list[str]:
+    """The type variable of each of so many operands."""
+    return [formal_at(schema.inputs, position).type_str for position in range(count)]
+
+
+def formal_at(formals: Sequence[Any], position: int) -> Any:
+    """An operand's or a result's formal parameter. The last may stand for any number."""
+    return formals[min(position, len(formals) - 1)]
 
 
 def type_proto(value: Value, name_of: Callable[[Value], str | None]) -> onnx.TypeProto:
@@ -55,6 +66,7 @@ def infer(
     named = {f"in{i}": value for i, value in enumerate(inputs) if value is not None}
     node = onnx.NodeProto(
         op_type=schema.name,
+        domain=schema.domain,
         input=["" if value is None else f"in{i}" for i, value in enumerate(inputs)],
         output=[f"out{i}" for i in range(output_count)],
         attribute=attribute_protos(schema, attributes),

@@ -1,6 +1,6 @@
 """Sets of ONNX op types that several passes share."""
 
-PRODUCTS = ("Conv", "ConvTranspose", "Gemm", "MatMul")
-
-
-MOVES = ("Reshape", "Squeeze", "Transpose", "Unsqueeze")
+CONV_AND_MATMUL = ("Conv", "ConvTranspose", "Gemm", "MatMul")
+RESHAPES = ("Reshape", "Squeeze", "Unsqueeze")
+# These keep every element of their first operand, and change none.
+LAYOUT_OPS = (*RESHAPES, "Transpose")

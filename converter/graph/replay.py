@@ -1,69 +1,48 @@
-"""A finished graph, copied node by node through a rule that may replace any of them."""
+"""A finished graph, copied node by node past a visitor that may replace any of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from paddleops.converter.base.errors import located
 from paddleops.converter.graph.builder import SMALL, Graph
 from paddleops.converter.graph.inference import Inferred
+from paddleops.converter.graph.rule import Results, Step
 from paddleops.converter.graph.traced import Traced, reachable, subgraphs
 from paddleops.converter.graph.value import CONSTANT, INPUT, Dim, Node, Scope, Subgraph, Value
 
-
-@dataclass(frozen=True)
-class Step:
-    """A node whose operands, and all that leads to them, have been through the rule."""
-
-    node: Node
-    # The type of each result, with None for an unknown size. None for a result that nothing reads.
-    results: Sequence[Inferred | None]
-    # How many times the old graph read the tensor that an earlier Value stands for.
-    readers: Mapping[Value, int]
-
-
 # Emits other results for the node, of the same shapes, or gives None to keep it.
-Rule: TypeAlias = Callable[[Step], Sequence[Value | None] | None]
+Visitor: TypeAlias = Callable[[Step], Results | None]
 
 
-def replayed(traced: Traced, rule: Rule) -> Traced:
-    """A new graph. The rule sees each node that the outputs need, in subgraphs and functions too.
+def replay(traced: Traced, visitor: Visitor) -> Traced:
+    """A new graph. The visitor sees each node that the outputs need, in any subgraph or function.
 
     It does not see inputs, constants, or the nodes that it emits itself.
     """
     old = traced.graph
     whole = Subgraph(old.main, tuple(traced.inputs.values()), tuple(traced.outputs.values()))
     with Graph(old.target, budget=old.budget).building() as graph:
-        replay = _Replay(graph, whole, rule)
-        new = replay.block(whole)
+        copier = _Replay(graph, whole, visitor)
+        new = copier.block(whole)
     for name in old.functions.keys() & {node.op_type for node in reachable(new.outputs)}:
         body = old.functions[name]
         with Graph(old.target).building() as inner:
-            graph.functions[name] = _Replay(inner, body, rule).block(body)
+            graph.functions[name] = _Replay(inner, body, visitor).block(body)
     return Traced(
         graph,
         dict(zip(traced.inputs, new.inputs, strict=True)),
         dict(zip(traced.outputs, new.outputs, strict=True)),
-        {replay.sizes[dim]: name for dim, name in traced.dim_names.items() if dim in replay.sizes},
-        {name: replay.successor(value) for name, value in traced.labels.items()},
+        {copier.sizes[dim]: name for dim, name in traced.dim_names.items() if dim in copier.sizes},
+        {name: copier.successor(value) for name, value in traced.labels.items()},
     )
 
 
-def replaced(
-    traced: Traced, matches: Callable[[Node], bool], replacement: Callable[[Node], Sequence[Value]]
-) -> Traced:
-    """Other results for each node that matches. A graph that has none is not copied."""
-    if not any(map(matches, reachable(traced.outputs.values()))):
-        return traced
-    return replayed(traced, lambda step: replacement(step.node) if matches(step.node) else None)
-
-
 class _Replay:
-    def __init__(self, graph: Graph, whole: Subgraph, rule: Rule) -> None:
+    def __init__(self, graph: Graph, whole: Subgraph, visitor: Visitor) -> None:
         self._graph = graph
-        self._rule = rule
+        self._visitor = visitor
         self._nodes: dict[Scope, list[Node]] = defaultdict(list)
         reads = list(whole.outputs)
         for node in reachable(whole.outputs):
@@ -111,19 +90,13 @@ class _Replay:
             for key, value in node.attributes.items()
         }
         self._graph.origin = node.origin
-        copy = self._graph.node(
-            node.op_type,
-            [None if x is None else self._read(x) for x in node.inputs],
-            attributes,
-            output_count=node.output_count,
-            domain=node.domain,
-            name=node.name,
-        )
+        inputs = [None if x is None else self._read(x) for x in node.inputs]
+        copy = self._graph.copy(node, inputs, attributes)
         types = [
             None if x is None else Inferred(x.dtype, self._dims(x), x.is_sequence) for x in olds
         ]
         with located(node.origin) if node.origin else nullcontext():
-            others = self._rule(Step(copy, types, self._readers))
+            others = self._visitor(Step(copy, types, self._readers))
         if others is not None:
             return others
         return [

@@ -61,8 +61,8 @@ def serialize(traced: Traced) -> Model:
     if functions:
         opsets.append(helper.make_opsetid(DOMAIN, DOMAIN_VERSION))
         ir_version = max(ir_version, _FIRST_IR_WITH_FUNCTIONS)
-    foreign = {node.domain for node in nodes} - {"", DOMAIN}
-    opsets += [helper.make_opsetid(domain, 1) for domain in sorted(foreign)]
+    foreign = {(node.domain, node.opset) for node in nodes if node.domain not in ("", DOMAIN)}
+    opsets += [helper.make_opsetid(*each) for each in sorted(foreign)]
     proto = helper.make_model(
         main,
         functions=functions,
@@ -133,7 +133,7 @@ class _Writer:
         self._names: dict[tuple[Node, int], str] = {}
         self._nodes: dict[Scope, list[Node]] = defaultdict(list)
         for node in nodes:
-            require(node.op_type != REFUSAL, node.name)
+            require(node.op_type != REFUSAL, node.attributes.get("reason", ""))
             if node.op_type not in (INPUT, CONSTANT):
                 self._nodes[node.scope].append(node)
 
@@ -181,7 +181,10 @@ class _Writer:
         )
         if node.domain:
             proto.domain = node.domain
-            proto.attribute.extend(attributes.values())
+            proto.attribute.extend(
+                x if isinstance(x, onnx.AttributeProto) else helper.make_attribute(key, x)
+                for key, x in attributes.items()
+            )
         else:
             proto.attribute.extend(
                 attribute_protos(schema_of(node.op_type, self._opset), attributes)

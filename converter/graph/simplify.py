@@ -9,7 +9,7 @@ import numpy as np
 from paddleops.converter.base.dtypes import INT32, INT64, Array, DType
 from paddleops.converter.base.limits import FOLDED_GROWTH_BYTES
 from paddleops.converter.graph.builder import SMALL, current
-from paddleops.converter.graph.folding import FOLDS, MOVES, evaluate
+from paddleops.converter.graph.folding import DATA_MOVEMENT, FOLDS, evaluate
 from paddleops.converter.graph.inference import Inferred
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.program.ir import Weight
@@ -25,7 +25,7 @@ _ARITHMETIC = {"Add": lambda a, b: a + b, "Sub": lambda a, b: a - b, "Mul": lamb
 Inputs = Sequence[Value | None]
 
 
-def folded(
+def fold(
     op_type: str, inputs: Inputs, attributes: Mapping[str, Any], result: Inferred
 ) -> Value | None:
     """The result as a constant. A large one is computed only when it is written."""
@@ -61,7 +61,7 @@ def _may_grow_to(size: int, dtype: DType) -> bool:
     return True
 
 
-def unchanged(
+def unchanged_operand(
     op_type: str, inputs: Inputs, attributes: Mapping[str, Any], result: Inferred
 ) -> Value | None:
     """The input that the node would hand on as it is."""
@@ -104,7 +104,7 @@ def elements_of(value: Value | None) -> tuple[Dim, ...] | None:
     return value.elements
 
 
-def tracked_elements(
+def track_elements(
     op_type: str, inputs: Inputs, attributes: Mapping[str, Any], result: Inferred
 ) -> tuple[Dim, ...] | None:
     """The result's elements, so that shape arithmetic on known sizes leaves no node."""
@@ -115,7 +115,7 @@ def tracked_elements(
         return first.dims[attributes.get("start") : attributes.get("end")]
     if op_type == "Cast":
         return elements_of(first)
-    if op_type in MOVES and math.prod(shape) <= SMALL:
+    if op_type in DATA_MOVEMENT and math.prod(shape) <= SMALL:
         return _moved_elements(op_type, inputs, attributes)
     if op_type in _ARITHMETIC and len(shape) <= 1 and (shape or result.dtype == INT32):
         left, right = map(elements_of, inputs)

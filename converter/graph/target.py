@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
+    from paddleops.converter.graph.rule import Rules
     from paddleops.converter.graph.traced import Traced
+
+Pass: TypeAlias = "Rules | Callable[[Traced], Traced]"
 
 # Lowerings are written for this opset, and the last pass changes the graph to the target's.
 OPSET = 18
@@ -15,6 +18,7 @@ OPSET = 18
 
 @dataclass(frozen=True)
 class Target:
+    workarounds: Rules  # `emit` applies them to each new node
     opset: int = OPSET
     # Operator sets besides ONNX's own that `emit` may use, with their versions.
     domains: Mapping[str, int] = field(default_factory=dict)
@@ -32,4 +36,4 @@ class Target:
     uint8: bool = True
     # The most elements that constant folding may make of smaller operands.
     largest_fold: int = 1 << 14
-    passes: Mapping[str, Callable[[Traced], Traced]] = field(default_factory=dict)
+    passes: Mapping[str, Pass] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.value import Node, Subgraph, Value
@@ -17,6 +18,14 @@ class Traced:
     dim_names: Mapping[Value, str]
     # Names for tensors in between. One with no tensor is still not given to any other.
     labels: Mapping[str, Value | None] = field(default_factory=dict)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """All that the outputs need, in subgraphs and functions too."""
+        nodes = reachable(self.outputs.values())
+        for name in self.graph.functions.keys() & {node.op_type for node in nodes}:
+            nodes += reachable(self.graph.functions[name].outputs)
+        return nodes
 
 
 def reachable(outputs: Iterable[Value]) -> list[Node]:

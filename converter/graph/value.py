@@ -8,11 +8,12 @@ from typing import Any, TypeAlias
 
 from paddleops.converter.base.dtypes import Array, DType
 from paddleops.converter.base.errors import Error
+from paddleops.converter.graph.target import OPSET
 from paddleops.converter.program.ir import Origin, Weight, describe_tensor
 
 INPUT = "Input"
 CONSTANT = "Constant"
-# Stands for what cannot be computed. If an output needs it, its name is the reason for refusing.
+# Stands for what cannot be computed. If an output needs it, conversion stops with its "reason".
 REFUSAL = "Refusal"
 
 
@@ -41,7 +42,9 @@ class Node:
     serial: int  # the order of creation, which is a topological one
     output_count: int = 1
     domain: str = ""
-    name: str = ""
+    opset: int = OPSET  # the version of the domain in which its operands and attributes are meant
+    name: str = ""  # in the file. A check's is its message, since a runtime's error quotes it.
+    pinned: bool = False  # it is neither folded nor matched by a pattern
     origin: Origin | None = None  # the Paddle op that it is part of
 
     @property

@@ -15,9 +15,9 @@ from paddleops.converter.toolkit import (
     op,
     product,
     reshape,
-    transpose,
     unsqueeze,
 )
+from paddleops.converter.toolkit.shapes import gather_windows
 
 Layout = Literal["NCHW", "NHWC", "NCDHW", "NDHWC"]
 Padding = Literal["EXPLICIT", "SAME", "VALID"]
@@ -119,10 +119,7 @@ def padded(
 
 def columns_of(x: Value, axes: Sequence[Window]) -> Value:
     """Each window of [N, C, *sizes] as one column of [N, C * taps, windows]."""
-    x = _with_pads(x, axes, 0)
-    for position, axis in reversed(list(enumerate(axes, 2))):
-        x = op.Gather(x, axis.taps, axis=position)
-    taps_first = transpose(x, [0, 1, *range(2, x.rank, 2), *range(3, x.rank, 2)])
+    taps_first = gather_windows(_with_pads(x, axes, 0), [axis.taps for axis in axes])
     depth = product([x.shape[1], *(axis.kernel for axis in axes)])
     return reshape(taps_first, [x.shape[0], depth, product(axis.count for axis in axes)])
 

@@ -1,4 +1,4 @@
-"""`--fp16`: weights, products and the cheap steps after them in float16, and the rest in float32.
+"""`--fp16`: weights, Conv, MatMul and the cheap steps after them in float16; the rest stays.
 
 A float16 node's results are cast back at once, and the next such node reaches behind that Cast.
 So inputs, outputs, loops and custom ops keep their types, and Casts that nothing needs drop out.
@@ -14,37 +14,37 @@ from onnx import TensorProto
 from paddleops.converter.base.dtypes import FLOAT32
 from paddleops.converter.graph.builder import SMALL, current
 from paddleops.converter.graph.emit import emit, op
-from paddleops.converter.graph.inference import schema_of
-from paddleops.converter.graph.op_sets import PRODUCTS
-from paddleops.converter.graph.replay import Step, replayed
-from paddleops.converter.graph.target import OPSET
+from paddleops.converter.graph.inference import input_types, schema_of
+from paddleops.converter.graph.op_sets import CONV_AND_MATMUL
+from paddleops.converter.graph.replay import replay
+from paddleops.converter.graph.rule import Step
 from paddleops.converter.graph.traced import Traced, reachable
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.program.ir import Weight
 
 _HALF = np.dtype(np.float16)
 _LIMITS = np.finfo(_HALF)
-# A product with a weight begins a float16 stretch, and these continue it. Sums over many elements,
-# powers, quotients and normalisations end it.
+# A Conv or MatMul with a weight begins a float16 stretch, and these continue it. Sums over many
+# elements, powers, quotients and normalisations end it.
 _FOLLOWERS = """Add AveragePool Clip Concat DepthToSpace Expand Flatten Gather HardSigmoid HardSwish
     Identity LeakyRelu MaxPool Mul Pad PRelu Relu Reshape Resize Slice SpaceToDepth Split Squeeze
     Sub Tanh Tile Transpose Unsqueeze""".split()
-# Outside a product, a larger constant is a coordinate, a count or a mask, and needs its digits.
+# Outside those layers, a larger constant is a coordinate, a count or a mask, and needs its digits.
 _LARGEST_OPERAND = 64.0
 
 
-def halved(traced: Traced) -> Traced:
-    result = replayed(traced, _Halving().rewrite)
+def convert_to_fp16(traced: Traced) -> Traced:
+    result = replay(traced, _Converter().rewrite)
     # Where a Cast back has dropped out, the float16 tensor takes over its Paddle name.
     kept = set(reachable(result.outputs.values()))
     labels = {
-        name: _behind_cast(x) if x is not None and _is_halved(x) and x.node not in kept else x
+        name: _behind_cast(x) if x is not None and _is_from_fp16(x) and x.node not in kept else x
         for name, x in result.labels.items()
     }
     return replace(result, labels=labels)
 
 
-class _Halving:
+class _Converter:
     def __init__(self) -> None:
         self._largest = cache(_largest)
         self._half_weight = cache(_half_weight)
@@ -54,33 +54,33 @@ class _Halving:
         if node.domain:
             return None
         if node.op_type == "Shape":
-            inputs = [_behind_cast(x) if _is_halved(x) else x for x in node.inputs]
-        elif self._can_halve(node):
+            inputs = [_behind_cast(x) if _is_from_fp16(x) else x for x in node.inputs]
+        elif self._can_convert(node):
             data = _data_operands(node)
             inputs = [self._half(x) if i in data else x for i, x in enumerate(node.inputs)]
-            return [_widened(x) for x in _copied(step, inputs, _HALF)]
+            return [_to_float32(x) for x in _copy(step, inputs, _HALF)]
         else:
             inputs = [self._stored_as_half(x) for x in node.inputs]
-        return None if inputs == list(node.inputs) else _copied(step, inputs, FLOAT32)
+        return None if inputs == list(node.inputs) else _copy(step, inputs, FLOAT32)
 
-    def _can_halve(self, node: Node) -> bool:
-        is_product = node.op_type in PRODUCTS
-        if not (is_product or node.op_type in _FOLLOWERS or _is_scale_and_shift(node)):
+    def _can_convert(self, node: Node) -> bool:
+        is_layer = node.op_type in CONV_AND_MATMUL
+        if not (is_layer or node.op_type in _FOLLOWERS or _is_scale_and_shift(node)):
             return False
         operands = list(_data_operands(node).values())
         weights = [x for x in operands if x.weight]
         computed = [x for x in operands if not x.weight]
-        limit = float(_LIMITS.max) if is_product else _LARGEST_OPERAND
+        limit = float(_LIMITS.max) if is_layer else _LARGEST_OPERAND
         if any(x.dtype != FLOAT32 for x in operands) or not all(
             self._fits(x, limit) for x in weights
         ):
             return False
-        if is_product and any(x.weight for x in operands[:2]):
+        if is_layer and any(x.weight for x in operands[:2]):
             return True
         if not computed:  # a look-up in a table
             return any(map(_is_large, weights))
         is_square = node.op_type == "Mul" and operands[0] == operands[1]
-        return not is_square and all(map(_is_halved, computed))
+        return not is_square and all(map(_is_from_fp16, computed))
 
     def _fits(self, x: Value, limit: float) -> bool:
         largest = self._largest(x)
@@ -90,28 +90,24 @@ class _Halving:
         assert x is not None
         if x.weight:
             return self._half_weight(x)
-        return _behind_cast(x) if _is_halved(x) else op.Cast(x, to=TensorProto.FLOAT16)
+        return _behind_cast(x) if _is_from_fp16(x) else op.Cast(x, to=TensorProto.FLOAT16)
 
     def _stored_as_half(self, x: Value | None) -> Value | None:
         if x is None or x.dtype != FLOAT32 or not _is_large(x):
             return x
         if not self._fits(x, _LARGEST_OPERAND):
             return x
-        # The name keeps the Cast from being folded. A runtime folds it as it loads.
-        return emit("Cast", [self._half_weight(x)], {"to": TensorProto.FLOAT}, name="widen")[0]
+        # Pinned, so that the file keeps the float16. A runtime folds the Cast as it loads.
+        return emit("Cast", [self._half_weight(x)], {"to": TensorProto.FLOAT}, pinned=True)[0]
 
 
 def _data_operands(node: Node) -> dict[int, Value]:
     """Those of the first one's type, and not such as Resize's scales."""
-    formals = schema_of(node.op_type, OPSET).inputs
+    types = input_types(schema_of(node.op_type, node.opset), len(node.inputs))
     return {
         position: x
         for position, x in enumerate(node.inputs)
-        if x is not None
-        and (
-            node.op_type == "BatchNormalization"
-            or formals[min(position, len(formals) - 1)].type_str == formals[0].type_str
-        )
+        if x is not None and (types[position] == types[0] or node.op_type == "BatchNormalization")
     }
 
 
@@ -122,12 +118,10 @@ def _is_scale_and_shift(node: Node) -> bool:
     return variance.constant is not None and np.allclose(variance.constant, 1, atol=0.01)
 
 
-def _copied(step: Step, inputs: Sequence[Value | None], dtype: np.dtype) -> list[Value | None]:
+def _copy(step: Step, inputs: Sequence[Value | None], dtype: np.dtype) -> list[Value | None]:
     """The node on other inputs, with its float32 results now of the dtype."""
-    graph, old = current(), step.node
-    node = graph.node(
-        old.op_type, inputs, old.attributes, output_count=old.output_count, name=old.name
-    )
+    graph = current()
+    node = graph.copy(step.node, inputs, step.node.attributes)
     return [
         None
         if x is None
@@ -138,11 +132,11 @@ def _copied(step: Step, inputs: Sequence[Value | None], dtype: np.dtype) -> list
     ]
 
 
-def _widened(x: Value | None) -> Value | None:
+def _to_float32(x: Value | None) -> Value | None:
     return op.Cast(x, to=TensorProto.FLOAT) if x is not None and x.dtype == _HALF else x
 
 
-def _is_halved(x: Value | None) -> bool:
+def _is_from_fp16(x: Value | None) -> bool:
     return x is not None and x.node.op_type == "Cast" and _behind_cast(x).dtype == _HALF
 
 

@@ -126,7 +126,9 @@ def _node(
     # Rewrites, ours and other tools', know a node by its type alone.
     is_taken = onnx.defs.has(op_type) or op_type in (INPUT, REFUSAL)
     require(not is_taken, f"its node cannot be called {op_type}, as a standard operator is")
-    return current().node(op_type, operands, attributes, output_count=output_count, domain=domain)
+    return current().node(
+        op_type, operands, attributes, output_count=output_count, domain=domain, opset=1
+    )
 
 
 def _declared(var: Var, declared_type: DeclaredType) -> tuple[DType, Shape]:

@@ -5,7 +5,6 @@ import signal
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -119,30 +118,15 @@ def _open(model: OnnxModel, provider: str, custom_ops: bool, python_ops: Functio
         options = session_options(nodes) if custom_ops or nodes else onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY  # the exceptions say the same
         try:
-            session = _with_exact_int8(content, options, (name, provider_options))
+            session = onnxruntime.InferenceSession(
+                content, options, providers=[(name, provider_options)], enable_fallback=False
+            )
         except Exception as error:
             if DOMAIN_PREFIX in str(error):
                 _plugin_nodes(model, python_ops)
             raise Error(f"ONNX Runtime cannot load it: {error}") from error
     require(name in session.get_providers(), failed_to_start(name))
     return session
-
-
-def _with_exact_int8(content: str | bytes, options: Any, provider: tuple[str, Any]) -> Any:
-    """By default, the kernels for signed weights overflow on x86 processors that lack VNNI."""
-    start = partial(
-        onnxruntime.InferenceSession, content, options, providers=[provider], enable_fallback=False
-    )
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    try:
-        return start()
-    except Exception as error:
-        if "replace the existing tensor" not in str(error):
-            raise
-    # It cannot shift a weight that two layers share, so those layers must run in float.
-    options.add_session_config_entry("session.x64quantprecision", "0")
-    options.add_session_config_entry("session.disable_quant_qdq", "1")
-    return start()
 
 
 def _plugin_nodes(model: OnnxModel, python_ops: Functions) -> list[PluginNode]:

@@ -29,7 +29,6 @@ from paddleops.converter.toolkit.shapes import (
     unsqueeze,
 )
 from paddleops.converter.toolkit.sizes import is_size
-from paddleops.converter.workarounds import ort_dtypes  # noqa: F401
 
 __all__ = [
     "Bucket",

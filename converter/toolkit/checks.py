@@ -6,7 +6,7 @@ from typing import Any
 from paddleops.converter.base.dtypes import FLOAT32, INT64
 from paddleops.converter.base.errors import RunError, require, with_op_type
 from paddleops.converter.graph.builder import FIRST_WITH_ALLOWZERO, current
-from paddleops.converter.graph.emit import constant, emit, op
+from paddleops.converter.graph.emit import Shape, constant, emit, op
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.toolkit.shapes import cast, reshape
 
@@ -25,29 +25,31 @@ def checked(x: Value, failed: Any, message: str) -> Value:
     if x.dims == ():  # ONNX Runtime 1.23 takes adding an empty shape for adding 0
         return reshape(checked(reshape(x, [1]), failed, message), [])
     zero = zero_unless(failed, message)
+    (shape,) = emit("Shape", [x], pinned=True)
     # The sum hides from every optimiser that this Reshape changes nothing.
-    # With `allowzero`, ONNX Runtime does not fuse it away with the next: see ort_fusions.py.
-    literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
-    (same,) = emit("Reshape", [x, _shape(x) + zero], literal, shapes=[x.dims], name="after a check")
-    return same.with_lod(x.lod)
+    return reshape_after_check(x, shape + zero, x.dims).with_lod(x.lod)
 
 
 def zero_unless(failed: Value, message: str) -> Value:
     if failed.dims != ():
         failed = op.ReduceSum(cast(failed, FLOAT32), keepdims=0)  # far faster than in integers
     length = cast(failed, INT64) + constant([1])
-    return emit("Reshape", [constant([0]), length], shapes=[[1]], name=naming_the_op(message))[0]
+    return emit_check("Reshape", [constant([0]), length], message, shape=[1])
 
 
-def naming_the_op(message: str) -> str:
-    """A failed node's name is all that the runtime tells of it, so the name says whose it is."""
+def emit_check(
+    op_type: str, inputs: Sequence[Any], message: str, shape: Shape | None = None, **attributes: Any
+) -> Value:
+    """A node whose own failure is a check. Its name, which a runtime quotes, is the message."""
     origin = current().origin
-    return with_op_type(origin.type, message) if origin else message
+    name = with_op_type(origin.type, message) if origin else message
+    return emit(op_type, inputs, attributes, shapes=[shape], name=name, pinned=True)[0]
 
 
-def _shape(x: Value) -> Value:
-    (shape,) = emit("Shape", [x], name="for a check")
-    return shape
+def reshape_after_check(x: Value, sizes: Value, shape: Shape | None) -> Value:
+    """x, made to wait for its own sizes. With `allowzero`, ONNX Runtime does not fuse this away."""
+    literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
+    return emit("Reshape", [x, sizes], literal, shapes=[shape], pinned=True)[0]
 
 
 def require_equal(x: Value, a: Dim, b: Dim, message: str) -> Value:

@@ -13,7 +13,6 @@ from paddleops.converter.toolkit.shapes import (
     squeeze,
     unsqueeze,
 )
-from paddleops.converter.workarounds.ort_float64 import in_float64
 
 _LARGEST_UNROLLED = 8
 
@@ -26,29 +25,28 @@ def identity_like(x: Value) -> Value:
 def inverted(x: Value) -> Value:
     size = x.shape[-1]
     both = op.Concat(x, identity_like(x), axis=-1, shape=[*x.shape[:-1], 2 * size])
-    both, pivots = _eliminated(both)
+    both, pivots = _eliminate(both)
     inverse = slice_axis(both, size, 2 * size, -1)
     return checked(restated(inverse, x.shape), op.Equal(pivots, 0), "a matrix has no inverse")
 
 
-@in_float64("Det")
-def _det(x: Value) -> Value:
-    return op.ReduceProd(squeeze(_eliminated(x)[1], -1), [x.rank - 2], keepdims=0)
+def determinant(x: Value) -> Value:
+    return op.ReduceProd(squeeze(_eliminate(x)[1], -1), [x.rank - 2], keepdims=0)
 
 
-def _eliminated(x: Value) -> tuple[Value, Value]:
+def _eliminate(x: Value) -> tuple[Value, Value]:
     """The reduced rows, and each row's pivot, negated where rows were swapped to find it."""
     size = x.shape[-2]
     state = x, filled([*x.shape[:-1], 1], 1, x.dtype)
     if isinstance(size, int) and size <= _LARGEST_UNROLLED:
         for column in range(size):
-            state = _cleared(column, *state)
+            state = _clear_column(column, *state)
         return state
-    rows, pivots = loop(_cleared, state, trips=size)
+    rows, pivots = loop(_clear_column, state, trips=size)
     return rows, pivots
 
 
-def _cleared(column: Dim, x: Value, pivots: Value) -> tuple[Value, Value]:
+def _clear_column(column: Dim, x: Value, pivots: Value) -> tuple[Value, Value]:
     rows = unsqueeze(arange(x.shape[-2]), 1)
     is_own = op.Equal(rows, column)
     candidates = op.Where(rows >= column, op.Abs(op.Gather(x, [column], axis=-1)), -1)

@@ -12,10 +12,10 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import as_dim
 from paddleops.converter.toolkit import Dim, Value, cast, checked, constant, emit, op, reshape
-from paddleops.converter.toolkit.checks import naming_the_op
+from paddleops.converter.toolkit.checks import emit_check
 
 # Each element of the result of these is an element of the first input.
-_MOVES = (
+_SELECT_ELEMENTS = (
     "Cast",
     "Expand",
     "Gather",
@@ -37,14 +37,14 @@ def gathered(
 ) -> Value:
     """A Gather or GatherElements that stops with the message at an index out of range."""
     size = x.shape[axis]
-    shapes = [index.shape if op_type == "GatherElements" else None]
+    shape = index.shape if op_type == "GatherElements" else None
     if current().target.index_checks or index.weight or is_below(index, size):
         index = in_range(index, size, message, negative=negative)
-        return emit(op_type, [x, index], {"axis": axis}, shapes=shapes)[0]
+        return emit(op_type, [x, index], {"axis": axis}, shapes=[shape])[0]
     # The node itself fails, and its name gives the cause.
     if not negative:
         index = op.Where(index < 0, cast(size, index.dtype), index)
-    return emit(op_type, [x, index], {"axis": axis}, shapes=shapes, name=naming_the_op(message))[0]
+    return emit_check(op_type, [x, index], message, shape, axis=axis)
 
 
 def along_axis(index: Value, size: Dim, negative: bool) -> Value:
@@ -86,7 +86,7 @@ def _unless_counted(index: Value, count: Value, message: str) -> Value:
     that on the host. Where the axis must be a constant, a Gather fails in its place.
     """
     op_type = "CumSum" if current().target.computed_parameters else "Gather"
-    (zero,) = emit(op_type, [constant([0], index.dtype), count], name=naming_the_op(message))
+    zero = emit_check(op_type, [constant([0], index.dtype), count], message)
     return op.Add(index, zero if index.rank else reshape(zero, []), shape=index.shape)
 
 
@@ -97,7 +97,7 @@ def is_below(index: Value, size: Dim) -> bool:
 
 
 def _end_of(index: Value) -> Dim | None:
-    while index.node.op_type in _MOVES and index.dtype in (INT32, INT64):
+    while index.node.op_type in _SELECT_ELEMENTS and index.dtype in (INT32, INT64):
         index = index.node.operands[0]
     node = index.node
     if _is_arange(index):

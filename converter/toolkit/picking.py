@@ -26,10 +26,6 @@ def pick(vector: Value, indices: Value) -> Value:
     return reshape(op.GatherElements(vector, flat(indices)), indices.shape)
 
 
-def backwards(vector: Value) -> Value:
-    return pick(vector, -1 - arange(vector.shape[0]))
-
-
 def top(x: Value, count: Dim, *, largest: bool = True) -> tuple[Value, ...]:
     """The first values and their indices, along the last axis. Ties keep their order."""
     shape = [*x.shape[:-1], count]

@@ -150,3 +150,10 @@ def filled(dims: Sequence[Dim], number: Any, dtype: DType) -> Value:
 def arange(count: Dim, dtype: DType = INT64) -> Value:
     """0, 1, ... count - 1, for a count that is not negative."""
     return cast(op.Range(0, cast(count, INT64), 1, shape=[count]), dtype)
+
+
+def gather_windows(x: Value, taps: Sequence[Value]) -> Value:
+    """[N, C, *sizes] as [N, C, *kernel, *windows], from indices of [kernel, windows] an axis."""
+    for axis, indices in reversed(list(enumerate(taps, 2))):
+        x = op.Gather(x, indices, axis=axis)
+    return transpose(x, [0, 1, *range(2, x.rank, 2), *range(3, x.rank, 2)])

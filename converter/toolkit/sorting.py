@@ -22,4 +22,5 @@ def stable_order(ids: Value) -> Value:
 
 def backwards(x: Value) -> Value:
     # ONNX Runtime turns a Gather of a falling Range into a Slice that gives no rows.
-    return op.Gather(x, x.shape[0] - 1 - arange(x.shape[0]))
+    rows = x.shape[0] - 1 - arange(x.shape[0])
+    return op.GatherElements(x, rows, shape=x.shape) if x.rank == 1 else op.Gather(x, rows)

@@ -5,7 +5,6 @@ import math
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.value import Value
 from paddleops.converter.toolkit.elementary import log1p, polynomial
-from paddleops.converter.workarounds.ort_float64 import in_float64
 
 _ERF_SLOPE = 2 / math.sqrt(math.pi)
 # erf comes from its series below this, and from its complement above.
@@ -15,8 +14,7 @@ _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6)
 _SHIFT = 10
 
 
-@in_float64("Erf")
-def _erf(x: Value) -> Value:
+def erf(x: Value) -> Value:
     size = op.Abs(x)
     tail = op.Sign(x) * (1 - _erfc(op.Min(size, 6)))
     return op.Where(size < _SERIES_LIMIT, _erf_series(x), tail)

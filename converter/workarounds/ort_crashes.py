@@ -1,14 +1,14 @@
 """Some kernels of ONNX Runtime kill the process on an empty axis, or on an integer division by 0.
 
-A check in front makes that an error. This runs after the rewrites, which a check would hinder.
+A check in front makes that an error.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 
 from paddleops.converter.base.dtypes import INT64, is_integer
-from paddleops.converter.graph.emit import emit, op
-from paddleops.converter.graph.replay import replaced
-from paddleops.converter.graph.traced import Traced
+from paddleops.converter.graph.emit import emit, emit_again, op
+from paddleops.converter.graph.pattern import one_of, var
+from paddleops.converter.graph.rule import rewrites
 from paddleops.converter.graph.value import Dim, Node, Value
 from paddleops.converter.toolkit.checks import checked
 from paddleops.converter.toolkit.shapes import cast, product
@@ -36,7 +36,7 @@ def _other_axes(x: Value, axis: int | None) -> Sequence[Dim]:
 _FATAL_SIZES: dict[str, Callable[..., Iterable[Dim]]] = {
     "Conv": lambda node, x, weight: weight.shape[1:],
     "ConvTranspose": lambda node, x, weight: _pixels(x),
-    "DFT": lambda node, x: x.shape[1:2],
+    "DFT": lambda node, x, *_: x.shape[1:2],
     "GridSample": lambda node, x, grid: _pixels(x),
     "InstanceNormalization": lambda node, x, scale: _pixels(x),
     "LRN": lambda node, x: x.shape[1:2],
@@ -44,22 +44,7 @@ _FATAL_SIZES: dict[str, Callable[..., Iterable[Dim]]] = {
 }
 
 
-def with_empty_checks(traced: Traced) -> Traced:
-    return replaced(traced, _may_be_fatal, _behind_a_check)
-
-
-def _may_be_fatal(node: Node) -> bool:
-    if node.op_type not in ("Div", "Mod"):
-        return bool(_doubtful_sizes(node))
-    divisor = node.operands[1]
-    if not is_integer(divisor.dtype):
-        return False
-    return not (divisor.constant.all() if divisor.constant is not None else is_positive(divisor))
-
-
 def _doubtful_sizes(node: Node) -> list[Dim]:
-    if node.domain or node.op_type not in _FATAL_SIZES:
-        return []
     operands = node.operands[:2]
     if any(x.dims is None for x in operands):
         return []
@@ -67,18 +52,23 @@ def _doubtful_sizes(node: Node) -> list[Dim]:
     return [size for size in sizes if isinstance(size, Value) or size == 0]
 
 
-def _behind_a_check(node: Node) -> Sequence[Value]:
-    if node.op_type in ("Div", "Mod"):
-        return [_checked_division(node.op_type, *node.operands, **node.attributes)]
-    x, *others = node.inputs
-    assert x is not None
+@rewrites(one_of(_FATAL_SIZES, var.x, ...), when=_doubtful_sizes)
+def check_empty_axes(node: Node, x: Value) -> Sequence[Value]:
     is_empty = op.Equal(cast(product(_doubtful_sizes(node)), INT64), 0)
-    x = checked(x, is_empty, "an axis is empty, and must not be")
-    return emit(node.op_type, [x, *others], node.attributes, shapes=[None] * node.output_count)
+    inputs = [checked(x, is_empty, "an axis is empty, and must not be"), *node.inputs[1:]]
+    shapes = [None] * node.output_count
+    return emit(node.op_type, inputs, node.attributes, shapes=shapes, opset=node.opset)
 
 
-def _checked_division(op_type: str, x: Value, y: Value, **attributes: int) -> Value:
+def _may_be_integer_zero(y: Value) -> bool:
+    if not is_integer(y.dtype):
+        return False
+    return not (y.constant.all() if y.constant is not None else is_positive(y))
+
+
+@rewrites(one_of(("Div", "Mod"), var.x, var.y.where(_may_be_integer_zero)))
+def check_divisor(node: Node, x: Value, y: Value) -> Value:
     fails = op.Equal(y, 0)
     if x.static_shape is None or 0 in x.static_shape:
         fails &= op.Size(x) > 0
-    return emit(op_type, [x, checked(y, fails, "an integer is divided by zero")], attributes)[0]
+    return emit_again(node, [x, checked(y, fails, "an integer is divided by zero")])

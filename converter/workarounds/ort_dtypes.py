@@ -4,31 +4,18 @@ Small integers and halves are widened, which loses nothing. Float64 is decompose
 computing it in float32 would be a wrong answer.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, is_float
+from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType, is_float
 from paddleops.converter.base.errors import Error
-from paddleops.converter.graph.emit import emit, stands_in_for
-from paddleops.converter.graph.inference import schema_of
-from paddleops.converter.graph.target import OPSET
-from paddleops.converter.graph.value import Value
-from paddleops.converter.toolkit import (
-    elementary,  # noqa: F401
-    gauss_jordan,  # noqa: F401
-    special_functions,  # noqa: F401
-)
+from paddleops.converter.graph.emit import emit, emit_again
+from paddleops.converter.graph.inference import input_types, schema_of
+from paddleops.converter.graph.pattern import one_of, pat, var
+from paddleops.converter.graph.rule import Rule, rewrites
+from paddleops.converter.graph.value import Dim, Node, Value
 from paddleops.converter.toolkit.shapes import cast
-from paddleops.converter.workarounds import (
-    opencv,  # noqa: F401
-    ort_empty_tensors,  # noqa: F401
-    ort_float64,  # noqa: F401
-    ort_float64_conv_transpose,  # noqa: F401
-    ort_float64_roi_align,  # noqa: F401
-    ort_fusions,  # noqa: F401
-)
 
 # The ops that take each set of dtypes, in all the releases that we support.
 _OPS_BY_DTYPES = {
@@ -47,31 +34,58 @@ _OPS_BY_DTYPES = {
     "int64 float32 float64": "Unique",
 }
 KERNEL_DTYPES = {
-    op_type: dtypes.split() for dtypes, ops in _OPS_BY_DTYPES.items() for op_type in ops.split()
+    op_type: set(map(np.dtype, dtypes.split()))
+    for dtypes, ops in _OPS_BY_DTYPES.items()
+    for op_type in ops.split()
 }
 
 
-@stands_in_for(*KERNEL_DTYPES)
-def _widened(
-    op_type: str, inputs: list[Any], attributes: dict[str, Any], count: int
-) -> Sequence[Value] | None:
-    dtype = inputs[op_type == "Where"].dtype
-    if dtype.name in KERNEL_DTYPES[op_type]:
-        return None
-    wide = FLOAT32 if is_float(dtype) else np.dtype("int64") if op_type == "Unique" else INT32
-    if dtype == FLOAT64 or wide.name not in KERNEL_DTYPES[op_type]:
+def in_float64(op_type: str) -> Callable[[Callable[..., Value]], Rule]:
+    """Make a rule of a function of the op's inputs, with its attributes as keywords."""
+    pattern = one_of([op_type], var.x.where(lambda x: x.dtype == FLOAT64), ...)
+    return lambda function: Rule(
+        f"{op_type}_in_float64", pattern, lambda node: function(*node.inputs, **node.attributes)
+    )
+
+
+def _data_dtype(node: Node) -> DType:
+    return node.operands[node.op_type == "Where"].dtype
+
+
+@rewrites(
+    one_of(KERNEL_DTYPES, ...),
+    when=lambda node: _data_dtype(node) not in KERNEL_DTYPES[node.op_type],
+)
+def widen_dtype(node: Node) -> Sequence[Value]:
+    op_type, dtype = node.op_type, _data_dtype(node)
+    wide = FLOAT32 if is_float(dtype) else INT64 if op_type == "Unique" else INT32
+    if dtype == FLOAT64 or wide not in KERNEL_DTYPES[op_type]:
         raise Error(f"ONNX Runtime cannot compute {op_type} in {dtype}")
-    schema = schema_of(op_type, OPSET)
-    data = schema.inputs[op_type == "Where"].type_str
-    types = [schema.inputs[min(i, len(schema.inputs) - 1)].type_str for i in range(len(inputs))]
+    schema = schema_of(op_type, node.opset)
+    types = input_types(schema, len(node.inputs))
+    data = types[op_type == "Where"]
     widened = [
         cast(x, wide)
         if x is not None and (kind == data or (is_float(dtype) and x.dtype == dtype))
         else x
-        for x, kind in zip(inputs, types, strict=True)
+        for x, kind in zip(node.inputs, types, strict=True)
     ]
-    results = emit(op_type, widened, attributes, shapes=[None] * count)
+    shapes = [None] * node.output_count
+    results = emit(op_type, widened, node.attributes, shapes=shapes, opset=node.opset)
     return [
         cast(result, dtype) if formal.type_str == data else result
         for result, formal in zip(results, schema.outputs, strict=False)
     ]
+
+
+def _is_power_of_2(size: Dim) -> bool:
+    return isinstance(size, int) and size.bit_count() == 1
+
+
+@rewrites(
+    pat.DFT(var.x, axis=var.axis),
+    when=lambda x, axis: x.dtype == FLOAT32 and not _is_power_of_2(x.shape[axis]),
+)
+def widen_dft(node: Node, x: Value) -> Value:
+    """Unless the length is a power of 2, the float32 kernel keeps only three digits."""
+    return cast(emit_again(node, [cast(x, FLOAT64)]), FLOAT32)

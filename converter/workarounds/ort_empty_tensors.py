@@ -1,66 +1,75 @@
 """Empty tensors on which ONNX Runtime fails, and forms that give the answer all the same."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from paddleops.converter.base.dtypes import INT64
 from paddleops.converter.graph.builder import current
-from paddleops.converter.graph.emit import op, stands_in_for
-from paddleops.converter.graph.value import Dim, Value
+from paddleops.converter.graph.emit import op
+from paddleops.converter.graph.pattern import ANY, pat, var
+from paddleops.converter.graph.rule import rewrites
+from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.toolkit.einsum import as_products
-from paddleops.converter.toolkit.shapes import filled, minimum, numbers_of, product, reshape
+from paddleops.converter.toolkit.shapes import (
+    filled,
+    maximum,
+    minimum,
+    numbers_of,
+    product,
+    reshape,
+)
 
 
-@stands_in_for("TopK")
-def _top_of_no_rows(
-    op_type: str, inputs: list[Any], attributes: dict[str, Any], count: int
-) -> Sequence[Value] | None:
-    """TopK divides by its count of rows unless k is 0, so ask for none where there are none."""
-    x, k = inputs
-    if x.dims is None:
-        return None
-    axis, shape = attributes.get("axis", -1) % x.rank, list(x.shape)
+def _may_have_no_rows(node: Node, x: Value) -> bool:
+    sizes = list(x.dims or [1])
+    del sizes[node.attributes.get("axis", -1) % len(sizes)]
+    return any(isinstance(size, Value) or size == 0 for size in sizes)
+
+
+@rewrites(pat.TopK(var.x, var.k), when=_may_have_no_rows)
+def top_k_of_no_rows(node: Node, x: Value, k: Value) -> Sequence[Value]:
+    """TopK divides by its count of rows unless k is 0. So ask for none, or else add a row."""
+    axis, shape = node.attributes.get("axis", -1) % x.rank, list(x.shape)
     rows = product([*shape[:axis], *shape[axis + 1 :]])
     (shape[axis],) = numbers_of(k)
-    if isinstance(rows, int):
-        return None if rows else [filled(shape, 0, dtype) for dtype in (x.dtype, INT64)]
-    graph = current()
-    if not graph.target.computed_parameters:
-        return _top_with_a_spare_row(x, k, attributes, shape)
-    node = graph.node(op_type, [x, op.Mul(k, minimum(rows, 1))], attributes, output_count=2)
-    return [
-        reshape(graph.value(node, index, dtype, None), shape)
-        for index, dtype in enumerate((x.dtype, INT64))
-    ]
+    if rows == 0:
+        return [filled(shape, 0, dtype) for dtype in (x.dtype, INT64)]
 
+    def top_k(x: Value, k: Value) -> list[Value]:
+        pinned = current().node("TopK", [x, k], node.attributes, output_count=2, pinned=True)
+        return [Value(pinned, 0, x.dtype, None), Value(pinned, 1, INT64, None)]
 
-def _top_with_a_spare_row(
-    x: Value, k: Value, attributes: dict[str, Any], shape: Sequence[Dim]
-) -> list[Value]:
-    """Each other axis that turns out to be empty is padded to 1, and cut back afterwards."""
-    graph, axis = current(), attributes.get("axis", -1) % x.rank
+    if current().target.computed_parameters:
+        return [reshape(y, shape) for y in top_k(x, k * minimum(rows, 1))]
     free = [i for i, size in enumerate(shape) if i != axis and isinstance(size, Value)]
-    spare = [1 - minimum(size, 1) if i in free else 0 for i, size in enumerate(shape)]
-    node = graph.node("TopK", [op.Pad(x, [0] * x.rank + spare), k], attributes, output_count=2)
-    results = [graph.value(node, i, dtype, None) for i, dtype in enumerate((x.dtype, INT64))]
-    ends = [shape[i] for i in free]
-    return [op.Slice(result, [0] * len(free), ends, free, shape=shape) for result in results]
+    starts, ends = [0] * len(free), [shape[i] for i in free]
+    return [op.Slice(y, starts, ends, free, shape=shape) for y in top_k(pad_empty(x, *free), k)]
 
 
-@stands_in_for("Slice")
-def _slice_of_nothing(_: str, inputs: list[Any], *__: Any) -> list[Value] | None:
+def _slices_empty_axes(x: Value, axes: Value) -> bool:
+    if x.dims is None or 0 not in x.dims or axes.constant is None:
+        return False
+    return all(x.dims[axis] == 0 for axis in axes.constant)
+
+
+@rewrites(pat.Slice(var.x, ANY, ANY, var.axes, ...), when=_slices_empty_axes)
+def slice_of_nothing(x: Value) -> Value:
     """An empty axis is inferred to have one element once it is reversed."""
-    x, _starts, _ends, *rest = inputs
-    axes = rest[0].constant if rest and rest[0] is not None else None
-    if x.dims is None or axes is None:
-        return None
-    return [x.with_lod(())] if all(x.dims[axis] == 0 for axis in axes) else None
+    return x.with_lod(())
 
 
-@stands_in_for("Einsum")
-def _product_of_nothing(
-    _: str, inputs: list[Any], attributes: dict[str, Any], __: int
-) -> list[Value] | None:
+@rewrites(
+    pat.Einsum(ANY, ANY, ..., equation=var.equation),
+    when=lambda node: any(x.static_shape is None or 0 in x.static_shape for x in node.operands),
+)
+def einsum_as_matmul(node: Node, equation: str) -> Value:
     """Einsum kills the process on an empty operand, and MatMul does not."""
-    may_be_empty = any(x.static_shape is None or 0 in x.static_shape for x in inputs)
-    return [as_products(inputs, attributes["equation"])] if inputs[1:] and may_be_empty else None
+    return as_products(node.operands, equation)
+
+
+def pad_empty(x: Value, *axes: int) -> Value:
+    """x with a size of 1 for any of 0 on the axes. An empty batch kills the recurrent kernels."""
+    shape = [maximum(size, 1) if axis in axes else size for axis, size in enumerate(x.shape)]
+    if shape == list(x.shape):
+        return x
+    added = [shape[axis] - x.shape[axis] if axis in axes else 0 for axis in range(x.rank)]
+    return op.Pad(x, [0] * x.rank + added, shape=shape)

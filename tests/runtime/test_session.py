@@ -1,14 +1,13 @@
 """`paddleops.Session`, and the choice of provider."""
 
 import numpy as np
-import onnx
 import onnxruntime
 import pytest
 
 import paddleops
 from paddleops.converter.runtime import providers
 from support.harness import floats
-from support.programs import CORPUS, convolution, pooling
+from support.programs import convolution, pooling
 
 HAS_CUDA = providers.CUDA in onnxruntime.get_available_providers()
 
@@ -139,23 +138,3 @@ def test_bad_offsets_raise_on_cuda():
     bare = onnxruntime.InferenceSession(model, providers=[providers.CUDA])
     with pytest.raises(Exception, match=r"x\.lod0: offsets"):
         bare.run(None, {"x": floats(3, 1), "x.lod0": np.array([0, 2])})
-
-
-def test_signed_int8_weights_get_the_kernels_that_cannot_overflow():
-    model = paddleops.convert(CORPUS / "slim-ptq2x-cnn", portable=True)
-    options = paddleops.Session(model)._runner._session.get_session_options()
-    assert options.get_session_config_entry("session.x64quantprecision") == "1"
-    assert paddleops.validate(CORPUS / "slim-ptq2x-cnn", model).ok
-
-
-def test_an_int8_weight_that_two_layers_share_loads():
-    model = paddleops.convert(CORPUS / "slim-ptq2x-cnn", portable=True)
-    stored = {tensor.name for tensor in model.graph.initializer}
-    weight = next(
-        node.output[0]
-        for node in model.graph.node
-        if node.op_type == "DequantizeLinear" and node.input[0] in stored
-    )
-    model.graph.node.append(onnx.helper.make_node("Neg", [weight], ["negated"]))
-    model.graph.output.append(onnx.helper.make_empty_tensor_value_info("negated"))
-    assert paddleops.validate(CORPUS / "slim-ptq2x-cnn", model).ok

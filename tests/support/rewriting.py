@@ -1,4 +1,4 @@
-"""The one check of the tests in `rewrites/`."""
+"""The one check of the tests in `passes/optimize/`."""
 
 import numpy as np
 import onnx
@@ -7,22 +7,27 @@ from paddleops.converter.export.targets import ONNX_RUNTIME
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import serialize
 from paddleops.converter.graph.traced import Traced
-from paddleops.converter.passes.optimize import rewritten
+from paddleops.converter.passes.pipeline import run_passes
 from support.harness import assert_close, run, session
 
 
-def rewritten_model(function, *arrays, dynamic=(0,)):
-    """The rewritten model of a function of Values, once it has given the plain model's results."""
+def trace(function, *arrays, dynamic=(0,), target=ONNX_RUNTIME):
+    """The graph of a function of Values, and its feeds."""
     feeds = {f"in{i}": array for i, array in enumerate(arrays)}
-    with Graph(ONNX_RUNTIME).building() as graph:
+    with Graph(target).building() as graph:
         inputs = {
             name: graph.input(x.dtype, [None if i in dynamic else n for i, n in enumerate(x.shape)])
             for name, x in feeds.items()
         }
         results = function(*inputs.values())
     results = results if isinstance(results, tuple) else (results,)
-    traced = Traced(graph, inputs, {f"out{i}": y for i, y in enumerate(results)}, {})
-    plain, model = serialize(traced).whole(), serialize(rewritten(traced)).whole()
+    return Traced(graph, inputs, {f"out{i}": y for i, y in enumerate(results)}, {}), feeds
+
+
+def rewritten_model(function, *arrays, dynamic=(0,)):
+    """The rewritten model of a function of Values, once it has given the plain model's results."""
+    traced, feeds = trace(function, *arrays, dynamic=dynamic)
+    plain, model = serialize(traced).whole(), serialize(run_passes(traced)).whole()
     onnx.checker.check_model(model, full_check=True)
     wanted = run(session(plain), feeds)
     for name, got in run(session(model), feeds).items():

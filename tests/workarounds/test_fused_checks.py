@@ -8,7 +8,7 @@ from paddleops.converter.export.targets import target_for
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import serialize
 from paddleops.converter.graph.traced import Traced
-from paddleops.converter.passes.opsets import adapted
+from paddleops.converter.passes.opsets import convert_opset
 from paddleops.converter.toolkit.checks import checked
 from paddleops.converter.toolkit.shapes import reshape, unsqueeze
 from support.harness import run, session
@@ -28,7 +28,7 @@ def test_a_check_before_a_fixed_shape_still_stops_the_run(name, opset):
     with Graph(target_for(opset=opset)).building() as graph:
         inputs = {"x": graph.input(FLOAT32, shape), "failed": graph.input(BOOL, [])}
         y = step(checked(inputs["x"], inputs["failed"], "the check failed"))
-    runner = session(serialize(adapted(Traced(graph, inputs, {"y": y}, {}))).whole())
+    runner = session(serialize(convert_opset(Traced(graph, inputs, {"y": y}, {}))).whole())
     x = np.ones(shape, FLOAT32)
     assert run(runner, {"x": x, "failed": np.array(False)})["y"].shape == y.static_shape
     with pytest.raises(Exception, match="the check failed"):

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from paddleops.converter.base.dtypes import INT32, INT64, DType
 from paddleops.converter.base.errors import RunError, require
-from paddleops.converter.graph.builder import FIRST_WITH_ALLOWZERO, current
 from paddleops.converter.ops import lowers
 from paddleops.converter.toolkit import (
     Dim,
@@ -15,7 +14,6 @@ from paddleops.converter.toolkit import (
     cast,
     checked,
     constant,
-    emit,
     filled,
     loop,
     maximum,
@@ -24,7 +22,7 @@ from paddleops.converter.toolkit import (
     restated,
     vector,
 )
-from paddleops.converter.toolkit.checks import naming_the_op
+from paddleops.converter.toolkit.checks import emit_check, reshape_after_check
 from paddleops.converter.toolkit.control.tensor_array import TensorArray, from_parts, parts_of
 from paddleops.converter.toolkit.control.tensor_type import TensorType
 
@@ -112,9 +110,8 @@ def _written_element(sequence: Value, index: Value, element: TensorType) -> Valu
         return restated(x, element.dims)
     # The same check in fewer nodes, since loops read arrays at every step. It is a Split,
     # since ONNX Runtime would fuse a Reshape with the next as if it were that one's data.
-    (sizes,) = emit("Split", [sizes, [len(element.dims)]], name=naming_the_op(message))
-    literal = {"allowzero": 1} if current().opset >= FIRST_WITH_ALLOWZERO else {}
-    return emit("Reshape", [x, sizes], literal, shapes=[element.dims], name="after a check")[0]
+    sizes = emit_check("Split", [sizes, [len(element.dims)]], message)
+    return reshape_after_check(x, sizes, element.dims)
 
 
 def _position(i: Dim) -> Value:

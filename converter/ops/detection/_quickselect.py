@@ -18,7 +18,8 @@ from paddleops.converter.toolkit import (
     slice_axis,
     vector,
 )
-from paddleops.converter.toolkit.picking import backwards, count_true, top, true_positions
+from paddleops.converter.toolkit.picking import count_true, top, true_positions
+from paddleops.converter.toolkit.sorting import backwards
 
 
 def selected(scores: Value, count: int) -> Value:

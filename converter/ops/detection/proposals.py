@@ -34,14 +34,13 @@ from paddleops.converter.toolkit import (
 from paddleops.converter.toolkit.checks import of_shape
 from paddleops.converter.toolkit.picking import (
     among,
-    backwards,
     count_true,
     flat,
     pick,
     top,
     true_positions,
 )
-from paddleops.converter.toolkit.sorting import ascending_order, stable_order
+from paddleops.converter.toolkit.sorting import ascending_order, backwards, stable_order
 
 _LOG_SCALE_LIMIT = math.log(1000 / 16)
 

@@ -12,6 +12,7 @@ from paddleops.converter.ops import lowers
 from paddleops.converter.ops._dtypes import as_number, on_floats, promoted, widened
 from paddleops.converter.ops.elementwise.unary import truncated
 from paddleops.converter.toolkit import Scalar, Value, cast, op, reshape, unsqueeze
+from paddleops.converter.workarounds.ort_arithmetic import larger, smaller
 
 Binary = Callable[[Value, Value], Value]
 
@@ -105,14 +106,11 @@ def increment(x: Value, *, value: float = 1.0) -> Value:
 
 def _extreme(native: Binary, wins: Binary, x: Value, y: Value, *, keep_nan: bool = True) -> Value:
     """Without `keep_nan`, a NaN on either side gives y."""
-    # ONNX Runtime's Max and Min go wrong on large int64 values.
-    if keep_nan and is_float(x.dtype):
-        return _binary(native, x, y)
-    return _binary(lambda a, b: op.Where(wins(a, b), a, b), x, y)
+    return _binary(native if keep_nan else lambda a, b: op.Where(wins(a, b), a, b), x, y)
 
 
-lowers("maximum", keeps_lod="x")(partial(_extreme, op.Max, op.Greater))
-lowers("minimum", keeps_lod="x")(partial(_extreme, op.Min, op.Less))
+lowers("maximum", keeps_lod="x")(partial(_extreme, larger, op.Greater))
+lowers("minimum", keeps_lod="x")(partial(_extreme, smaller, op.Less))
 
 
 @lowers("remainder", keeps_lod="x")

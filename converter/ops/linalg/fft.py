@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from paddleops.converter.base.dtypes import FLOAT64, is_float
+from paddleops.converter.base.dtypes import is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.base.limits import require_small_table
 from paddleops.converter.ops import lowers
@@ -101,20 +101,15 @@ def _transformed(
 def _by_dft(
     parts: Sequence[Value], length: Dim, bins: Dim, power: float, forward: bool
 ) -> list[Value]:
-    """Unless the length is a power of 2, ONNX Runtime's float32 DFT keeps only three digits.
-
-    Its inverse scales in float32 whatever the dtype, so we conjugate around a forward transform.
-    """
+    """ONNX Runtime's inverse scales in float32 whatever the dtype, so it is not used."""
     *batch, size = parts[0].shape
     dtype, sign = parts[0].dtype, 1 if forward else -1
-    is_power_of_2 = isinstance(length, int) and length.bit_count() == 1
-    wide = dtype if is_power_of_2 else FLOAT64
     signal = op.Concat(*(unsqueeze(part, -1) for part in parts), axis=-1) * [1, sign][: len(parts)]
-    signal = _padded(reshape(cast(signal, wide), [product(batch), size, len(parts)]), 1, length)
+    signal = _padded(reshape(signal, [product(batch), size, len(parts)]), 1, length)
     spectrum = slice_axis(op.DFT(signal, axis=1, shape=[*signal.shape[:2], 2]), 0, bins, 1)
     if power:
-        spectrum /= op.Pow(cast(length, wide), power)
-    spectrum = reshape(cast(spectrum, dtype), [*batch, bins, 2])
+        spectrum /= op.Pow(cast(length, dtype), power)
+    spectrum = reshape(spectrum, [*batch, bins, 2])
     return [op.Gather(spectrum, 0, axis=-1), op.Gather(spectrum, 1, axis=-1) * sign]
 
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import FLOAT32, is_float
 from paddleops.converter.base.errors import require
-from paddleops.converter.graph.op_sets import PRODUCTS
+from paddleops.converter.graph.emit import emit_again
+from paddleops.converter.graph.op_sets import CONV_AND_MATMUL, LAYOUT_OPS
+from paddleops.converter.graph.pattern import source_of
 from paddleops.converter.toolkit import (
     Value,
     axis_of,
     cast,
-    emit,
     filled,
     op,
     product,
@@ -21,9 +22,8 @@ from paddleops.converter.toolkit import (
     reshape,
 )
 from paddleops.converter.toolkit.elementary import round_ties_away
-from paddleops.converter.toolkit.quantized import as_levels, invites_lossy_fusion, rebuilt
+from paddleops.converter.toolkit.quantized import INT8, as_levels, change_source, is_dequantized
 
-INT8 = np.dtype("int8")
 _ZERO = np.int8(0)
 # QuantizeLinear rounds ties to even. With a step this much smaller they go away from zero.
 _JUST_UNDER_ONE = 1 - 2.0**-23
@@ -43,15 +43,16 @@ def quantized(x: Value, scale: Value, top: int, round_type: int, axis: int | Non
     scale = _along(cast(scale, x.dtype), x, axis)
     per_unit = top * (1 / op.Where(scale <= 1e-30, scale + 1e-6, scale))
     fits_int8 = x.dtype == FLOAT32 and top <= 127
-    if fits_int8 and axis is None and not x.weight:
+    # Quantised twice, many numbers are ties. Only Paddle's own arithmetic breaks them as it does.
+    is_on_a_grid = is_dequantized(source_of(x, LAYOUT_OPS))
+    if fits_int8 and axis is None and not x.weight and not is_on_a_grid:
         clipped, step = x, 1 / per_unit
         if round_type == 1:
             is_within = top == 127 and x.node.op_type == "Relu"
             clipped, step = x if is_within else op.Clip(x, -scale, scale), step * _JUST_UNDER_ONE
         elif top < 127:
             clipped = op.Clip(x, step * (-top - 1), step * top)
-        if not invites_lossy_fusion(clipped):
-            return as_levels(op.QuantizeLinear(clipped, step, _ZERO))
+        return as_levels(op.QuantizeLinear(clipped, step, _ZERO))
     if round_type == 1:
         levels = round_ties_away(per_unit * op.Min(op.Max(x, -scale), scale))
     else:
@@ -63,7 +64,7 @@ def dequantized(levels: Value, step: Value, axis: int | None = None) -> Value:
     """The levels times the step, which with an axis is one for each channel."""
     spread = _along(step, levels, axis)
     if step.dtype != FLOAT32 or (integers := _integers(levels)) is None:
-        return cast(rebuilt(levels, _with_int8_weights), step.dtype) * spread
+        return cast(change_source(levels, _with_int8_weights), step.dtype) * spread
     if axis is None:
         return op.DequantizeLinear(integers, spread, _ZERO)
     steps = reshape(spread, [levels.shape[axis]])
@@ -84,7 +85,7 @@ def _integers(levels: Value) -> Value | None:
     """The int8 tensor that has the same numbers, if one is at hand."""
     if levels.dtype == INT8:
         return levels
-    if levels.node.op_type == "DequantizeLinear":
+    if is_dequantized(levels):
         integers, step, _ = (operand for operand in levels.node.inputs if operand is not None)
         is_unit = step.rank == 0 and step.constant == 1
         return integers if integers.dtype == INT8 and is_unit else None
@@ -97,8 +98,8 @@ def _integers(levels: Value) -> Value | None:
 def _with_int8_weights(x: Value) -> Value:
     """x anew, if it is the product in a frozen graph, whose weights are levels saved as floats."""
     inputs = list(x.node.inputs)
-    if x.node.op_type not in PRODUCTS or inputs[1] is None:
+    if x.node.op_type not in CONV_AND_MATMUL or inputs[1] is None:
         return x
     if (integers := _integers(inputs[1])) is not None:
         inputs[1] = as_levels(integers)
-    return emit(x.node.op_type, inputs, x.node.attributes, shapes=[x.dims])[0]
+    return emit_again(x.node, inputs, x.dims)

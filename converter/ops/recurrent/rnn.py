@@ -25,6 +25,7 @@ from paddleops.converter.toolkit import (
     unsqueeze,
 )
 from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.workarounds.ort_empty_tensors import pad_empty
 
 Mode = Literal["LSTM", "GRU", "RNN_TANH", "RNN_RELU"]
 # Paddle's gates (i, f, c, o; and r, z, h) in ONNX's order.
@@ -116,12 +117,12 @@ def _native(
     if mode == "RNN_RELU":
         attributes["activations"] = ["Relu"] * sides
     inputs = [
-        _not_empty(x, 0, 1),
+        pad_empty(x, 0, 1),
         transpose(w, [0, 2, 1]),
         transpose(r, [0, 2, 1]),
         op.Concat(input_bias, state_bias, axis=1),
-        None if lengths is None else cast(_not_empty(lengths, 0), INT32),
-        *(_not_empty(state, 1) for state in initial),
+        None if lengths is None else cast(pad_empty(lengths, 0), INT32),
+        *(pad_empty(state, 1) for state in initial),
     ]
     shapes = [[maximum(steps, 1), sides, maximum(batch, 1), size]]
     shapes += [shapes[0][1:]] * len(initial)
@@ -134,15 +135,6 @@ def _native(
     if has_run is not True:
         final = [op.Where(has_run, new, old) for new, old in zip(final, initial, strict=True)]
     return [reshape(y, [steps, batch, sides * size]), *final]
-
-
-def _not_empty(x: Value, *axes: int) -> Value:
-    """x with a size of 1 for any of 0 on the axes: an empty batch kills ONNX Runtime's process."""
-    shape = [maximum(size, 1) if axis in axes else size for axis, size in enumerate(x.shape)]
-    if shape == list(x.shape):
-        return x
-    added = [shape[axis] - x.shape[axis] if axis in axes else 0 for axis in range(x.rank)]
-    return op.Pad(x, [0] * x.rank + added, shape=shape)
 
 
 def _stepped(

@@ -11,18 +11,13 @@ from paddleops.converter.toolkit import (
     axis_of,
     cast,
     checked,
-    filled,
-    numbers_of,
     op,
     product,
     reshape,
     squeeze,
     unsqueeze,
 )
-from paddleops.converter.toolkit.prefix_scan import running_product
-
-_HALF_OF_INT64 = 1 << 31
-_LONGEST_SHAPE = 9
+from paddleops.converter.workarounds.ort_arithmetic import product_int64, restore_nan, sum_int64
 
 
 def known_axes(x: Value, axis: Sequence[Dim]) -> list[int]:
@@ -75,11 +70,7 @@ def sum_(
     dtype = dtype or (INT64 if widen and x.dtype in (BOOL, INT32) else x.dtype)
     terms = cast(x, dtype)
     if dtype == INT64 and x.dtype not in (BOOL, INT32):
-        # ONNX Runtime adds integers as doubles, which hold the sum of each half exactly.
-        high = terms / _HALF_OF_INT64
-        low = terms - high * _HALF_OF_INT64
-        total = reduced("ReduceSum", high, axis, keepdim) * _HALF_OF_INT64
-        total += reduced("ReduceSum", low, axis, keepdim)
+        total = sum_int64(terms, lambda half: reduced("ReduceSum", half, axis, keepdim))
     else:
         total = reduced("ReduceSum", cast(terms, INT32) if dtype == BOOL else terms, axis, keepdim)
     return _with_rows_of(x, axis, cast(total, dtype))
@@ -105,18 +96,10 @@ def prod(
     axis = () if reduce_all else axis
     if x.dtype != INT64:
         return reduced("ReduceProd", x, axis, keepdim)
-    # ONNX Runtime multiplies integers as doubles, and so loses the low digits.
     axes, result = known_axes(x, axis), x
     for each in reversed(axes):
-        result = _exact_product(result, each)
+        result = product_int64(result, each)
     return _with_rows_of(x, axis, unsqueeze(result, *axes) if keepdim else result)
-
-
-def _exact_product(x: Value, axis: int) -> Value:
-    if x.rank == 1 and isinstance(x.shape[0], int) and x.shape[0] <= _LONGEST_SHAPE:
-        return cast(product(numbers_of(x)), INT64)
-    one = filled([*x.shape[:axis], 1, *x.shape[axis + 1 :]], 1, INT64)
-    return op.Gather(running_product(op.Concat(one, x, axis=axis), axis), -1, axis=axis)
 
 
 @lowers("max", "amax")
@@ -150,9 +133,7 @@ def _extreme(
     if not allow_empty:
         extreme = checked(extreme, op.Equal(cast(_count(x, axis), INT64), 0), "the axis is empty")
     if keep_nan and is_float(x.dtype):
-        # ONNX Runtime skips most NaNs. A sum of magnitudes is NaN only if one of them is.
-        magnitude = reduced("ReduceL1", x, axis, keepdim)
-        extreme = op.Where(magnitude > -1, extreme, magnitude)  # OpenCV 4 has no IsNaN
+        extreme = restore_nan(extreme, reduced("ReduceL1", x, axis, keepdim))
     return _with_rows_of(x, axis, cast(extreme, x.dtype))
 
 

@@ -1,5 +1,7 @@
 """Faster forms of the softmax of each sequence, for targets with cheap control flow."""
 
+from dataclasses import replace
+
 from paddleops.converter.base.dtypes import INT32
 from paddleops.converter.graph.builder import current
 from paddleops.converter.toolkit import (
@@ -22,39 +24,34 @@ _COLUMN_HEIGHT = 64
 
 def softmax(segments: Segments, x: Value) -> Value:
     """Taking off each sequence's maximum is much work, which moderate numbers are spared."""
-    ids = _ids(segments)
+    segments = _with_fast_ids(segments)
     # Outside the branch: ONNX Runtime warns if one reads both the sums' zeros and their shape.
-    lowest = filled([segments.count], float("-inf"), x.dtype)
+    filled([segments.count], float("-inf"), x.dtype)
 
     def shifted() -> list[Value]:
-        maxima = op.ScatterElements(lowest, ids, x, reduction="max")
-        powers = op.Exp(x - op.GatherElements(maxima, ids))
+        powers = op.Exp(x - segments.spread(segments.reduce(x, "max")))
         return [powers / spread_sums(segments, powers)]
 
     if not current().target.cheap_control_flow:
         return shifted()[0]
     powers = op.Exp(x)
-    sums = _sums(segments, powers)
+    sums = segments.reduce(powers, "add")
     # A NaN can hide the least number from ReduceMin, but it spoils the sum.
     is_moderate = (op.ReduceMin(x) >= _LEAST_EXPONENT) & (op.ReduceSum(sums) < _LARGEST_SUM)
-    (result,) = branch(is_moderate, lambda: [powers / op.GatherElements(sums, ids)], shifted)
+    (result,) = branch(is_moderate, lambda: [powers / segments.spread(sums)], shifted)
     return restated(result, x.shape)
 
 
 def spread_sums(segments: Segments, x: Value) -> Value:
     """For each number of a vector, the sum of its sequence."""
-    return op.GatherElements(_sums(segments, x), _ids(segments))
+    segments = _with_fast_ids(segments)
+    return segments.spread(segments.reduce(x, "add"))
 
 
-def _sums(segments: Segments, x: Value) -> Value:
-    zeros = filled([segments.count], 0, x.dtype)
-    return op.ScatterElements(zeros, _ids(segments), x, reduction="add")
-
-
-def _ids(segments: Segments) -> Value:
-    """`segments.ids`, in half the time: CumSum is slow on a vector, so the rows go in columns."""
+def _with_fast_ids(segments: Segments) -> Segments:
+    """CumSum is slow on a long vector, so the rows are counted in columns, in half the time."""
     if not current().target.cheap_control_flow:
-        return segments.ids
+        return segments
     columns = segments.rows // _COLUMN_HEIGHT + 1
     zeros, ones = filled([columns * _COLUMN_HEIGHT], 0, INT32), filled([segments.count], 1, INT32)
     column = segments.ends // _COLUMN_HEIGHT
@@ -63,4 +60,4 @@ def _ids(segments: Segments) -> Value:
     in_column = op.CumSum(reshape(ended, [_COLUMN_HEIGHT, columns]), 0)
     before_column = op.CumSum(op.Gather(in_column, -1), 0, exclusive=1)
     ids = reshape(transpose(in_column + before_column, [1, 0]), [columns * _COLUMN_HEIGHT])
-    return slice_axis(ids, 0, segments.rows)
+    return replace(segments, known_ids=slice_axis(ids, 0, segments.rows))

@@ -25,6 +25,7 @@ from paddleops.converter.toolkit import (
     reshape,
     unsqueeze,
 )
+from paddleops.converter.workarounds.ort_arithmetic import count_from
 
 
 @lowers("full")
@@ -99,14 +100,12 @@ def numbers_between(start: Value, end: Value, step: Value, *, dtype: DType | Non
     dtype = dtype or start.dtype
     start, end, step = (widened(_one_number(x, dtype)) for x in (start, end, step))
     require(step.constant is None or step.constant != 0, "the step must not be 0")
-    if not is_float(dtype):
-        # ONNX Runtime reads a Range that feeds a Gather as a slice, where negative bounds wrap.
+    if is_float(dtype):
+        count = cast(op.Ceil((end - start) / step), INT64)
+    else:
         start, end, step = (cast(x, INT64) for x in (start, end, step))
-        count = maximum(as_dim((end - start + (step - op.Sign(step))) // step), 0)
-        return cast(start + arange(count) * step, dtype)
-    # ONNX Runtime's Range would count in float64, and so at times find one more than Paddle.
-    count = maximum(cast(op.Ceil((end - start) / step), INT64), 0)
-    return cast(start + arange(count, start.dtype) * step, dtype)
+        count = (end - start + (step - op.Sign(step))) // step
+    return cast(count_from(start, step, maximum(as_dim(count), 0)), dtype)
 
 
 @lowers("linspace")

@@ -7,8 +7,8 @@ from paddleops.converter import toolkit
 from paddleops.converter.base.dtypes import INT32, INT64
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.toolkit import Dim, Value, axis_of, cast, emit, is_size, op, product
-from paddleops.converter.toolkit.checks import naming_the_op
+from paddleops.converter.toolkit import Dim, Value, axis_of, cast, is_size, op, product
+from paddleops.converter.toolkit.checks import emit_check
 
 
 def with_lod_of_rows(y: Value, x: Value) -> Value:
@@ -96,10 +96,8 @@ def squeeze(x: Value, axis: Sequence[int] = (), *, any_rank: bool = False) -> Va
                 message = "squeeze with no axes needs every dynamic size to differ from 1"
                 x = toolkit.checked(x, op.Equal(size, 1), message)
     if is_open and axis:
-        # The node's own failure is the check, and its name the message.
         message = "an axis is not of size 1, and the ops that follow need one rank"
-        (y,) = emit("Squeeze", [x, ones], name=naming_the_op(message))
-        return with_lod_of_rows(y, x)
+        return with_lod_of_rows(emit_check("Squeeze", [x, ones], message), x)
     return with_lod_of_rows(toolkit.squeeze(x, *ones), x)
 
 

@@ -10,8 +10,9 @@ from paddleops.converter.base.dtypes import FLOAT32
 from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import constant
-from paddleops.converter.graph.inference import Inferred, schema_of
-from paddleops.converter.graph.replay import Step
+from paddleops.converter.graph.inference import Inferred, formal_at, schema_of
+from paddleops.converter.graph.rule import Step
+from paddleops.converter.graph.target import OPSET
 from paddleops.converter.graph.value import Value
 
 Inputs = list[Value | None]
@@ -35,23 +36,22 @@ _LAST_KERNELS = {
 _GRID_MODES = {"bilinear": "linear", "bicubic": "cubic", "nearest": "nearest"}
 
 
-def respelt(step: Step) -> Sequence[Value | None] | None:
+def adapt_signature(step: Step) -> Sequence[Value | None] | None:
     node, graph = step.node, current()
     if node.domain:
         return None
     inputs, attributes = list(node.inputs), dict(node.attributes)
-    _respell(node.op_type, inputs, attributes, graph.opset)
+    if node.opset <= OPSET:
+        _adapt(node.op_type, inputs, attributes, graph.opset)
     _require_form(node.op_type, inputs, attributes, step.results, graph.opset)
-    new = graph.node(
-        node.op_type, inputs, attributes, output_count=node.output_count, name=node.name
-    )
+    new = graph.copy(node, inputs, attributes)
     return [
         result and graph.value(new, index, result.dtype, None, is_sequence=result.is_sequence)
         for index, result in enumerate(step.results)
     ]
 
 
-def _respell(op_type: str, inputs: Inputs, attributes: Attributes, opset: int) -> None:
+def _adapt(op_type: str, inputs: Inputs, attributes: Attributes, opset: int) -> None:
     since, name = _ONCE_ATTRIBUTES.get(op_type, (0, ""))
     if opset < since and len(inputs) == 2 and inputs[1] is not None and inputs[1].weight:
         if numbers := inputs[1].weight.read().ravel().tolist():
@@ -89,7 +89,7 @@ def _require_form(
         for position, x in enumerate(tensors):
             if x is not None:
                 kind = "a tensor array" if x.is_sequence else x.dtype
-                types = formals[min(position, len(formals) - 1)].types
+                types = formal_at(formals, position).types
                 require(_type_name(x) in types, f"{old} cannot work on {kind}")
 
 

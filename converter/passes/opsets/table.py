@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from paddleops.converter.graph.builder import current
-from paddleops.converter.graph.replay import Step
+from paddleops.converter.graph.rule import Step
 from paddleops.converter.graph.value import Node, Value
 
 Decomposition = Callable[..., Value | Sequence[Value]]
@@ -41,7 +41,7 @@ def decomposition_of(node: Node, opset: int) -> Decomposition | None:
     return next((e.decomposition for e in entries if opset < e.since and e.applies(node)), None)
 
 
-def decomposed(step: Step) -> Sequence[Value] | None:
+def decompose(step: Step) -> Sequence[Value] | None:
     decomposition = decomposition_of(step.node, current().opset)
     if decomposition is None:
         return None

@@ -7,9 +7,10 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, Array
 from paddleops.converter.base.limits import TABLE_ELEMENTS
+from paddleops.converter.graph.pattern import one_of
 from paddleops.converter.graph.value import Node, Value
 
-OP_TYPES = ("Add", "BatchNormalization", "Div", "Mul", "Sub")
+STEP = one_of(("Add", "BatchNormalization", "Div", "Mul", "Sub"), ...)
 # Rules look this far back, so that a long chain of steps costs linear time.
 _LONGEST_CHAIN = 4
 # A larger term could overflow once it is moved, or be there for the way that it rounds.
@@ -47,10 +48,10 @@ class Affine:
 
 def chains_to(node: Node) -> Iterator[Affine]:
     """The node's result as a step from its operand, then from that one's operand, and so on."""
-    return extended(_step(node))
+    return extend(_step(node))
 
 
-def extended(chain: Affine | None) -> Iterator[Affine]:
+def extend(chain: Affine | None) -> Iterator[Affine]:
     """The chain, and then the chain with each of the steps before it."""
     for _ in range(_LONGEST_CHAIN):
         if chain is None or not _is_moderate(chain):
@@ -73,7 +74,7 @@ def _varying_axes(chain: Affine) -> set[int]:
 
 
 def _step(node: Node) -> Affine | None:
-    if node.op_type not in OP_TYPES or node.name:
+    if STEP.match(node) is None:
         return None
     operands = node.operands
     variables = [x for x in operands if not x.weight]

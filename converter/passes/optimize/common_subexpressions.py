@@ -4,16 +4,18 @@ Emitting already sees to that, but for the measuring of sizes and for what other
 """
 
 from paddleops.converter.graph.builder import current
-from paddleops.converter.graph.replay import Step
-from paddleops.converter.graph.value import Value
+from paddleops.converter.graph.pattern import one_of
+from paddleops.converter.graph.rule import Step, rewrites
+from paddleops.converter.graph.value import Node, Value
 
 # What sizes and segments are worked out with. Their attributes are all plain numbers.
-OP_TYPES = tuple("Add Cast Concat CumSum Div Gather Mul Range Shape Slice Sub Unsqueeze".split())
+_OP_TYPES = "Add Cast Concat CumSum Div Gather Mul Range Shape Slice Sub Unsqueeze".split()
 
 
-def rewrite(step: Step) -> tuple[Value, ...] | None:
-    graph, node, (result,) = current(), step.node, step.results
-    key = ("kept", node.op_type, node.inputs, *sorted(node.attributes.items()))
-    if (earlier := graph.recall(key)) is None and result is not None:
-        graph.scope.emitted[key] = (Value(node, 0, result.dtype, None),)
-    return earlier
+@rewrites(one_of(_OP_TYPES, ...))
+def common_subexpressions(step: Step, node: Node) -> Value | None:
+    (result,) = step.results
+    assert result is not None
+    key = ("copied", node.op_type, node.inputs, *sorted(node.attributes.items()))
+    (first,) = current().share(key, lambda: (Value(node, 0, result.dtype, None),))
+    return None if first.node is node else first

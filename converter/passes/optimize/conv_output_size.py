@@ -4,39 +4,35 @@ A Shape node is a second reader. It would keep the next step from being folded i
 Runtime copy the result out of its blocked layout.
 """
 
-from paddleops.converter.graph.replay import Step
+from paddleops.converter.graph.emit import as_dim
+from paddleops.converter.graph.pattern import pat, var
+from paddleops.converter.graph.rule import rewrites
 from paddleops.converter.graph.value import Node, Value
 
-OP_TYPES = ("Gather",)
+_CONV = pat.Conv(
+    var.x, ..., kernel_shape=var.kernel, strides=var.strides, dilations=var.dilations, pads=var.pads
+)
+_SIZE = pat.Gather(var.shape(pat.Shape(_CONV)), var.index.where(lambda x: x.weight and not x.rank))
 
 
-def rewrite(step: Step) -> list[Value] | None:
+@rewrites(_SIZE)
+def conv_output_size(node: Node) -> Value | None:
     # The size is (source + offset) // stride, which holds through any number of convolutions.
     source, offset, stride = None, 0, 1
-    node = step.node
-    while (window := _window_measured_by(node)) is not None:
+    while (found := _SIZE.match(node)) and (window := _window(**found)):
         source, margin, own_stride = window
         offset, stride = margin + offset * own_stride, stride * own_stride
         node = source.node
-    return None if source is None else [(source + offset) // stride]
+    return None if source is None else (source + offset) // stride
 
 
-def _window_measured_by(gather: Node) -> tuple[Value, int, int] | None:
-    """A size, margin and stride such that the node gives (size + margin) // stride."""
-    if gather.op_type != "Gather":
+def _window(
+    x: Value, shape: Value, index: Value, **attributes: list[int]
+) -> tuple[Value, int, int] | None:
+    """A size, margin and stride such that the result's size is (size + margin) // stride."""
+    axis = as_dim(index) - 2
+    if shape.node.attributes or x.dims is None or axis < 0 or isinstance(x.dims[axis + 2], int):
         return None
-    shape, index = gather.operands
-    if shape.node.op_type != "Shape" or shape.node.attributes or index.dims != ():
-        return None
-    (result,) = shape.node.operands
-    attributes = result.node.attributes
-    is_plain = {"kernel_shape", "strides", "dilations", "pads"} <= attributes.keys()
-    if result.node.op_type != "Conv" or not is_plain or not index.weight:
-        return None
-    x, axis = result.node.operands[0], int(index.weight.read()) - 2
-    if x.dims is None or axis < 0 or not isinstance(size := x.dims[axis + 2], Value):
-        return None
-    extent = attributes["dilations"][axis] * (attributes["kernel_shape"][axis] - 1) + 1
-    padding = sum(attributes["pads"][axis :: x.rank - 2])
-    stride = attributes["strides"][axis]
-    return size, padding - extent + stride, stride
+    extent = attributes["dilations"][axis] * (attributes["kernel"][axis] - 1) + 1
+    padding, stride = sum(attributes["pads"][axis :: x.rank - 2]), attributes["strides"][axis]
+    return x.dims[axis + 2], padding - extent + stride, stride

@@ -2,28 +2,26 @@
 
 from collections.abc import Iterable, Mapping
 
-from paddleops.converter.graph.replay import Step
-from paddleops.converter.graph.value import Value
+from paddleops.converter.graph.rule import Step, rewrites
+from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.passes.optimize import affine
-from paddleops.converter.passes.optimize.weighted_op import Product
-
-OP_TYPES = affine.OP_TYPES
+from paddleops.converter.passes.optimize.weighted_op import WeightedOp
 
 
-def rewrite(step: Step) -> list[Value] | None:
-    if step.node.op_type == "Add" and any(x.node.op_type == "MatMul" for x in step.node.operands):
+@rewrites(affine.STEP)
+def fold_output_affine(step: Step, node: Node) -> Value | None:
+    if node.op_type == "Add" and any(x.node.op_type == "MatMul" for x in node.operands):
         return None  # that is a bias's final form
-    result = folded(affine.chains_to(step.node), step.readers)
-    return None if result is None else [result]
+    return fold(affine.chains_to(node), step.readers)
 
 
-def folded(chains: Iterable[affine.Affine], readers: Mapping[Value, int]) -> Value | None:
-    """The result of ever longer chains of steps, if one begins at a product that can take it in."""
+def fold(chains: Iterable[affine.Affine], readers: Mapping[Value, int]) -> Value | None:
+    """The result of ever longer chains of steps, if one begins at a layer that can take it in."""
     for chain in chains:
         if readers[chain.x] > 1:
             break
-        if product := Product.of(chain.x.node):
-            terms = chain.along(product.channel_axis)
-            if terms and not product.would_copy_weight(terms[0], readers):
-                return product.followed_by(*terms).emitted()
+        if layer := WeightedOp.of(chain.x.node):
+            terms = chain.along(layer.channel_axis)
+            if terms and not layer.would_copy_weight(terms[0], readers):
+                return layer.followed_by(*terms).emit()
     return None

@@ -4,25 +4,23 @@ import math
 from collections import Counter
 
 from paddleops.converter.graph.emit import op
-from paddleops.converter.graph.replay import Step
+from paddleops.converter.graph.op_sets import RESHAPES
+from paddleops.converter.graph.pattern import one_of, var
+from paddleops.converter.graph.rule import Step, rewrites
 from paddleops.converter.graph.value import Node, Value
 
-OP_TYPES = ("Reshape", "Squeeze", "Unsqueeze")
 
-
-def rewrite(step: Step) -> list[Value] | None:
-    middle, (result,) = step.node.operands[0], step.results
-    if middle.node.op_type not in OP_TYPES or middle.node.name or result is None:
+@rewrites(one_of(RESHAPES, var.middle(one_of(RESHAPES, var.x, ...)), ...))
+def merge_reshapes(step: Step, node: Node, x: Value, middle: Value) -> Value | None:
+    (result,) = step.results
+    if result is None or result.dims is None or not _always_fits(x, middle):
         return None
-    x = middle.node.operands[0]
-    if x.dims is None or result.dims is None or not _always_fits(x, middle):
-        return None
-    if list(x.dims) == result.dims:
-        return [x]
+    if list(x.shape) == result.dims:
+        return x
     if x.static_shape and all(isinstance(size, int) and size for size in result.dims):
-        return [op.Reshape(x, result.dims)]
-    if step.node.op_type == "Reshape" and not _may_copy_sizes(step.node):
-        return [op.Reshape(x, step.node.operands[1], **step.node.attributes)]
+        return op.Reshape(x, result.dims)
+    if node.op_type == "Reshape" and not _may_copy_sizes(node):
+        return op.Reshape(x, node.operands[1], **node.attributes)
     return None
 
 

@@ -8,23 +8,24 @@ import numpy as np
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, Array
 from paddleops.converter.graph.builder import SMALL, current
 from paddleops.converter.graph.emit import constant
+from paddleops.converter.graph.pattern import one_of
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.program.ir import Weight
 
-OP_TYPES = ("Conv", "ConvTranspose", "MatMul")
+LAYER = one_of(("Conv", "ConvTranspose", "MatMul"), ...)
 _SMALLEST_NORMAL = np.finfo(FLOAT32).tiny
 
 
 @dataclass(frozen=True)
-class Product:
+class WeightedOp:
     node: Node
     x: Value
     weight: Value
     bias: Array | None
 
     @classmethod
-    def of(cls, node: Node) -> "Product | None":
-        if node.op_type not in OP_TYPES or node.name:
+    def of(cls, node: Node) -> "WeightedOp | None":
+        if LAYER.match(node) is None:
             return None
         x, weight, *bias = node.operands
         if x.dtype != FLOAT32 or not all(term.weight for term in (weight, *bias)):
@@ -48,19 +49,19 @@ class Product:
         is_shared = readers[self.weight] > 1 and self._stored.size > SMALL
         return is_shared and bool((scale != 1).any())
 
-    def followed_by(self, scale: Array, shift: Array) -> "Product":
-        weight = self._scaled(self._spread(scale, is_input=False))
+    def followed_by(self, scale: Array, shift: Array) -> "WeightedOp":
+        weight = self._scale(self._spread(scale, is_input=False))
         bias = shift if self.bias is None else self.bias * scale + shift
         return replace(self, weight=weight, bias=bias)
 
-    def preceded_by(self, x: Value, scale: Array, shift: Array) -> "Product":
+    def preceded_by(self, x: Value, scale: Array, shift: Array) -> "WeightedOp":
         bias = self.bias
         if shift.any():
             shifted = self._stored.read() * self._spread(shift, is_input=True)
             bias = shifted.reshape(len(shifted), -1).sum(1, FLOAT64) + (0 if bias is None else bias)
-        return Product(self.node, x, self._scaled(self._spread(scale, is_input=True)), bias)
+        return WeightedOp(self.node, x, self._scale(self._spread(scale, is_input=True)), bias)
 
-    def emitted(self) -> Value:
+    def emit(self) -> Value:
         bias = None if self.bias is None or not self.bias.any() else constant(self.bias, FLOAT32)
         if self.node.op_type == "MatMul":
             return self.x @ self.weight if bias is None else self.x @ self.weight + bias
@@ -87,7 +88,7 @@ class Product:
             table = table if groups == 1 else table.repeat(rows // groups, axis=0)
         return table.astype(FLOAT32).reshape(*table.shape, *[1] * len(kernel))
 
-    def _scaled(self, factor: Array) -> Value:
+    def _scale(self, factor: Array) -> Value:
         if (factor == 1).all():
             return self.weight
         earlier = self._stored.read

@@ -16,6 +16,7 @@ import onnx.inliner
 from onnx import helper
 
 from paddleops.converter.base.errors import Error, located, require
+from paddleops.converter.graph.inference import formal_at
 from paddleops.converter.runtime.cuda.attributes import declined
 from paddleops.converter.runtime.runner import OnnxModel, without_weights
 
@@ -101,7 +102,7 @@ def _reason(node: onnx.NodeProto, types: Mapping[str, str], opset: int) -> str |
     if not kernels:
         return f"no kernel at opset {opset}"
     wanted = [
-        (formals[min(position, len(formals) - 1)], types[name])
+        (formal_at(formals, position), types[name])
         for names, formals in ((node.input, schema.inputs), (node.output, schema.outputs))
         for position, name in enumerate(names)
         if name in types

@@ -49,7 +49,7 @@ class TensorType:
             f"the LoD of {name} is needed, but cannot be followed: "
             f"its depth is {self.levels} on one path, and {other.levels} on another"
         )
-        node = Node(REFUSAL, (), {}, current().main, serial=-1, name=reason)
+        node = Node(REFUSAL, (), {"reason": reason}, current().main, serial=-1)
         offsets = Value(node, 0, INT64, (Value(node, 1, INT64, ()),))
         return (offsets,) * max(self.levels, other.levels)
 

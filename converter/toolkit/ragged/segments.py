@@ -32,6 +32,7 @@ class Segments:
     offsets: Value
     rows: Dim
     known_lengths: Value | None = field(default=None, compare=False)
+    known_ids: Value | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, x: Value) -> "Segments":
@@ -86,6 +87,8 @@ class Segments:
     @property
     def ids(self) -> Value:
         """The sequence that each row belongs to."""
+        if self.known_ids is not None:
+            return self.known_ids
         zeros, ones = filled([self.rows + 1], 0, INT64), filled([self.count], 1, INT64)
         ended = op.ScatterElements(zeros, self.ends, ones, reduction="add")
         return slice_axis(op.CumSum(ended, 0), 0, self.rows)

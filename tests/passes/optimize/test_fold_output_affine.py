@@ -6,7 +6,7 @@ from paddleops.converter.export.targets import ONNX_RUNTIME
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import serialize
 from paddleops.converter.graph.traced import Traced
-from paddleops.converter.passes.optimize import rewritten
+from paddleops.converter.passes.pipeline import run_passes
 from paddleops.converter.program.ir import Weight
 from paddleops.converter.toolkit import constant, op
 from support.harness import floats
@@ -90,7 +90,7 @@ def test_a_weight_is_read_once_and_only_when_it_is_written():
         y = op.Conv(x, graph.weight(weight, "w"))
         for _ in range(1500):  # deeper than Python lets calls nest
             y = y * -1
-    model = serialize(rewritten(Traced(graph, {"x": x}, {"y": y}, {})))
+    model = serialize(run_passes(Traced(graph, {"x": x}, {"y": y}, {})))
     assert not reads
     np.testing.assert_array_equal(model.weights["w"].read(), FILTER)
     assert len(reads) == 1
