@@ -50,23 +50,23 @@ def load(
             saved = with_own_ops(saved, plugins or (), keep_ops or ())
         program = saved if isinstance(saved, Program) else fluid.translate(saved)
         with located(program.source):
-            _require_sound(program)
+            _require_well_formed(program)
         return normalize(program)
 
 
-def _require_sound(program: Program) -> None:
+def _require_well_formed(program: Program) -> None:
     require_at_most(sum(1 for _ in walk(program.ops)), limits.OPS, "ops")
     require_at_most(_depth(program.ops), limits.NESTING, "levels of nested blocks")
     names = Counter(feed.name for feed in program.feeds)
     for feed in program.feeds:
         with located(f"the feed {feed.name!r}"):
             require(names[feed.name] == 1, "it is declared twice")
-            _require_sound_feed(feed)
+            _require_well_formed_feed(feed)
     for name in (*names, *program.weights, *(name for name, _ in program.fetches)):
         require(_NAME.fullmatch(name), f"{name!r} is not a name")
 
 
-def _require_sound_feed(feed: Feed) -> None:
+def _require_well_formed_feed(feed: Feed) -> None:
     require_at_most(len(feed.shape), limits.RANK, "dimensions")
     require_at_most(feed.lod_level, limits.LOD_LEVELS, "LoD levels")
     require(feed.shape or not feed.lod_level, "a tensor with LoD needs a dimension for its rows")

@@ -30,10 +30,10 @@ class _Direct:
         return self._flat
 
 
-def guarded(
+def guard(
     name: str, function: Callable[..., Any], outputs: Sequence[tuple[np.dtype[Any], int]]
 ) -> Callable[..., tuple[_Direct, ...]]:
-    """The function, which now always gives a result for each (dtype, rank), and a status."""
+    """Wrap a function so that it never raises: it gives each (dtype, rank), then a status."""
     succeeded, failed = (_Direct(status, np.dtype(np.int64)) for status in (0, 1))
     failure = (*(_Direct(np.zeros((0,) * rank), dtype) for dtype, rank in outputs), failed)
 
@@ -42,7 +42,7 @@ def guarded(
             with np.errstate(all="ignore"):
                 returned = function(*inputs)
             results = returned if isinstance(returned, tuple) else (returned,)
-            checked = [_checked(x, *output) for x, output in zip(results, outputs, strict=True)]
+            checked = [_convert(x, *output) for x, output in zip(results, outputs, strict=True)]
             return (*checked, succeeded)
         except BaseException:
             with suppress(BaseException):
@@ -52,7 +52,7 @@ def guarded(
     return call
 
 
-def _checked(result: Any, dtype: np.dtype[Any], rank: int) -> _Direct:
+def _convert(result: Any, dtype: np.dtype[Any], rank: int) -> _Direct:
     if not isinstance(result, np.ndarray | np.generic) or result.ndim != rank:
         raise TypeError(f"a result must be an array of rank {rank}, not {result!r:.80}")
     return _Direct(result, dtype)

@@ -17,7 +17,7 @@ def lengths_of(offsets: Array, rows: int | None = None) -> Array:
     return lengths
 
 
-def reduced(ufunc: np.ufunc, x: Array, offsets: Array) -> Array:
+def reduce_sequences(ufunc: np.ufunc, x: Array, offsets: Array) -> Array:
     """One row per sequence; zeros for an empty one."""
     lengths = lengths_of(offsets, len(x))
     result = np.zeros((len(lengths), *x.shape[1:]), x.dtype)

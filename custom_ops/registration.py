@@ -9,7 +9,7 @@ import numpy as np
 
 from paddleops.converter.base.discovery import import_families
 from paddleops.converter.base.errors import Error
-from paddleops.custom_ops.guard import guarded
+from paddleops.custom_ops.guard import guard
 from paddleops.custom_ops.plugin_ops import PluginNode
 from paddleops.custom_ops.signatures import DOMAIN, SIGNATURES
 
@@ -96,4 +96,4 @@ def _register(
         inputs=codes(inputs),
         outputs=codes([*(dtype for dtype, _ in outputs), "int64"]),
     )
-    declare(guarded(name, function, [(np.dtype(dtype), rank) for dtype, rank in outputs]))
+    declare(guard(name, function, [(np.dtype(dtype), rank) for dtype, rank in outputs]))

@@ -3,11 +3,11 @@
 import numpy as np
 
 from paddleops.converter.base.dtypes import Array
-from paddleops.custom_ops.offsets import first_maxima, lengths_of, reduced
+from paddleops.custom_ops.offsets import first_maxima, lengths_of, reduce_sequences
 from paddleops.custom_ops.registration import implements
 
 
-def _padded(pooled: Array, offsets: Array, pad_value: Array) -> Array:
+def _pad_empty(pooled: Array, offsets: Array, pad_value: Array) -> Array:
     pooled[np.diff(offsets) == 0] = pad_value
     return pooled
 
@@ -16,14 +16,14 @@ def _length_column(x: Array, offsets: Array) -> Array:
     return np.diff(offsets).astype(x.dtype)[:, None]
 
 
-def _picked(x: Array, rows: Array, offsets: Array, pad_value: Array) -> Array:
+def _pick_rows(x: Array, rows: Array, offsets: Array, pad_value: Array) -> Array:
     is_filled = lengths_of(offsets, len(x)) > 0
     result = np.full((len(rows), x.shape[1]), pad_value)
     result[is_filled] = x[rows[is_filled]]
     return result
 
 
-def _placed(out_grad: Array, rows: Array, offsets: Array) -> Array:
+def _scatter_rows(out_grad: Array, rows: Array, offsets: Array) -> Array:
     is_filled = lengths_of(offsets) > 0
     x_grad = np.zeros((offsets[-1], out_grad.shape[1]), out_grad.dtype)
     x_grad[rows[is_filled]] = out_grad[is_filled]
@@ -32,33 +32,34 @@ def _placed(out_grad: Array, rows: Array, offsets: Array) -> Array:
 
 @implements("SequencePoolSum")
 def pool_sum(x: Array, offsets: Array, pad_value: Array) -> Array:
-    return _padded(reduced(np.add, x, offsets), offsets, pad_value)
+    return _pad_empty(reduce_sequences(np.add, x, offsets), offsets, pad_value)
 
 
 @implements("SequencePoolAverage")
 def pool_average(x: Array, offsets: Array, pad_value: Array) -> Array:
-    return _padded(reduced(np.add, x, offsets) / _length_column(x, offsets), offsets, pad_value)
+    means = reduce_sequences(np.add, x, offsets) / _length_column(x, offsets)
+    return _pad_empty(means, offsets, pad_value)
 
 
 @implements("SequencePoolSqrt")
 def pool_sqrt(x: Array, offsets: Array, pad_value: Array) -> Array:
-    scaled = reduced(np.add, x, offsets) / np.sqrt(_length_column(x, offsets))
-    return _padded(scaled, offsets, pad_value)
+    scaled = reduce_sequences(np.add, x, offsets) / np.sqrt(_length_column(x, offsets))
+    return _pad_empty(scaled, offsets, pad_value)
 
 
 @implements("SequencePoolMax")
 def pool_max(x: Array, offsets: Array, pad_value: Array) -> Array:
-    return _padded(reduced(np.maximum, x, offsets), offsets, pad_value)
+    return _pad_empty(reduce_sequences(np.maximum, x, offsets), offsets, pad_value)
 
 
 @implements("SequencePoolFirst")
 def pool_first(x: Array, offsets: Array, pad_value: Array) -> Array:
-    return _picked(x, offsets[:-1], offsets, pad_value)
+    return _pick_rows(x, offsets[:-1], offsets, pad_value)
 
 
 @implements("SequencePoolLast")
 def pool_last(x: Array, offsets: Array, pad_value: Array) -> Array:
-    return _picked(x, offsets[1:] - 1, offsets, pad_value)
+    return _pick_rows(x, offsets[1:] - 1, offsets, pad_value)
 
 
 @implements("SequencePoolSumGrad")
@@ -86,21 +87,22 @@ def pool_max_grad(x: Array, out_grad: Array, offsets: Array) -> Array:
 
 @implements("SequencePoolFirstGrad")
 def pool_first_grad(out_grad: Array, offsets: Array) -> Array:
-    return _placed(out_grad, offsets[:-1], offsets)
+    return _scatter_rows(out_grad, offsets[:-1], offsets)
 
 
 @implements("SequencePoolLastGrad")
 def pool_last_grad(out_grad: Array, offsets: Array) -> Array:
-    return _placed(out_grad, offsets[1:] - 1, offsets)
+    return _scatter_rows(out_grad, offsets[1:] - 1, offsets)
 
 
 @implements("SequenceSoftmax")
 def softmax(x: Array, offsets: Array) -> Array:
     lengths = np.diff(offsets)
-    powers = np.exp(x - np.repeat(reduced(np.maximum, x, offsets), lengths))
-    return powers / np.repeat(reduced(np.add, powers, offsets), lengths)
+    powers = np.exp(x - np.repeat(reduce_sequences(np.maximum, x, offsets), lengths))
+    return powers / np.repeat(reduce_sequences(np.add, powers, offsets), lengths)
 
 
 @implements("SequenceSoftmaxGrad")
 def softmax_grad(out: Array, out_grad: Array, offsets: Array) -> Array:
-    return out * (out_grad - np.repeat(reduced(np.add, out * out_grad, offsets), np.diff(offsets)))
+    sums = reduce_sequences(np.add, out * out_grad, offsets)
+    return out * (out_grad - np.repeat(sums, np.diff(offsets)))

@@ -19,7 +19,7 @@ class Error(Exception):
 
 
 class RunError(Error):
-    """What fails only if it runs. Inside a branch or a loop, it becomes an error at run time."""
+    """A fault that matters only if the op runs. In a branch or a loop, the model raises it."""
 
     # The message that the model then holds. It must not name the user's folders.
     in_model = "this branch cannot run on inputs of these shapes"
@@ -64,7 +64,7 @@ def located(place: object) -> Iterator[None]:
 
 @contextmanager
 def refusing(problem: str) -> Iterator[None]:
-    """Make a refusal of whatever a parser raises on content that it did not expect."""
+    """Turn whatever a parser raises on bad content into a refusal."""
     try:
         yield
     except (Error, MemoryError):
@@ -79,7 +79,7 @@ def refusing(problem: str) -> Iterator[None]:
 
 @contextmanager
 def only_refusals(place: object, problem: str) -> Iterator[None]:
-    """The last resort round a whole stage, whose own refusals already have their places."""
+    """Turn any other exception of a whole stage into a refusal. Refusals pass through."""
     try:
         with refusing(f"{printable(display_name(place))}: {problem}"):
             yield
@@ -90,7 +90,7 @@ def only_refusals(place: object, problem: str) -> Iterator[None]:
 
 @contextmanager
 def reporting_bugs(place: object = "") -> Iterator[None]:
-    """Round a stage that checks its input, so that any other exception is a bug of ours."""
+    """Report any exception but a refusal as a bug. For stages whose input is already checked."""
     try:
         yield
     except Error:

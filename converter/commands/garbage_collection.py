@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """Programs and graphs live to the end, so searching them again and again only costs time."""
+    """Programs and graphs live to the end, so scanning them for garbage only costs time."""
     if not gc.isenabled():
         yield
         return

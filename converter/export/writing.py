@@ -79,7 +79,7 @@ def _require_data_replaceable(data: Path, path: Path, inputs: Sequence[Path]) ->
 
 
 def _save_with_data(model: Model, path: Path, data: Path, check: Check | None) -> None:
-    """Two files cannot change at once. So the new model first points at data under a new name."""
+    """Two files cannot be replaced at once, so the model first points at a temporary data file."""
     staged = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.data")
     old = _identity(path)
     # The weights of a private model stay private when they move into a file of their own.
@@ -127,9 +127,9 @@ def _write_model(
 
 
 def _as_model(tensor: bytes, to_follow: int) -> bytes:
-    """A model of one initializer, but for its last bytes. Protobuf merges it with the one before.
+    """The start of a model that holds only this initializer; `to_follow` raw bytes complete it.
 
-    Through protobuf's own classes, a weight would be copied five times.
+    Protobuf merges concatenated messages. Its own classes would copy a weight five times.
     """
     graph = _field(onnx.GraphProto.INITIALIZER_FIELD_NUMBER, len(tensor) + to_follow) + tensor
     return _field(onnx.ModelProto.GRAPH_FIELD_NUMBER, len(graph) + to_follow) + graph

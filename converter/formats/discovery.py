@@ -52,7 +52,7 @@ def paired_names(program: Path) -> list[str]:
 def _kinds_of(paths: Iterable[Path]) -> Kinds:
     kinds = {}
     for path in paths:
-        with suppress(OSError):  # a stray that cannot be read is no reason to stop
+        with suppress(OSError):  # an unrelated file may be unreadable
             if path.is_file():
                 kinds[path] = kind_of(path)
     return kinds
@@ -102,10 +102,10 @@ def _levels(top: Path) -> Iterator[Kinds]:
 def _explanation(seen: Kinds, folder: Path) -> str:
     if Kind.TENSORS in seen.values():
         return f"It has weights alone, as a training checkpoint does. {EXPORT_ADVICE}"
-    telling = [file for file, kind in seen.items() if kind in ADVICE and kind is not Kind.EMPTY]
-    if not telling:
+    advised = [file for file, kind in seen.items() if kind in ADVICE and kind is not Kind.EMPTY]
+    if not advised:
         return _WHAT_A_MODEL_HAS
-    file = min(telling, key=lambda file: seen[file].value)
+    file = min(advised, key=lambda file: seen[file].value)
     return f"{_WHAT_A_MODEL_HAS}\n{_name_in(folder, file)}: {ADVICE[seen[file]]}"
 
 

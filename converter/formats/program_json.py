@@ -45,7 +45,7 @@ def read(document: Any, path: Path | None, params: Path | Entry | None) -> Saved
         require_at_most(len(entries), OPS, "ops")
     ops = [_op(entry, f"{source}, op {number}") for number, entry in enumerate(entries)]
     if "feed" not in document:
-        feeds = _without_results(feeds, ops)
+        feeds = _drop_computed_feeds(feeds, ops)
     files = tuple(file for file in (path, params) if isinstance(file, Path))
     block = SavedBlock(ops)
 
@@ -159,7 +159,7 @@ def _is_static(shape: Sequence[int | str]) -> bool:
 
 
 def _shape(given: Any) -> list[int | str]:
-    dims = _items(_plain(given))
+    dims = _items(_to_json_types(given))
     require_at_most(len(dims), RANK, "dimensions")
     with located("shape"):
         return list(map(parse_dimension, dims))
@@ -180,8 +180,8 @@ def _feeds(names: list[str], variables: dict[str, Entry]) -> tuple[Feed, ...]:
     return tuple(feeds.values())
 
 
-def _without_results(feeds: tuple[Feed, ...], ops: list[SavedOp]) -> tuple[Feed, ...]:
-    """A declared variable that an op writes before any reads it is no feed."""
+def _drop_computed_feeds(feeds: tuple[Feed, ...], ops: list[SavedOp]) -> tuple[Feed, ...]:
+    """A declared variable is not a feed if an op writes it before any op reads it."""
     is_written_first: dict[str, bool] = {}
     for op in ops:
         for slots, writes in ((op.inputs, False), (op.outputs or {}, True)):
@@ -194,7 +194,7 @@ def _op(given: Any, place: str) -> SavedOp:
     has_type = isinstance(given, Mapping) and isinstance(given.get("type"), str)
     with located(f"{place} ({given['type']})" if has_type else place):
         entry = _entry(given, _OP_KEYS, required=("type",))
-        attrs = {key: _plain(value) for key, value in _mapping(entry, "attrs").items()}
+        attrs = {key: _to_json_types(value) for key, value in _mapping(entry, "attrs").items()}
         attrs = {key: value for key, value in attrs.items() if value is not None}
         inputs, outputs = _slots(entry, "inputs"), _slots(entry, "outputs")
         return SavedOp(parse_name(entry["type"], "type"), inputs, outputs or None, attrs, place)
@@ -212,8 +212,8 @@ def _slots(entry: Entry, key: str) -> dict[str, list[str]]:
     return {slot: _names(names, f"{key}: {slot}") for slot, names in _mapping(entry, key).items()}
 
 
-def _plain(given: Any) -> Any:
+def _to_json_types(given: Any) -> Any:
     """A dict from Python may hold tuples and NumPy's numbers, where a file has lists and floats."""
     if isinstance(given, np.ndarray | np.generic):
         return given.tolist()
-    return [_plain(item) for item in given] if isinstance(given, list | tuple) else given
+    return [_to_json_types(item) for item in given] if isinstance(given, list | tuple) else given

@@ -42,19 +42,19 @@ class _Search:
 
     def run(self) -> Found:
         own_files = self._wanted.files_in(self._folder)
-        # Only a 1.x program may have either kind of weights, whatever else lies beside it.
-        is_optional = len(own_files) == len(self._wanted.needed) and self._program.suffix == ""
+        # A 1.x program with a file for each weight can do without a combined file that is damaged.
+        is_complete = len(own_files) == len(self._wanted.needed) and self._program.suffix == ""
         paired = self._paired_file()
-        found = self._read_fitting(paired, must_fit=not is_optional)
+        found = self._read_fitting(paired, must_fit=not is_complete)
         if found and self._program.name != "__model__":
             return self._choose(found)
-        found = found or next(filter(None, self._search_by_content(must_fit=not is_optional)), {})
+        found = found or next(filter(None, self._search_by_content(must_fit=not is_complete)), {})
         if own_files:
             found = self._read_fitting([self._folder], must_fit=not found) | found
         elif not found:
             found = self._read_fitting(self._in_subfolders())
         if not found:
-            return self._read_ignoring_shapes() if is_optional else self._refuse()
+            return self._read_ignoring_shapes() if is_complete else self._refuse()
         chosen, place = self._choose(found), next(iter(found))
         if all(each not in paired and self._is_named_for_another(each) for each in found):
             raise Error(f"{self._name}: its weights are missing. {_fits_but_is_another(place)}")

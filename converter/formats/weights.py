@@ -35,7 +35,7 @@ class Found(NamedTuple):
 
 
 class Misfit(Error):
-    """Whole weights, but not this program's."""
+    """An intact weights file that does not fit this program."""
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def replacing(
         target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with located(place), _created_like(permissions_of or target, partial) as file:
+        with located(place), _create_like(permissions_of or target, partial) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -87,7 +87,7 @@ def _regular_target(path: Path) -> Path:
 
 
 @contextmanager
-def _created_like(old: Path, new: Path) -> Iterator[BinaryIO]:
+def _create_like(old: Path, new: Path) -> Iterator[BinaryIO]:
     """A new file that nobody can open, even for a moment, who cannot open the old one."""
     status = old.stat() if old.exists() else None
     mode = 0o600 if status else 0o666

@@ -77,7 +77,7 @@ def test_a_failure_inside_an_op_is_an_ordinary_exception(monkeypatch, caplog, ro
     runner = session(model_for("custom"), "custom")
     feeds = {"x": floats(rows, 1), "x.lod0": np.array([0, rows])}
     with monkeypatch.context() as patch:
-        patch.setattr(sequence_pooling, "_padded", broken)
+        patch.setattr(sequence_pooling, "_pad_empty", broken)
         with pytest.raises(Exception, match="the custom op SequencePoolSum_f32 failed"):
             run(runner, feeds)
     assert "SequencePoolSum_f32" in caplog.text
@@ -85,7 +85,7 @@ def test_a_failure_inside_an_op_is_an_ordinary_exception(monkeypatch, caplog, ro
 
 
 def test_the_options_choose_the_python_op_over_the_body(monkeypatch):
-    monkeypatch.setattr(sequence_pooling, "_padded", lambda pooled, *_: np.full(pooled.shape, 7))
+    monkeypatch.setattr(sequence_pooling, "_pad_empty", lambda pooled, *_: np.full(pooled.shape, 7))
     model = model_for("plain")
     assert (paddleops.Session(model, custom_ops=True).run(GOOD)["total"] == 7).all()
     assert (paddleops.Session(model).run(GOOD)["total"] != 7).all()
@@ -93,7 +93,7 @@ def test_the_options_choose_the_python_op_over_the_body(monkeypatch):
 
 def test_a_strided_result_of_another_dtype_arrives_whole(monkeypatch):
     result = np.arange(12).reshape(3, 4)[:, 1:2]
-    monkeypatch.setattr(sequence_pooling, "_padded", lambda *_: result)
+    monkeypatch.setattr(sequence_pooling, "_pad_empty", lambda *_: result)
     total = run(session(model_for("custom"), "custom"), GOOD)["total"]
     assert_close(total, np.array([[1], [5], [9]], np.float32))
 
