@@ -1,24 +1,18 @@
 """Which ops are supported, and the refusal for those that are not."""
 
 from collections import Counter
+from typing import Any
 
 from paddleops.converter.base.errors import Error, suggestion
 from paddleops.converter.fluid import spelling_table
 from paddleops.converter.program.interpreter import Registry
 from paddleops.converter.program.ir import Program
 
-# Steps that translation adds, which no Paddle has.
-_OWN_OPS = frozenset(
-    """after_assertions align_axis assign_array at_least_1d cast_like lengths_from_offsets
-    mark_no_detections mask_selects none_is_empty one_hot_column rows_as_sequences
-    rows_in_sequences running_totals tile_as unassigned""".split()
-)
-
-# More unknown types than this are no slips of the hand, and suggestions are slow.
+# So many unknown types are not typos, and suggestions are slow to find.
 _MOST_MISSPELT = 20
 
 
-def require_support(program: Program, registry: Registry) -> None:
+def require_support(program: Program, registry: Registry[Any]) -> None:
     """Refuse, before any work, with every op that the registry lacks."""
     missing = registry.unsupported(program)
     if not missing:
@@ -37,10 +31,11 @@ def require_support(program: Program, registry: Registry) -> None:
     raise Error("\n".join([heading, *lines, advice]))
 
 
-def supported_ops(registry: Registry) -> dict[str, list[str]]:
+def supported_ops(registry: Registry[Any]) -> dict[str, list[str]]:
     """Each op by its latest name, with the 1.x and 2.x types that become it."""
-    table: dict[str, list[str]] = {name: [] for name in registry.definitions.keys() - _OWN_OPS}
+    internal = {name for name in registry.definitions if registry.traits_of(name).internal}
+    table: dict[str, list[str]] = {name: [] for name in registry.definitions.keys() - internal}
     for old_type, spelling in sorted(spelling_table().items()):
-        name = old_type if spelling.canonical in _OWN_OPS else spelling.canonical
+        name = old_type if spelling.canonical in internal else spelling.canonical
         table.setdefault(name, []).append(old_type)
     return dict(sorted(table.items()))

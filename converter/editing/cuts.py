@@ -6,7 +6,7 @@ from dataclasses import replace
 from paddleops.converter.base.errors import Error, note, require, suggestion
 from paddleops.converter.base.names import Namespace
 from paddleops.converter.editing.variables import inferred_types, latest_variables
-from paddleops.converter.normalize.dynamic_rank import with_free_ranks
+from paddleops.converter.ops import traits_of
 from paddleops.converter.program.ir import (
     Feed,
     Op,
@@ -19,8 +19,6 @@ from paddleops.converter.program.ir import (
     vars_in,
     walk,
 )
-
-_NMS = ("matrix_nms", "multiclass_nms3")
 
 Fetches = list[tuple[str, Var]]
 
@@ -40,14 +38,9 @@ def cut(program: Program, inputs: Sequence[str], outputs: Sequence[str], drop_nm
         feeds = _as_feeds(entries, program)
     fed = {feed.var for feed in feeds}
     weights = {n: w for n, w in program.weights.items() if Var(n) in needed and Var(n) not in fed}
-    return with_free_ranks(
-        replace(
-            program,
-            feeds=tuple(feeds),
-            weights=weights,
-            ops=tuple(ops),
-            fetches=tuple(_rename_clashes(feeds, fetches)),
-        )
+    fetches = _rename_clashes(feeds, fetches)
+    return replace(
+        program, feeds=tuple(feeds), weights=weights, ops=tuple(ops), fetches=tuple(fetches)
     )
 
 
@@ -87,8 +80,7 @@ def _require_fed(entries: Fetches, feeds: Sequence[Feed], needed: set[Var]) -> N
 
 
 def _as_feeds(entries: Fetches, program: Program) -> list[Feed]:
-    earlier, _ = _select_ops(program.ops, [var for _, var in entries])
-    types = inferred_types(replace(program, ops=tuple(earlier)))
+    types = inferred_types(program, [var for _, var in entries])
     feeds = []
     for name, var in entries:
         feed = types.get(var) or _declared_type(program, var)
@@ -108,7 +100,7 @@ def _declared_type(program: Program, var: Var) -> Feed:
 
 def _before_nms(program: Program) -> Fetches:
     """The boxes and scores, and after them any outputs that the NMS has no part in."""
-    found = [op for op in program.ops if op.type in _NMS]
+    found = [op for op in program.ops if traits_of(op).multiclass_nms]
     require(
         len(found) == 1,
         f"--drop-nms needs one multi-class NMS outside any loop or branch, and the program has "

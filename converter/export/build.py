@@ -7,7 +7,8 @@ from paddleops.converter.base.dtypes import INT64
 from paddleops.converter.base.errors import Error, located
 from paddleops.converter.base.limits import Budget
 from paddleops.converter.base.metadata_keys import LOD_LEVELS
-from paddleops.converter.export.exact_forms import with_exact_forms
+from paddleops.converter.export.dynamic_rank import hint_free_ranks
+from paddleops.converter.export.exact_forms import hint_exact_forms
 from paddleops.converter.export.targets import ONNX_RUNTIME
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import Model, serialize
@@ -67,7 +68,7 @@ def lower(program: Program, target: Target) -> Traced:
     with Graph(target, budget=budget).building() as graph:
         inputs = Inputs(graph, program)
         lowering = Lowering(inputs.values)
-        lowering.run(with_exact_forms(program).ops)
+        lowering.run(hint_exact_forms(hint_free_ranks(program)).ops)
         outputs = lowering.outputs(program)
     needed = set(reachable(outputs.values()))
     offsets = {name: value for name, value in inputs.offsets.items() if value.node in needed}

@@ -7,59 +7,42 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from paddleops.converter.normalize.dead_code import sources
-from paddleops.converter.program.ir import Op, Program, Var, walk
+from paddleops.converter.ops import traits_of
+from paddleops.converter.ops.traits import ExactFor, NearZero
+from paddleops.converter.program.ir import Op, Program, Var, map_ops, walk
 
 
-def _types(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-# 1 / -0.0 and 1 / 0.0 are infinities of opposite signs.
-_READ_SIGNS = _types(
-    """angle atan2 complex as_complex copysign digamma divide elementwise_pow floor_divide pow
-    reciprocal rsqrt"""
-)
-# These turn a small relative error into a large one, or into another choice.
-_MAGNIFY = _READ_SIGNS | _types(
-    """argmax argmin argsort bce_loss cross_entropy equal greater_equal greater_than kthvalue
-    kldiv_loss less_equal less_than lgamma log log10 log2 log_loss logit matrix_nms median mode
-    multiclass_nms3 multinomial nms norm not_equal sign sqrt topk"""
-)
-# These give the same result for any two numbers near zero.
-_ABSORB = _types(
-    """batch_norm exp group_norm instance_norm layer_norm log_softmax shape shape64 sigmoid
-    softmax"""
-)
-# These add many terms, among which the small ones are lost.
-_MIX = _types("bmm conv2d conv2d_transpose conv3d depthwise_conv2d linear_v2 matmul mul rnn")
-
-
-def with_exact_forms(program: Program) -> Program:
+def hint_exact_forms(program: Program) -> Program:
     ops = list(walk(program.ops))
     outputs = [var for _, var in program.fetches]
 
     def reaching(targets: Iterable[Var], stops: Iterable[Op]) -> set[Var]:
         return sources(program.ops, targets, set(stops))
 
-    def of_types(types: frozenset[str]) -> list[Op]:
-        return [op for op in ops if op.type in types]
+    def ops_that(*behaviours: NearZero) -> list[Op]:
+        return [op for op in ops if traits_of(op).near_zero in behaviours]
 
-    to_magnify = [var for op in of_types(_MAGNIFY) for var in op.reads]
-    magnified = reaching(to_magnify, of_types(_ABSORB | _MIX))
-    scores = reaching(outputs + to_magnify, of_types(_ABSORB) + _gates(program))
-    lose_signs = of_types(_ABSORB | _MIX | {"add", "subtract", "cast"})
-    signed = reaching((var for op in of_types(_READ_SIGNS) for var in op.reads), lose_signs)
+    def operands(readers: list[Op]) -> list[Var]:
+        return [var for op in readers for var in op.reads]
+
+    flat = ops_that("flat") + [op for op in ops if traits_of(op).reads_only_shape]
+    sensitive = operands(ops_that("reads_sign", "magnifies"))
+    magnified = reaching(sensitive, flat + ops_that("sums"))
+    signed = reaching(operands(ops_that("reads_sign")), flat + ops_that("sums", "drops_sign"))
     shown = reaching(outputs, [op for op in ops if not _is_copy(op)])
-
-    exact = {
-        op
-        for op in ops
-        for var in op.writes[:1]
-        if (op.type in ("silu", "swish", "swiglu") and var in magnified)
-        or (op.type == "sigmoid" and (var in magnified or var in scores))
-        or (op.type == "scale" and (var in signed or (var in shown and not _is_copy(op))))
+    copies = {var for op in ops if _is_copy(op) for var in op.writes}
+    wanted: dict[ExactFor, set[Var]] = {
+        "digits": magnified,
+        "scores": magnified | reaching(outputs + sensitive, flat + _gates(program)),
+        "zero_sign": signed | (shown - copies),
     }
-    return replace(program, ops=tuple(_marked(op, exact) for op in program.ops))
+
+    def hint(op: Op) -> Op:
+        purpose = traits_of(op).exact_for
+        is_exact = purpose and not wanted[purpose].isdisjoint(op.writes[:1])
+        return replace(op, hints={"exact": True}) if is_exact else op
+
+    return replace(program, ops=map_ops(program.ops, hint))
 
 
 def _is_copy(op: Op) -> bool:
@@ -74,15 +57,9 @@ def _gates(program: Program) -> list[Op]:
     gates = []
     for op in walk(program.ops):
         has_signal = bool(op.blocks) or not signals.isdisjoint(op.reads)
-        if has_signal and op.type not in ("sigmoid", "softmax", "shape", "shape64"):
+        traits = traits_of(op)
+        if has_signal and not (traits.gives_probabilities or traits.reads_only_shape):
             signals.update(op.writes, *(block.params for block in op.blocks))
         if has_signal and op.type == "multiply":
             gates.append(op)
     return gates
-
-
-def _marked(op: Op, exact: set[Op]) -> Op:
-    if op in exact and not op.definitions:
-        return replace(op, kwargs={**op.kwargs, "exact": True})
-    blocks = [replace(b, ops=tuple(_marked(inner, exact) for inner in b.ops)) for b in op.blocks]
-    return replace(op, blocks=tuple(blocks)) if blocks else op

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from paddleops.converter.normalize.assertions import keep_assertions
-from paddleops.converter.normalize.dynamic_rank import with_free_ranks
 from paddleops.converter.normalize.ssa import to_ssa
 from paddleops.converter.program.ir import Program, map_ops
 from paddleops.converter.program.releases import apply_release
@@ -12,4 +11,4 @@ from paddleops.converter.program.releases import apply_release
 def normalize(program: Program) -> Program:
     """A reader's program, with nothing left that depends on its release or on reused names."""
     ops = map_ops(program.ops, lambda op: apply_release(program.release, op))
-    return with_free_ranks(to_ssa(keep_assertions(replace(program, ops=ops))))
+    return to_ssa(keep_assertions(replace(program, ops=ops)))

@@ -1,4 +1,4 @@
-"""Lowerings: each canonical op as ONNX. One file per family; `reference/` has the same files."""
+"""Lowerings: each canonical op as ONNX. `reference/` has the same domains and files."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,14 +7,16 @@ from typing import Any, get_args
 from paddleops.converter.base.dtypes import INT64
 from paddleops.converter.base.errors import Error, require
 from paddleops.converter.graph.builder import current
-from paddleops.converter.ops._complex_overloads import OVERLOADS, has_complex
+from paddleops.converter.ops.overloads import has_complex
+from paddleops.converter.ops.traits import Traits
 from paddleops.converter.program.binding import parameters_of
 from paddleops.converter.program.interpreter import Interpreter, Registry
 from paddleops.converter.program.ir import Op, Var
 from paddleops.converter.toolkit import Complex, Value, cast, constant, numbers_of
 
-_REGISTRY = Registry(__name__)
+_REGISTRY = Registry(__name__, Traits)
 lowers = _REGISTRY.register
+traits_of = _REGISTRY.traits_of
 
 
 class Lowering(Interpreter):
@@ -48,8 +50,10 @@ class Lowering(Interpreter):
             or any(Complex in (p.annotation, *get_args(p.annotation)) for p in parameters.values())
         ):
             return run(given)
-        require(op.type in OVERLOADS, "it is not supported for complex numbers")
-        return OVERLOADS[op.type](run, {name: given[name] for name in parameters if name in given})
+        overload = traits_of(op).on_complex
+        if overload is None:
+            raise Error("it is not supported for complex numbers")
+        return overload(run, {name: given[name] for name in parameters if name in given})
 
     def numbers(self, tensor: Any, kind: type) -> list[Any]:
         require(isinstance(tensor, Value), f"it must be numbers, not {tensor}")

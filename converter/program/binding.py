@@ -6,6 +6,7 @@
 | `int \\| T`, `float \\| T` | the same, or a tensor whose one number is known only at run time |
 | `Sequence[...]` | a list, a bare item, or, for numbers, the elements of tensors |
 | `str`, `Literal[...]`, `DType` | an attribute of that kind |
+| `Hint` | no operand or attribute: a switch that `export/` sets from the ops around this one |
 | any other class | an operand of that class |
 """
 
@@ -14,13 +15,15 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Literal, Protocol, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Protocol, Union, get_args, get_origin
 
 import numpy as np
 
 from paddleops.converter.base.dtypes import parse_dtype
 from paddleops.converter.base.errors import Error, RunError, located, require, suggestion
 from paddleops.converter.program.ir import Origin, Unassigned
+
+Hint = Annotated[bool, "hint"]
 
 # Attributes that cannot change a result: devices, libraries, tuning, training and bookkeeping.
 _INERT = re.compile(
@@ -48,7 +51,9 @@ class Operands(Protocol):
 
 @cache
 def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    return dict(inspect.signature(function, eval_str=True).parameters)
+    """The op's operands and attributes. Hints are left out, so that no model can set one."""
+    parameters = inspect.signature(function, eval_str=True).parameters
+    return {name: p for name, p in parameters.items() if p.annotation is not Hint}
 
 
 def is_inert(attribute: str) -> bool:

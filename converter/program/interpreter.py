@@ -1,10 +1,11 @@
 """Walk a program and call one function per op. The lowering and the reference share this."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from paddleops.converter.base.discovery import import_families
 from paddleops.converter.base.errors import (
@@ -29,6 +30,7 @@ from paddleops.converter.program.ir import (
 )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Traits = TypeVar("Traits")
 
 
 @dataclass(frozen=True)
@@ -37,20 +39,28 @@ class Definition:
     keeps_lod: str | None
 
 
-class Registry:
-    """The functions of one package, by canonical op type."""
+class Registry(Generic[Traits]):
+    """The functions of one package and their traits, by canonical op type."""
 
-    def __init__(self, package: str) -> None:
+    def __init__(self, package: str, make_traits: Callable[..., Traits]) -> None:
         self._package = package
         self._registered: dict[str, Definition] = {}
+        self._make_traits = make_traits
+        self._traits: defaultdict[str, Traits] = defaultdict(make_traits)
 
-    def register(self, *types: str, keeps_lod: str | None = None) -> Callable[[Function], Function]:
-        """`keeps_lod` names the operand whose LoD the first result takes, row for row."""
+    def register(
+        self, *types: str, keeps_lod: str | None = None, **traits: Any
+    ) -> Callable[[Function], Function]:
+        """`keeps_lod` names the operand whose LoD the first result takes, row for row.
+
+        `ops/traits.py` lists the traits of a lowering.
+        """
 
         def decorate(function: Function) -> Function:
             for op_type in types:
                 assert op_type not in self._registered, f"{op_type} is registered twice"
                 self._registered[op_type] = Definition(function, keeps_lod)
+                self._traits[op_type] = self._make_traits(**traits)
             return function
 
         return decorate
@@ -62,6 +72,11 @@ class Registry:
 
     def definition_of(self, op: Op) -> Definition:
         return op.definitions.get(self) or self.definitions[op.type]
+
+    def traits_of(self, op: Op | str) -> Traits:
+        """A user's op, or an unsupported one, has the defaults."""
+        op_type = op if isinstance(op, str) else op.type
+        return self._traits[op_type if op_type in self.definitions else ""]
 
     def unsupported(self, program: Program) -> list[Origin]:
         lacking = (op for op in walk(program.ops) if op.type not in self.definitions)
@@ -95,7 +110,7 @@ _MISFITS = (ValueError, IndexError, ArithmeticError)
 
 
 class Interpreter(ABC):
-    registry: Registry
+    registry: Registry[Any]
 
     def __init__(self, values: dict[Var, Any]) -> None:
         self.values = values
@@ -181,7 +196,7 @@ class Interpreter(ABC):
                 self._assign(targets, result, lod_source if position == 0 else None)
 
     def call(self, op: Op, function: Callable[..., Any], given: dict[str, Any]) -> Any:
-        return function(**binding.convert(function, given, op.origin, self))
+        return function(**binding.convert(function, given, op.origin, self), **op.hints)
 
     def _assign(self, targets: tuple[Var, ...], result: Any, lod_source: Any) -> None:
         items = result if isinstance(result, list) else [result]

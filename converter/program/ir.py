@@ -107,6 +107,7 @@ class Op:
     origin: Origin
     blocks: tuple[Block, ...] = ()
     definitions: Mapping[object, Any] = field(default_factory=dict)  # a user's own, by registry
+    hints: Mapping[str, bool] = field(default_factory=dict)  # for the lowering: see `binding.Hint`
 
     @property
     def reads(self) -> list[Var]:

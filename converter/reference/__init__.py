@@ -1,6 +1,7 @@
 """The reference: each canonical op in NumPy, written apart from its lowering as a check on it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,17 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.program.feeds import require_known_names
 from paddleops.converter.program.interpreter import Interpreter, Registry
 from paddleops.converter.program.ir import Op, Program, Var, Weight
-from paddleops.converter.reference._complex_support import TAKE_COMPLEX
 from paddleops.converter.reference.ragged import Ragged, fed_tensor
 
-_REGISTRY = Registry(__name__)
+
+@dataclass(frozen=True)
+class _Traits:
+    """What `computes` takes beside `keeps_lod`. The traits of the op itself are its lowering's."""
+
+    takes_complex: bool = False  # other functions might drop the imaginary part, so are refused
+
+
+_REGISTRY = Registry(__name__, _Traits)
 computes = _REGISTRY.register
 
 
@@ -40,7 +48,7 @@ class Evaluation(Interpreter):
         return super().read(var)
 
     def call(self, op: Op, function: Callable[..., Any], given: dict[str, Any]) -> Any:
-        if not op.blocks and op.type not in TAKE_COMPLEX:
+        if not op.blocks and not _REGISTRY.traits_of(op).takes_complex:
             tensors = [x.data for x in map(self.read, op.reads) if isinstance(x, Ragged)]
             require(
                 not any(map(np.iscomplexobj, tensors)), "it is not supported for complex numbers"

@@ -6,10 +6,8 @@ import pytest
 import paddleops
 from paddleops.converter.fluid import spelling_table
 from paddleops.converter.ops import Lowering
-from paddleops.converter.ops._complex_overloads import OVERLOADS
 from paddleops.converter.program.ir import walk
 from paddleops.converter.reference import Evaluation, evaluate
-from paddleops.converter.reference._complex_support import TAKE_COMPLEX
 from support.harness import array, canonical, check, table_cases
 
 CASES = table_cases()
@@ -40,8 +38,7 @@ def test_every_case_on_cuda(subtests):
             check(case, "cuda")
 
 
-def test_the_reference_takes_complex_numbers_where_the_lowering_does():
-    assert set(OVERLOADS) <= TAKE_COMPLEX
+def test_the_reference_refuses_complex_numbers_unless_it_takes_them():
     power = canonical("elementwise_pow", *[array([1j], "complex64")] * 2)
     with pytest.raises(paddleops.Error, match="not supported for complex numbers"):
         evaluate(power.program(False), power.feeds)

@@ -64,7 +64,7 @@ def max_sequence_len(rank_table: RankTable) -> Value:
     return vector([rank_table.sequences.longest])
 
 
-@lowers("lod_tensor_to_array")
+@lowers("lod_tensor_to_array", rearranges=True)
 def lod_tensor_to_array(x: Value, rank_table: RankTable) -> TensorArray:
     level = len(rank_table.outer_lod)
     require(level < len(x.lod), f"X has no LoD level {level}")

@@ -119,12 +119,12 @@ def select_input(mask: Dim, x: Sequence[Any]) -> Any:
     return from_position(0)[0]
 
 
-@lowers("mask_selects")
+@lowers("mask_selects", internal=True)
 def mask_selects(mask: Dim, *, position: int) -> Value:
     return op.Equal(cast(mask, INT64), position)
 
 
-@lowers("none_is_empty")
+@lowers("none_is_empty", internal=True)
 def none_is_empty(x: Sequence[Value | Unassigned] = ()) -> Value:
     result = constant(True)
     for item in x:
@@ -133,7 +133,7 @@ def none_is_empty(x: Sequence[Value | Unassigned] = ()) -> Value:
     return result
 
 
-@lowers("unassigned")
+@lowers("unassigned", internal=True)
 def unassigned() -> Unassigned:
     return Unassigned()
 
@@ -153,7 +153,7 @@ def assert_(
     return checked(passed, ~as_condition(cond), "the condition is false")
 
 
-@lowers("after_assertions", keeps_lod="x")
+@lowers("after_assertions", keeps_lod="x", internal=True)
 def after_assertions(x: Value, passed: Value) -> Value:
     return checked(x, ~passed, "the condition is false")
 

@@ -37,7 +37,7 @@ def create_array(*, dtype: DType | None = None) -> TensorArray:
     return TensorArray()
 
 
-@lowers("assign_array")
+@lowers("assign_array", internal=True)
 def assign_array(x: TensorArray) -> TensorArray:
     return x
 
@@ -47,7 +47,7 @@ def array_length(x: TensorArray) -> Value:
     return vector([x.length])
 
 
-@lowers("array_write")
+@lowers("array_write", rearranges=True)
 def array_write(array: TensorArray, x: Value, i: Dim) -> TensorArray:
     element = TensorType.of(x)
     if array.element:
@@ -88,7 +88,7 @@ def _inserted(
     return [op.SequenceInsert(s, part, index) for s, part in zip(sequences, parts, strict=True)]
 
 
-@lowers("array_read")
+@lowers("array_read", rearranges=True)
 def array_read(array: TensorArray, i: Dim) -> Value:
     element, index = element_of(array), _position(i)
     if array.known is not None and isinstance(i, int):

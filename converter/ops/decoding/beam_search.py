@@ -32,7 +32,7 @@ from paddleops.converter.toolkit.indices import in_range
 from paddleops.converter.toolkit.sorting import backwards, stable_order
 
 
-@lowers("beam_search")
+@lowers("beam_search", discontinuous=True)
 def beam_search(
     pre_ids: Value,
     pre_scores: Value,

@@ -150,7 +150,7 @@ def box_clip(input: Value, im_info: Value) -> Value:
     return reshape(clipped(boxes, unsqueeze(sizes, 1), 1), input.shape)
 
 
-@lowers("box_decoder_and_assign", keeps_lod="target_box")
+@lowers("box_decoder_and_assign", keeps_lod="target_box", discontinuous=True)
 def box_decoder_and_assign(
     prior_box: Value,
     prior_box_var: Value,

@@ -27,7 +27,13 @@ from paddleops.converter.toolkit.sorting import ascending_order
 _BAND = 16
 
 
-@lowers("matrix_nms")
+@lowers(
+    "matrix_nms",
+    discontinuous=True,
+    gives_detections=True,
+    multiclass_nms=True,
+    near_zero="magnifies",
+)
 def matrix_nms(
     bboxes: Value,
     scores: Value,

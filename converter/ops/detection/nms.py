@@ -31,7 +31,7 @@ from paddleops.converter.toolkit.picking import (
 from paddleops.converter.toolkit.sorting import ascending_order
 
 
-@lowers("nms")
+@lowers("nms", near_zero="magnifies")
 def nms(x: Value, *, threshold: float = 1.0, padded: bool = False) -> Value:
     """If padded, zeros follow the kept indices, up to the number of boxes."""
     require_boxes(x, "Boxes", 2)
@@ -48,7 +48,13 @@ def nms(x: Value, *, threshold: float = 1.0, padded: bool = False) -> Value:
     return indices
 
 
-@lowers("multiclass_nms3")
+@lowers(
+    "multiclass_nms3",
+    discontinuous=True,
+    gives_detections=True,
+    multiclass_nms=True,
+    near_zero="magnifies",
+)
 def multiclass_nms3(
     bboxes: Value,
     scores: Value,
@@ -79,7 +85,7 @@ def multiclass_nms3(
     return found.results(with_lod)
 
 
-@lowers("mark_no_detections")
+@lowers("mark_no_detections", internal=True)
 def mark_no_detections(detections: Value) -> Value:
     """[[-1]] with the LoD [0, 1] in place of no rows."""
     rows, width = detections.shape
@@ -92,7 +98,7 @@ def mark_no_detections(detections: Value) -> Value:
     return reshape(numbers, shape).with_lod([lod])
 
 
-@lowers("retinanet_detection_output")
+@lowers("retinanet_detection_output", discontinuous=True, gives_detections=True)
 def retinanet_detection_output(
     bboxes: Sequence[Value],
     scores: Sequence[Value],

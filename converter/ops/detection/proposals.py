@@ -45,7 +45,7 @@ from paddleops.converter.toolkit.sorting import ascending_order, backwards, stab
 _LOG_SCALE_LIMIT = math.log(1000 / 16)
 
 
-@lowers("generate_proposals")
+@lowers("generate_proposals", discontinuous=True)
 def generate_proposals(
     scores: Value,
     bbox_deltas: Value,
@@ -119,12 +119,12 @@ def _is_large(boxes: Value, im_shape: Value, least: float, extra: int, is_scaled
     return narrowest + extra >= least
 
 
-@lowers("running_totals")
+@lowers("running_totals", internal=True)
 def running_totals(counts: Value) -> Value:
     return op.CumSum(cast(counts, INT64), 0)
 
 
-@lowers("distribute_fpn_proposals")
+@lowers("distribute_fpn_proposals", discontinuous=True)
 def distribute_fpn_proposals(
     fpn_rois: Value,
     rois_num: Value | None = None,
@@ -155,7 +155,7 @@ def distribute_fpn_proposals(
     return rois, counts, unsqueeze(cast(restore, INT32), 1)
 
 
-@lowers("collect_fpn_proposals")
+@lowers("collect_fpn_proposals", discontinuous=True)
 def collect_fpn_proposals(
     multi_level_rois: Sequence[Value],
     multi_level_scores: Sequence[Value],

@@ -38,7 +38,7 @@ def _owners(x: Value, boxes: Value, boxes_num: Value | None, *pooled: int) -> Va
     return require_equal(images.ids, images.count, x.shape[0], message)
 
 
-@lowers("lengths_from_offsets")
+@lowers("lengths_from_offsets", internal=True, roles={"offsets": "box_offsets"})
 def lengths_from_offsets(offsets: Value) -> Value:
     offsets = reshape(cast(offsets, INT64), [-1])
     return Segments(offsets, op.Gather(offsets, -1)).lengths
@@ -82,7 +82,7 @@ def roi_align(
     return pooled + unsqueeze(op.Where(is_empty, cast(np.nan, x.dtype), 0), 2, 3)
 
 
-@lowers("roi_pool")
+@lowers("roi_pool", discontinuous=True)
 def roi_pool(
     x: Value,
     boxes: Value,

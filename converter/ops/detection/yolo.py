@@ -22,7 +22,7 @@ from paddleops.converter.toolkit.checks import of_shape
 from paddleops.converter.toolkit.elementary import exact_sigmoid
 
 
-@lowers("yolo_box")
+@lowers("yolo_box", discontinuous=True)
 def yolo_box(
     x: Value,
     img_size: Value,

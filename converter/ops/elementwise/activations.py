@@ -12,6 +12,7 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops._dtypes import on_floats
 from paddleops.converter.ops.elementwise.unary import sigmoid
+from paddleops.converter.program.binding import Hint
 from paddleops.converter.toolkit import (
     Scalar,
     Value,
@@ -29,26 +30,26 @@ DropoutMode = Literal["downgrade_in_infer", "upscale_in_train"]
 Activation = Callable[..., Value]
 
 
-def activation(*types: str) -> Callable[[Activation], Activation]:
-    return lambda function: lowers(*types, keeps_lod="x")(on_floats(function))
+def activation(*types: str, **traits: Any) -> Callable[[Activation], Activation]:
+    return lambda function: lowers(*types, keeps_lod="x", **traits)(on_floats(function))
 
 
-@lowers("relu", keeps_lod="x")
+@lowers("relu", keeps_lod="x", takes_any_rank=True)
 def relu(x: Value) -> Value:
     return op.Relu(x) if is_float(x.dtype) else op.Where(x > 0, x, 0)
 
 
-@activation("relu6")
+@activation("relu6", takes_any_rank=True)
 def relu6(x: Value, *, threshold: float = 6.0) -> Value:
     return op.Clip(x, 0, threshold)
 
 
-@activation("hardtanh")
+@activation("hardtanh", takes_any_rank=True)
 def hardtanh(x: Value, *, t_min: float = 0.0, t_max: float = 24.0) -> Value:
     return op.Clip(x, t_min, t_max)
 
 
-@activation("leaky_relu")
+@activation("leaky_relu", takes_any_rank=True)
 def leaky_relu(x: Value, *, negative_slope: float = 0.02) -> Value:
     return op.LeakyRelu(x, alpha=negative_slope)
 
@@ -79,30 +80,30 @@ def prelu(
     return op.PRelu(x, cast(slope, x.dtype))
 
 
-@activation("thresholded_relu")
+@activation("thresholded_relu", takes_any_rank=True, discontinuous=True)
 def thresholded_relu(x: Value, *, threshold: float = 1.0, value: float = 0.0) -> Value:
     return op.Where(x <= threshold, value, x)
 
 
-@activation("elu")
+@activation("elu", takes_any_rank=True)
 def elu(x: Value, *, alpha: float = 1.0) -> Value:
     return op.Elu(x, alpha=alpha)
 
 
-@activation("selu")
+@activation("selu", takes_any_rank=True)
 def selu(
     x: Value, *, scale: float = 1.0507009873554805, alpha: float = 1.6732632423543772
 ) -> Value:
     return op.Selu(x, alpha=alpha, gamma=scale)
 
 
-@activation("celu")
+@activation("celu", takes_any_rank=True)
 def celu(x: Value, *, alpha: float = 1.0) -> Value:
     require(alpha != 0, "alpha must not be 0")
     return op.Where(x < 0, expm1(x / alpha) * alpha, x)
 
 
-@activation("gelu")
+@activation("gelu", takes_any_rank=True)
 def gelu(x: Value, *, approximate: bool = False) -> Value:
     if approximate:
         step = op.Tanh((x + op.Pow(x, 3) * 0.044715) * math.sqrt(2 / math.pi))
@@ -110,13 +111,13 @@ def gelu(x: Value, *, approximate: bool = False) -> Value:
     return (x * 0.5) * (op.Erf(x / math.sqrt(2)) + 1)
 
 
-@activation("silu", "swish")
-def swish(x: Value, *, beta: float = 1.0, exact: bool = False) -> Value:
+@activation("silu", "swish", takes_any_rank=True, exact_for="digits")
+def swish(x: Value, *, beta: float = 1.0, exact: Hint = False) -> Value:
     return x * sigmoid(x * beta, exact=exact)
 
 
-@activation("swiglu")
-def swiglu(x: Value, y: Value | None = None, *, exact: bool = False) -> Value:
+@activation("swiglu", exact_for="digits")
+def swiglu(x: Value, y: Value | None = None, *, exact: Hint = False) -> Value:
     if y is None:
         width = x.shape[-1]
         require(isinstance(width, Value) or width % 2 == 0, f"the last size, {width}, is odd")
@@ -124,12 +125,12 @@ def swiglu(x: Value, y: Value | None = None, *, exact: bool = False) -> Value:
     return swish(x, exact=exact) * cast(y, x.dtype)
 
 
-@activation("hardsigmoid")
+@activation("hardsigmoid", takes_any_rank=True)
 def hardsigmoid(x: Value, *, slope: float = 0.2, offset: float = 0.5) -> Value:
     return op.HardSigmoid(x, alpha=slope, beta=offset)
 
 
-@activation("hardswish")
+@activation("hardswish", takes_any_rank=True)
 def hardswish(
     x: Value, *, threshold: float = 6.0, scale: float = 6.0, offset: float = 3.0
 ) -> Value:
@@ -138,7 +139,7 @@ def hardswish(
     return x * gate * (threshold / scale)
 
 
-@activation("softplus")
+@activation("softplus", takes_any_rank=True)
 def softplus(x: Value, *, beta: float = 1.0, threshold: float = 20.0) -> Value:
     smooth = op.Softplus(x * beta) / beta
     # Beyond 17, float32 cannot tell the curve from the line.
@@ -151,49 +152,49 @@ def soft_relu(x: Value, *, threshold: float = 40.0) -> Value:
     return op.Softplus(op.Clip(x, -threshold, threshold))
 
 
-@activation("logsigmoid")
+@activation("logsigmoid", takes_any_rank=True)
 def logsigmoid(x: Value) -> Value:
     return -op.Softplus(-x)
 
 
-@activation("mish")
+@activation("mish", takes_any_rank=True)
 def mish(x: Value, *, lambda_: float = 20.0) -> Value:
     return x * op.Tanh(softplus(x, threshold=lambda_))
 
 
-@activation("softsign")
+@activation("softsign", takes_any_rank=True)
 def softsign(x: Value) -> Value:
     return op.Softsign(x)
 
 
-@activation("stanh")
+@activation("stanh", takes_any_rank=True)
 def stanh(x: Value, *, scale_a: float = 0.67, scale_b: float = 1.7159) -> Value:
     return op.Tanh(x * scale_a) * scale_b
 
 
-@activation("tanh_shrink")
+@activation("tanh_shrink", takes_any_rank=True)
 def tanh_shrink(x: Value) -> Value:
     return x - op.Tanh(x)
 
 
-@activation("hardshrink")
+@activation("hardshrink", takes_any_rank=True, discontinuous=True)
 def hardshrink(x: Value, *, threshold: float = 0.5, keep_threshold: bool = True) -> Value:
     is_small = op.Abs(x) < threshold if keep_threshold else op.Abs(x) <= threshold
     return op.Where(is_small, 0, x)
 
 
-@activation("softshrink")
+@activation("softshrink", takes_any_rank=True)
 def softshrink(x: Value, *, threshold: float = 0.5) -> Value:
     require(threshold >= 0, f"the threshold must not be negative, and is {threshold}")
     return x - op.Clip(x, -threshold, threshold)
 
 
-@activation("softmax")
+@activation("softmax", takes_any_rank=True, near_zero="flat", gives_probabilities=True)
 def softmax(x: Value, *, axis: int = -1) -> Value:
     return _along(op.Softmax, x, axis)
 
 
-@activation("log_softmax")
+@activation("log_softmax", takes_any_rank=True, near_zero="flat")
 def log_softmax(x: Value, *, axis: int = -1) -> Value:
     return _along(op.LogSoftmax, x, axis)
 
@@ -208,7 +209,7 @@ def _along(function: Activation, x: Value, axis: int) -> Value:
     return function(x, axis=axis_of(axis, x.rank))
 
 
-@lowers("dropout", keeps_lod="x")
+@lowers("dropout", keeps_lod="x", takes_any_rank=True, may_copy=True)
 def dropout(
     x: Value,
     seed_tensor: Any = None,

@@ -3,21 +3,23 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 
 from paddleops.converter.base.dtypes import FLOAT64, is_float
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._dtypes import as_number, on_floats, promoted, widened
 from paddleops.converter.ops.elementwise.unary import truncated
+from paddleops.converter.program.binding import Hint
 from paddleops.converter.toolkit import Scalar, Value, cast, op, reshape, unsqueeze
 from paddleops.converter.workarounds.ort_arithmetic import larger, smaller
 
 Binary = Callable[[Value, Value], Value]
 
 
-@lowers("align_axis", keeps_lod="x")
+@lowers("align_axis", keeps_lod="x", internal=True, on_complex=overloads.linear_in("x other"))
 def align_axis(x: Value, other: Value, *, axis: int) -> Value:
     """If x has the lower rank, make it broadcast against `other` from that one's axis onwards."""
     spare = other.rank - x.rank
@@ -59,29 +61,41 @@ def _sign_bit(x: Value) -> Value:
     return op.Where(is_negative, cast(-1, x.dtype), 1)
 
 
-_BINARY: dict[str, Binary] = {
-    "add": op.Add,
-    "subtract": op.Sub,
-    "multiply": op.Mul,
-    "divide": op.Div,
-    "elementwise_pow": _power,
-    "fmax": lambda x, y: op.Where((x > y) | _is_nan(y), x, y),
-    "fmin": lambda x, y: op.Where((x < y) | _is_nan(y), x, y),
-    "heaviside": lambda x, y: op.Where(op.Equal(x, 0), y, cast(x > 0, x.dtype)),
-    "copysign": lambda x, y: op.Abs(widened(x)) * _sign_bit(widened(y)),
-}
-for _type, _function in _BINARY.items():
-    lowers(_type, keeps_lod="x")(partial(_binary, _function))
+def _lower_binary(op_type: str, function: Binary, **traits: Any) -> None:
+    lowers(op_type, keeps_lod="x", takes_any_rank=True, **traits)(partial(_binary, function))
 
 
-@lowers("scale", keeps_lod="x")
+_lower_binary("add", op.Add, near_zero="drops_sign", on_complex=overloads.linear_in("x y"))
+_lower_binary("subtract", op.Sub, near_zero="drops_sign", on_complex=overloads.linear_in("x y"))
+_lower_binary("multiply", op.Mul, on_complex=overloads.bilinear)
+_lower_binary("divide", op.Div, near_zero="reads_sign", on_complex=overloads.divide)
+_lower_binary("elementwise_pow", _power, near_zero="reads_sign")
+_lower_binary("fmax", lambda x, y: op.Where((x > y) | _is_nan(y), x, y))
+_lower_binary("fmin", lambda x, y: op.Where((x < y) | _is_nan(y), x, y))
+_lower_binary(
+    "heaviside", lambda x, y: op.Where(op.Equal(x, 0), y, cast(x > 0, x.dtype)), discontinuous=True
+)
+_lower_binary(
+    "copysign", lambda x, y: op.Abs(widened(x)) * _sign_bit(widened(y)), near_zero="reads_sign"
+)
+
+
+@lowers(
+    "scale",
+    keeps_lod="x",
+    takes_any_rank=True,
+    may_copy=True,
+    rearranges=True,
+    exact_for="zero_sign",
+    on_complex=overloads.linear_in("x bias"),
+)
 def scale(
     x: Value,
     scale: Scalar = 1.0,
     *,
     bias: Scalar = 0.0,
     bias_after_scale: bool = True,
-    exact: bool = False,
+    exact: Hint = False,
 ) -> Value:
     """A bias of 0 does nothing but turn -0.0 into 0.0. Only `exact` spends a node on that."""
     clears_sign = exact and is_float(x.dtype) and _is_plus_zero(bias)
@@ -109,11 +123,11 @@ def _extreme(native: Binary, wins: Binary, x: Value, y: Value, *, keep_nan: bool
     return _binary(native if keep_nan else lambda a, b: op.Where(wins(a, b), a, b), x, y)
 
 
-lowers("maximum", keeps_lod="x")(partial(_extreme, larger, op.Greater))
-lowers("minimum", keeps_lod="x")(partial(_extreme, smaller, op.Less))
+lowers("maximum", keeps_lod="x", takes_any_rank=True)(partial(_extreme, larger, op.Greater))
+lowers("minimum", keeps_lod="x", takes_any_rank=True)(partial(_extreme, smaller, op.Less))
 
 
-@lowers("remainder", keeps_lod="x")
+@lowers("remainder", keeps_lod="x", takes_any_rank=True, discontinuous=True)
 def remainder(x: Value, y: Value, *, truncate: bool = False) -> Value:
     """It has the sign of y. For integers under `truncate`, that of x."""
     x, y = promoted(x, y)
@@ -124,7 +138,9 @@ def remainder(x: Value, y: Value, *, truncate: bool = False) -> Value:
     return cast(op.Where(is_inexact, rest - b, rest) if truncate else rest, x.dtype)
 
 
-@lowers("floor_divide", keeps_lod="x")
+@lowers(
+    "floor_divide", keeps_lod="x", takes_any_rank=True, discontinuous=True, near_zero="reads_sign"
+)
 def floor_divide(x: Value, y: Value, *, truncate: bool = False) -> Value:
     x, y = promoted(x, y)
     a, b = widened(x), widened(y)
@@ -147,7 +163,7 @@ def _rest(x: Value, y: Value) -> tuple[Value, Value]:
     return rest, ~op.Equal(rest, 0) & op.Xor(x < 0, y < 0)
 
 
-@lowers("pow", keeps_lod="x")
+@lowers("pow", keeps_lod="x", takes_any_rank=True, near_zero="reads_sign")
 def power(x: Value, y: Scalar = 1.0) -> Value:
     if is_float(x.dtype) or isinstance(y, Value) or y < 1:
         return cast(_power(x, cast(y, x.dtype)), x.dtype)
@@ -158,7 +174,7 @@ def power(x: Value, y: Scalar = 1.0) -> Value:
     return result
 
 
-@lowers("atan2", keeps_lod="x")
+@lowers("atan2", keeps_lod="x", takes_any_rank=True, near_zero="reads_sign")
 def atan2(x: Value, y: Value) -> Value:
     """The angle of the point (y, x). Integers give float64."""
     x, y = promoted(x, y)
@@ -171,20 +187,20 @@ def atan2(x: Value, y: Value) -> Value:
     return cast(angle * _sign_bit(rise), dtype)
 
 
-@lowers("lerp", keeps_lod="x")
+@lowers("lerp", keeps_lod="x", takes_any_rank=True)
 @on_floats
 def lerp(x: Value, y: Value, weight: Value) -> Value:
     return x + cast(weight, x.dtype) * (cast(y, x.dtype) - x)
 
 
-@lowers("add_n", keeps_lod="inputs")
+@lowers("add_n", keeps_lod="inputs", takes_any_rank=True, on_complex=overloads.linear)
 def add_n(inputs: Sequence[Value]) -> Value:
     require(inputs, "it has nothing to add")
     # Paddle skips a term that is a bare empty vector.
     return reduce(op.Add, [x for x in inputs if x.dims != (0,)] or inputs)
 
 
-@lowers("clip", keeps_lod="x")
+@lowers("clip", keeps_lod="x", takes_any_rank=True)
 def clip(x: Value, min: Scalar = -math.inf, max: Scalar = math.inf) -> Value:
     if not isinstance(min, Value) and not isinstance(max, Value):
         require(min <= max, f"min, {min}, is above max, {max}")
@@ -198,6 +214,6 @@ def clip(x: Value, min: Scalar = -math.inf, max: Scalar = math.inf) -> Value:
     return x
 
 
-@lowers("where", keeps_lod="x")
+@lowers("where", keeps_lod="x", takes_any_rank=True, on_complex=overloads.linear_in("x y"))
 def where(condition: Value, x: Value, y: Value) -> Value:
     return op.Where(condition, *promoted(x, y))

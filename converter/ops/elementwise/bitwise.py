@@ -17,12 +17,12 @@ def _combine(on_integers: Binary, on_booleans: Binary, x: Value, y: Value) -> Va
     return on_booleans(x, y) if x.dtype == BOOL else on_integers(x, y)
 
 
-lowers("bitwise_and", keeps_lod="x")(partial(_combine, op.BitwiseAnd, op.And))
-lowers("bitwise_or", keeps_lod="x")(partial(_combine, op.BitwiseOr, op.Or))
-lowers("bitwise_xor", keeps_lod="x")(partial(_combine, op.BitwiseXor, op.Xor))
+lowers("bitwise_and", keeps_lod="x", takes_any_rank=True)(partial(_combine, op.BitwiseAnd, op.And))
+lowers("bitwise_or", keeps_lod="x", takes_any_rank=True)(partial(_combine, op.BitwiseOr, op.Or))
+lowers("bitwise_xor", keeps_lod="x", takes_any_rank=True)(partial(_combine, op.BitwiseXor, op.Xor))
 
 
-@lowers("bitwise_not", keeps_lod="x")
+@lowers("bitwise_not", keeps_lod="x", takes_any_rank=True)
 def bitwise_not(x: Value) -> Value:
     require(x.dtype.kind in "biu", f"X must hold integers or booleans, not {x.dtype}")
     return ~x if x.dtype == BOOL else ~np.zeros((), x.dtype) - x

@@ -3,27 +3,35 @@
 from typing import Any
 
 from paddleops.converter.base.dtypes import DType
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.toolkit import Value, cast
 
 
-@lowers("cast", keeps_lod="x")
+@lowers(
+    "cast",
+    keeps_lod="x",
+    takes_any_rank=True,
+    rearranges=True,
+    near_zero="drops_sign",
+    on_complex=overloads.cast_to,
+)
 def cast_to(x: Value, *, dtype: DType) -> Value:
     return cast(x, dtype)
 
 
-@lowers("cast_like", keeps_lod="x")
+@lowers("cast_like", keeps_lod="x", internal=True)
 def cast_like(x: Value, like: Value) -> Value:
     return cast(x, like.dtype)
 
 
-@lowers("assign", "share_data")
+@lowers("assign", takes_any_rank=True, may_copy=True, rearranges=True, on_complex=overloads.linear)
+@lowers("share_data", on_complex=overloads.linear)
 def assign(x: object) -> object:
     """x may also be a tensor array."""
     return x
 
 
-@lowers("assign_out")
+@lowers("assign_out", on_complex=overloads.linear_in("x output"))
 def assign_out(x: object, output: Any = None) -> object:
     return x
 

@@ -8,7 +8,7 @@ from paddleops.converter.ops.elementwise.arithmetic import atan2
 from paddleops.converter.toolkit import Complex, Value, broadcast_to, op, require_equal, unsqueeze
 
 
-@lowers("complex")
+@lowers("complex", near_zero="reads_sign")
 def complex_(real: Value, imag: Value) -> Complex:
     if real.dtype != imag.dtype or real.shape == imag.shape:
         return Complex(real, imag)
@@ -16,7 +16,7 @@ def complex_(real: Value, imag: Value) -> Complex:
     return Complex(real, broadcast_to(imag, real.shape))
 
 
-@lowers("as_complex")
+@lowers("as_complex", near_zero="reads_sign")
 def as_complex(x: Value) -> Complex:
     message = "the last axis must have size 2"
     require(x.rank >= 1, message)
@@ -44,7 +44,7 @@ def conj(x: Complex | Value) -> Complex | Value:
     return x if isinstance(x, Value) else Complex(x.real, -x.imag)
 
 
-@lowers("angle")
+@lowers("angle", near_zero="reads_sign")
 def angle(x: Complex | Value) -> Value:
     if isinstance(x, Complex):
         return atan2(x.imag, x.real)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT64, INT64, is_float
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._dtypes import as_number, promoted, widened
 from paddleops.converter.toolkit import Scalar, Value, cast, constant, filled, op, product, reshape
 from paddleops.converter.toolkit.elementary import any_true
@@ -24,7 +24,9 @@ _COMPARISONS: dict[str, Test] = {
     "greater_equal": op.GreaterOrEqual,
 }
 for _type, _test in _COMPARISONS.items():
-    lowers(_type, keeps_lod="x")(partial(_compare, _test))
+    lowers(_type, keeps_lod="x", takes_any_rank=True, compares=True, near_zero="magnifies")(
+        partial(_compare, _test)
+    )
 
 
 def _logical(test: Test, x: Value, y: Value) -> Value:
@@ -32,15 +34,22 @@ def _logical(test: Test, x: Value, y: Value) -> Value:
 
 
 for _type, _test in {"logical_and": op.And, "logical_or": op.Or, "logical_xor": op.Xor}.items():
-    lowers(_type, keeps_lod="x")(partial(_logical, _test))
+    lowers(_type, keeps_lod="x", takes_any_rank=True)(partial(_logical, _test))
 
 
-@lowers("logical_not", keeps_lod="x")
+@lowers("logical_not", keeps_lod="x", takes_any_rank=True)
 def logical_not(x: Value) -> Value:
     return ~cast(x, BOOL)
 
 
-@lowers("equal", keeps_lod="x")
+@lowers(
+    "equal",
+    keeps_lod="x",
+    takes_any_rank=True,
+    compares=True,
+    near_zero="magnifies",
+    on_complex=overloads.equal,
+)
 def equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
     """To Paddle, floats that differ by less than the tolerance are equal."""
     x, y = promoted(x, y)
@@ -50,7 +59,14 @@ def equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = Tru
     return op.Equal(x, y) | is_near if equal_inf else is_near
 
 
-@lowers("not_equal", keeps_lod="x")
+@lowers(
+    "not_equal",
+    keeps_lod="x",
+    takes_any_rank=True,
+    compares=True,
+    near_zero="magnifies",
+    on_complex=overloads.not_equal,
+)
 def not_equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
     return ~equal(x, y, tolerance=tolerance, equal_inf=equal_inf)
 
@@ -85,17 +101,17 @@ def allclose(
     return ~any_true(~isclose(x, y, rtol, atol, equal_nan=equal_nan))
 
 
-@lowers("isnan", keeps_lod="x")
+@lowers("isnan", keeps_lod="x", takes_any_rank=True)
 def isnan(x: Value) -> Value:
     return op.IsNaN(widened(x)) if is_float(x.dtype) else _everywhere(x, False)
 
 
-@lowers("isinf", keeps_lod="x")
+@lowers("isinf", keeps_lod="x", takes_any_rank=True)
 def isinf(x: Value) -> Value:
     return op.IsInf(widened(x)) if is_float(x.dtype) else _everywhere(x, False)
 
 
-@lowers("isfinite", keeps_lod="x")
+@lowers("isfinite", keeps_lod="x", takes_any_rank=True)
 def isfinite(x: Value) -> Value:
     return op.Abs(widened(x)) < math.inf if is_float(x.dtype) else _everywhere(x, True)
 
@@ -107,6 +123,6 @@ def _everywhere(x: Value, truth: bool) -> Value:
     return op.Equal(x, x) if truth else ~op.Equal(x, x)
 
 
-@lowers("is_empty")
+@lowers("is_empty", on_complex=overloads.on_part)
 def is_empty(x: Value) -> Value:
     return op.Equal(op.Size(x) if x.dims is None else cast(product(x.shape), INT64), 0)

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, is_float
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._dtypes import as_number, on_floats, widened
+from paddleops.converter.program.binding import Hint
 from paddleops.converter.toolkit import Value, cast, elementary, op, special_functions
 
 Unary = Callable[[Value], Value]
@@ -31,53 +32,60 @@ def _logarithm(base: int, x: Value) -> Value:
     return op.Where(op.Equal(op.Pow(cast(base, x.dtype), whole), x), whole, y)
 
 
-_REAL: dict[str, Unary] = {
-    "acos": op.Acos,
-    "acosh": op.Acosh,
-    "asin": op.Asin,
-    "asinh": op.Asinh,
-    "atan": op.Atan,
-    "atanh": op.Atanh,
-    "cos": op.Cos,
-    "cosh": op.Cosh,
-    "digamma": _through_float64(special_functions.digamma),
-    "erf": op.Erf,
-    "erfinv": _through_float64(special_functions.erfinv),
-    "exp": op.Exp,
-    "expm1": elementary.expm1,
-    "lgamma": _through_float64(special_functions.lgamma),
-    "log": op.Log,
-    "log10": partial(_logarithm, 10),
-    "log1p": elementary.log1p,
-    "log2": partial(_logarithm, 2),
-    "reciprocal": op.Reciprocal,
-    "rsqrt": lambda x: op.Reciprocal(op.Sqrt(x)),
-    "sin": op.Sin,
-    "sinh": op.Sinh,
-    "sqrt": op.Sqrt,
-    "tan": op.Tan,
-    "tanh": op.Tanh,
-}
-for _type, _function in _REAL.items():
-    lowers(_type, keeps_lod="x")(partial(_real, _function))
+def _lower_real(op_type: str, function: Unary, **traits: Any) -> None:
+    lowers(op_type, keeps_lod="x", takes_any_rank=True, **traits)(partial(_real, function))
 
 
-@lowers("sigmoid", keeps_lod="x")
-def sigmoid(x: Value, *, exact: bool = False) -> Value:
+_lower_real("acos", op.Acos)
+_lower_real("acosh", op.Acosh)
+_lower_real("asin", op.Asin)
+_lower_real("asinh", op.Asinh)
+_lower_real("atan", op.Atan)
+_lower_real("atanh", op.Atanh)
+_lower_real("cos", op.Cos)
+_lower_real("cosh", op.Cosh)
+_lower_real("digamma", _through_float64(special_functions.digamma), near_zero="reads_sign")
+_lower_real("erf", op.Erf)
+_lower_real("erfinv", _through_float64(special_functions.erfinv))
+_lower_real("exp", op.Exp, near_zero="flat", on_complex=overloads.exp)
+_lower_real("expm1", elementary.expm1)
+_lower_real("lgamma", _through_float64(special_functions.lgamma), near_zero="magnifies")
+_lower_real("log", op.Log, near_zero="magnifies")
+_lower_real("log10", partial(_logarithm, 10), near_zero="magnifies")
+_lower_real("log1p", elementary.log1p)
+_lower_real("log2", partial(_logarithm, 2), near_zero="magnifies")
+_lower_real("reciprocal", op.Reciprocal, near_zero="reads_sign")
+_lower_real("rsqrt", lambda x: op.Reciprocal(op.Sqrt(x)), near_zero="reads_sign")
+_lower_real("sin", op.Sin)
+_lower_real("sinh", op.Sinh)
+_lower_real("sqrt", op.Sqrt, near_zero="magnifies")
+_lower_real("tan", op.Tan)
+_lower_real("tanh", op.Tanh)
+
+
+@lowers(
+    "sigmoid",
+    keeps_lod="x",
+    takes_any_rank=True,
+    near_zero="flat",
+    gives_probabilities=True,
+    exact_for="scores",
+)
+def sigmoid(x: Value, *, exact: Hint = False) -> Value:
     return _real(elementary.exact_sigmoid if exact else op.Sigmoid, x)
 
 
-@lowers("abs", keeps_lod="x")
+@lowers("abs", keeps_lod="x", takes_any_rank=True, on_complex=overloads.absolute)
 def absolute(x: Value) -> Value:
     return cast(op.Abs(widened(x)), x.dtype)
 
 
-@lowers("sign", keeps_lod="x")
+@lowers("sign", keeps_lod="x", takes_any_rank=True, discontinuous=True, near_zero="magnifies")
 def sign(x: Value) -> Value:
     return cast(op.Sign(widened(x)), x.dtype)
 
 
-@lowers("square", keeps_lod="x")
+@lowers("square", keeps_lod="x", takes_any_rank=True, on_complex=overloads.square)
 def square(x: Value) -> Value:
     return cast(as_number(x) * as_number(x), x.dtype)
 
@@ -91,10 +99,12 @@ def truncated(x: Value) -> Value:
 
 
 for _type, _function in {"floor": op.Floor, "ceil": op.Ceil, "trunc": truncated}.items():
-    lowers(_type, keeps_lod="x")(partial(_to_whole, _function))
+    lowers(_type, keeps_lod="x", takes_any_rank=True, discontinuous=True)(
+        partial(_to_whole, _function)
+    )
 
 
-@lowers("round", keeps_lod="x")
+@lowers("round", keeps_lod="x", takes_any_rank=True, discontinuous=True)
 def round_to(x: Value, *, decimals: int = 0, ties: Literal["even", "away"] = "even") -> Value:
     nearest = op.Round if ties == "even" else elementary.round_ties_away
     unit = 10.0 ** abs(decimals)
@@ -103,7 +113,7 @@ def round_to(x: Value, *, decimals: int = 0, ties: Literal["even", "away"] = "ev
     return _to_whole(lambda wide: nearest(wide * unit) / unit, x)
 
 
-@lowers("logit", keeps_lod="x")
+@lowers("logit", keeps_lod="x", takes_any_rank=True, near_zero="magnifies")
 @on_floats
 def logit(x: Value, *, eps: float = 1e-6) -> Value:
     if eps:

@@ -8,7 +8,7 @@ import numpy as np
 from paddleops.converter.base.dtypes import is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.base.limits import require_small_table
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.reduction.reductions import sum_
 from paddleops.converter.toolkit import (
     Complex,
@@ -123,7 +123,7 @@ def _padded(x: Value, axis: int, size: Dim) -> Value:
     return op.Pad(x, pads, shape=shape)
 
 
-@lowers("frame")
+@lowers("frame", on_complex=overloads.linear)
 def frame(x: Value, *, frame_length: int, hop_length: int, axis: Literal[0, -1] = -1) -> Value:
     require(min(frame_length, hop_length) >= 1, "frame_length and hop_length must be at least 1")
     size = x.shape[axis]
@@ -136,7 +136,7 @@ def frame(x: Value, *, frame_length: int, hop_length: int, axis: Literal[0, -1] 
     return op.Gather(x, places, axis=axis)
 
 
-@lowers("overlap_add")
+@lowers("overlap_add", on_complex=overloads.linear)
 def overlap_add(x: Value, *, hop_length: int, axis: Literal[0, -1] = -1) -> Value:
     require(hop_length >= 1, "hop_length must be at least 1")
     require(x.rank >= 2, f"it needs frames, of rank 2 or more, not {x.rank}")

@@ -6,7 +6,7 @@ from functools import reduce
 from string import ascii_lowercase
 
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.reduction.reductions import sum_
 from paddleops.converter.toolkit import (
     Dim,
@@ -28,7 +28,7 @@ from paddleops.converter.toolkit.shapes import broadcast_size
 _FIRST_OF_THREE = 9  # the axis by which `cross` is told to find its own
 
 
-@lowers("mul", keeps_lod="x")
+@lowers("mul", keeps_lod="x", near_zero="sums")
 def mul(x: Value, y: Value, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1) -> Value:
     for name, count, rank in (("x", x_num_col_dims, x.rank), ("y", y_num_col_dims, y.rank)):
         require(0 < count < rank, f"{name}_num_col_dims must be from 1 to {rank - 1}, not {count}")
@@ -38,7 +38,10 @@ def mul(x: Value, y: Value, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1)
     return reshape(matmul(left, right), [*rows, *columns])
 
 
-@lowers("matmul", "bmm", keeps_lod="x")
+@lowers(
+    "matmul", keeps_lod="x", takes_any_rank=True, near_zero="sums", on_complex=overloads.bilinear
+)
+@lowers("bmm", keeps_lod="x", near_zero="sums", on_complex=overloads.bilinear)
 def matmul(
     x: Value,
     y: Value,
@@ -64,13 +67,13 @@ def matmul(
     return (left @ right) * alpha
 
 
-@lowers("mv", keeps_lod="x")
+@lowers("mv", keeps_lod="x", on_complex=overloads.bilinear)
 def mv(x: Value, vec: Value) -> Value:
     require((x.rank, vec.rank) == (2, 1), "it multiplies a matrix by a vector")
     return matmul(x, vec)
 
 
-@lowers("dot")
+@lowers("dot", on_complex=overloads.bilinear)
 def dot(x: Value, y: Value, *, keepdim: bool = False) -> Value:
     return sum_(x * _shaped_like(x, y), [-1], dtype=x.dtype, keepdim=keepdim)
 
@@ -98,7 +101,7 @@ def multi_dot(x: Sequence[Value]) -> Value:
     return reduce(matmul, x)
 
 
-@lowers("kron")
+@lowers("kron", on_complex=overloads.bilinear)
 def kron(x: Value, y: Value) -> Value:
     rank = max(x.rank, y.rank)
     x, y = (unsqueeze(each, *range(rank - each.rank)) for each in (x, y))
@@ -143,7 +146,7 @@ def bilinear(x: Value, y: Value, weight: Value, bias: Value | None) -> Value:
     return result if bias is None else result + bias
 
 
-@lowers("einsum")
+@lowers("einsum", on_complex=overloads.einsum)
 def einsum(x: Sequence[Value], *, equation: str) -> Value:
     """ONNX gets plain letters only: runtimes differ on `...`, on capitals and on broadcasting."""
     terms, output = _labels(equation, [each.rank for each in x])

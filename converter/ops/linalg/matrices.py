@@ -2,7 +2,7 @@
 
 from paddleops.converter.base.dtypes import is_float
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.reduction.reductions import sum_
 from paddleops.converter.ops.tensor.diagonals import diagonal
 from paddleops.converter.toolkit import Value, axis_of, op, require_equal
@@ -11,7 +11,7 @@ from paddleops.converter.toolkit.gauss_jordan import identity_like, inverted
 _NOT_SQUARE = "the matrices must be square"
 
 
-@lowers("trace")
+@lowers("trace", on_complex=overloads.linear)
 def trace(
     x: Value, *, offset: int = 0, axis1: int = 0, axis2: int = 1, sorts_axes: bool = False
 ) -> Value:

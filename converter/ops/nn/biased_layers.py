@@ -11,7 +11,7 @@ from paddleops.converter.ops.nn.convolution import convolution
 from paddleops.converter.toolkit import Value
 
 
-@lowers("linear_v2", keeps_lod="input")
+@lowers("linear_v2", keeps_lod="input", near_zero="sums")
 def linear(input: Value, weight: Value, bias: Value, *, transpose_weight: bool = False) -> Value:
     require(weight.rank == 2, f"the weight must have rank 2, not {weight.rank}")
     require(bias.rank <= 1, f"the bias must be a vector, not of rank {bias.rank}")

@@ -53,8 +53,8 @@ def convolution(
     return in_layout(y, data_format)
 
 
-lowers("conv2d", "depthwise_conv2d", keeps_lod="x")(partial(convolution, 4))
-lowers("conv3d", keeps_lod="x")(partial(convolution, 5))
+lowers("conv2d", "depthwise_conv2d", keeps_lod="x", near_zero="sums")(partial(convolution, 4))
+lowers("conv3d", keeps_lod="x", near_zero="sums")(partial(convolution, 5))
 
 
 def require_operands(rank: int, x: Value, filter: Value) -> None:
@@ -81,7 +81,7 @@ def maxout(x: Value, *, groups: int, axis: int = 1) -> Value:
     return op.ReduceMax(grouped, [members], keepdims=0)
 
 
-@lowers("maxout_grad")
+@lowers("maxout_grad", roles={"x": "tied", "out": "tied"})
 def maxout_grad(x: Value, out: Value, out_grad: Value, *, groups: int, axis: int = 1) -> Value:
     grouped, members = _grouped(x, groups, axis)
     expected = [size for position, size in enumerate(grouped.shape) if position != members]

@@ -12,7 +12,7 @@ from paddleops.converter.toolkit.indices import gathered
 _NO_PADDING = -1
 
 
-@lowers("embedding", keeps_lod="x")
+@lowers("embedding", keeps_lod="x", roles={"x": "ids"})
 def embedding(
     x: Value, weight: Value, *, padding_idx: int = _NO_PADDING, sparse: bool = False
 ) -> Value:
@@ -28,7 +28,7 @@ def embedding(
     return op.Where(unsqueeze(is_padding, -1), 0, rows)
 
 
-@lowers("lookup_table", keeps_lod="x")
+@lowers("lookup_table", keeps_lod="x", roles={"x": "ids"})
 def lookup_table(x: Value, weight: Value, *, padding_idx: int = _NO_PADDING) -> Value:
     message = "the last dim of Ids must be 1; lookup_table_v2 takes any shape"
     require(x.rank >= 1, message)
@@ -36,7 +36,7 @@ def lookup_table(x: Value, weight: Value, *, padding_idx: int = _NO_PADDING) -> 
     return embedding(ids, weight, padding_idx=padding_idx)
 
 
-@lowers("fused_embedding_seq_pool")
+@lowers("fused_embedding_seq_pool", roles={"x": "ids"})
 def fused_embedding_seq_pool(
     x: Value, weight: Value, *, combiner: Literal["sum"] = "sum", padding_idx: int = _NO_PADDING
 ) -> Value:

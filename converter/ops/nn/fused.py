@@ -4,6 +4,6 @@ from paddleops.converter.ops import lowers
 from paddleops.converter.toolkit import Value, arange
 
 
-@lowers("rows_as_sequences")
+@lowers("rows_as_sequences", internal=True)
 def rows_as_sequences(x: Value) -> Value:
     return x.with_lod([arange(x.shape[0] + 1)])

@@ -23,7 +23,7 @@ from paddleops.converter.toolkit.checks import of_shape
 from paddleops.converter.toolkit.indices import in_range
 
 
-@lowers("bce_loss", keeps_lod="x")
+@lowers("bce_loss", keeps_lod="x", near_zero="magnifies")
 def bce_loss(x: Value, label: Value) -> Value:
     label = of_shape(label, x.shape, "Label")
     x = checked(x, ~((x >= 0) & (x <= 1)), "each element of X must be from 0 to 1")
@@ -37,7 +37,7 @@ def huber_loss(x: Value, label: Value, *, delta: float) -> tuple[Value, Value]:
     return op.Where(size <= delta, size * size * 0.5, (size - delta / 2) * delta), residual
 
 
-@lowers("kldiv_loss")
+@lowers("kldiv_loss", near_zero="magnifies")
 def kldiv_loss(
     x: Value,
     label: Value,
@@ -129,7 +129,7 @@ def cross_entropy_with_softmax(
     return probabilities, loss.with_lod(logits.lod)
 
 
-@lowers("cross_entropy", keeps_lod="x")
+@lowers("cross_entropy", keeps_lod="x", near_zero="magnifies")
 def cross_entropy(
     x: Value, label: Value, *, soft_label: bool = False, ignore_index: int = -100
 ) -> Value:

@@ -28,7 +28,8 @@ from paddleops.converter.toolkit import (
 )
 
 
-@lowers("batch_norm", "sync_batch_norm", keeps_lod="x")
+@lowers("batch_norm", keeps_lod="x", near_zero="flat")
+@lowers("sync_batch_norm", keeps_lod="x")
 def batch_norm(
     x: Value,
     mean: Value,
@@ -53,7 +54,7 @@ def batch_norm(
     return cast(in_layout(y, data_format), x.dtype)
 
 
-@lowers("layer_norm", keeps_lod="x")
+@lowers("layer_norm", keeps_lod="x", near_zero="flat")
 def layer_norm(
     x: Value,
     scale: Value | None,
@@ -73,7 +74,7 @@ def layer_norm(
     return cast(y, x.dtype)
 
 
-@lowers("instance_norm", keeps_lod="x")
+@lowers("instance_norm", keeps_lod="x", near_zero="flat")
 def instance_norm(
     x: Value, scale: Value | None, bias: Value | None, *, epsilon: float = 1e-5
 ) -> Value:
@@ -81,7 +82,7 @@ def instance_norm(
     return cast(_per_instance(wide, *_affine_terms(wide, scale, bias), epsilon), x.dtype)
 
 
-@lowers("group_norm", keeps_lod="x")
+@lowers("group_norm", keeps_lod="x", near_zero="flat")
 def group_norm(
     x: Value,
     scale: Value | None,

@@ -65,7 +65,8 @@ def transposed_convolution(
     return in_layout(spread(x, filter, groups, axes, extras, sizes, bias), data_format)
 
 
-lowers("conv2d_transpose", "depthwise_conv2d_transpose")(partial(transposed_convolution, 4))
+lowers("conv2d_transpose", near_zero="sums")(partial(transposed_convolution, 4))
+lowers("depthwise_conv2d_transpose")(partial(transposed_convolution, 4))
 lowers("conv3d_transpose")(partial(transposed_convolution, 5))
 
 

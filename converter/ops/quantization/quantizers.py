@@ -12,7 +12,7 @@ RoundType = Literal[0, 1]
 _LEARNING = "it is still learning its scale. Save the model for inference, or set is_test."
 
 
-@lowers("fake_quantize_abs_max", keeps_lod="x")
+@lowers("fake_quantize_abs_max", keeps_lod="x", quantizes=True)
 def quantize_abs_max(
     x: Value, *, bit_length: int = 8, round_type: RoundType = 1
 ) -> tuple[Value, Value]:
@@ -20,7 +20,7 @@ def quantize_abs_max(
     return quantized(x, scale, top_level(bit_length), round_type), scale
 
 
-@lowers("fake_quantize_dequantize_abs_max", keeps_lod="x")
+@lowers("fake_quantize_dequantize_abs_max", keeps_lod="x", quantizes=True)
 def quantize_dequantize_abs_max(
     x: Value, *, bit_length: int = 8, round_type: RoundType = 1
 ) -> tuple[Value, Value]:
@@ -28,7 +28,7 @@ def quantize_dequantize_abs_max(
     return dequantized(levels, scale / top_level(bit_length)), scale
 
 
-@lowers("fake_channel_wise_quantize_abs_max", keeps_lod="x")
+@lowers("fake_channel_wise_quantize_abs_max", keeps_lod="x", quantizes=True)
 def quantize_channels(
     x: Value,
     saved_scale: Value | None = None,
@@ -46,7 +46,7 @@ def quantize_channels(
     return quantized(x, scale, top_level(bit_length), round_type, quant_axis), scale
 
 
-@lowers("fake_channel_wise_quantize_dequantize_abs_max", keeps_lod="x")
+@lowers("fake_channel_wise_quantize_dequantize_abs_max", keeps_lod="x", quantizes=True)
 def quantize_dequantize_channels(
     x: Value, *, bit_length: int = 8, round_type: RoundType = 1, quant_axis: Literal[0, 1] = 0
 ) -> tuple[Value, Value]:
@@ -56,7 +56,12 @@ def quantize_dequantize_channels(
     return dequantized(levels, scale / top_level(bit_length), quant_axis), scale
 
 
-@lowers("fake_quantize_moving_average_abs_max", "fake_quantize_range_abs_max", keeps_lod="x")
+@lowers(
+    "fake_quantize_moving_average_abs_max",
+    "fake_quantize_range_abs_max",
+    keeps_lod="x",
+    quantizes=True,
+)
 def quantize_learnt(
     x: Value,
     in_scale: Value,
@@ -73,7 +78,7 @@ def quantize_learnt(
     return quantized(x, in_scale, top_level(bit_length), round_type), in_scale
 
 
-@lowers("fake_quantize_dequantize_moving_average_abs_max", keeps_lod="x")
+@lowers("fake_quantize_dequantize_moving_average_abs_max", keeps_lod="x", quantizes=True)
 def quantize_dequantize_learnt(
     x: Value,
     in_scale: Value,
@@ -90,12 +95,12 @@ def quantize_dequantize_learnt(
     return dequantized(quantized(x, in_scale, top, round_type), in_scale / top), in_scale
 
 
-@lowers("fake_dequantize_max_abs", keeps_lod="x")
+@lowers("fake_dequantize_max_abs", keeps_lod="x", quantizes=True)
 def dequantize_max_abs(x: Value, scale: Value, *, max_range: float) -> Value:
     return dequantized(x, scale / max_range)
 
 
-@lowers("fake_channel_wise_dequantize_max_abs", keeps_lod="x")
+@lowers("fake_channel_wise_dequantize_max_abs", keeps_lod="x", quantizes=True)
 def dequantize_channels(
     x: Value,
     scales: Sequence[Value],
@@ -112,7 +117,7 @@ def dequantize_channels(
     return dequantized(x, steps[0] * reshape(steps[1], []), x_num_col_dims)
 
 
-@lowers("quantize_linear", keeps_lod="x")
+@lowers("quantize_linear", keeps_lod="x", quantizes=True)
 def quantize_linear(
     x: Value,
     scale: Value,
@@ -137,7 +142,7 @@ def quantize_linear(
     return quantized(x, scale, top, round_type, None if quant_axis < 0 else quant_axis)
 
 
-@lowers("dequantize_linear", keeps_lod="x")
+@lowers("dequantize_linear", keeps_lod="x", quantizes=True)
 def dequantize_linear(
     x: Value,
     scale: Value,

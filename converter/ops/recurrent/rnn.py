@@ -41,7 +41,7 @@ class _Direction(NamedTuple):
     state_bias: Value
 
 
-@lowers("rnn")
+@lowers("rnn", near_zero="sums", roles={"pre_state": "rnn_states"})
 def rnn(
     x: Value,
     pre_state: Sequence[Value],

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from paddleops.converter.base.dtypes import FLOAT32, INT64, DType, is_float
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.toolkit import (
     Dim,
     Value,
@@ -19,7 +19,7 @@ from paddleops.converter.toolkit import (
 from paddleops.converter.toolkit.prefix_scan import delayed, running_product, scan
 
 
-@lowers("cumsum")
+@lowers("cumsum", on_complex=overloads.linear)
 def cumsum(
     x: Value,
     axis: Dim = -1,

@@ -46,7 +46,7 @@ def dist(x: Value, y: Value, *, p: float = 2) -> Value:
     return _norm(x - y, p, (), keepdim=False)
 
 
-@lowers("norm")
+@lowers("norm", near_zero="magnifies")
 def norm(x: Value, *, axis: int, epsilon: float = 1e-10) -> tuple[Value, Value]:
     length = op.Sqrt(reduced("ReduceSumSquare", x, [axis], keepdim=True) + epsilon)
     return x / length, length

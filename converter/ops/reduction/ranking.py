@@ -33,7 +33,7 @@ from paddleops.converter.toolkit.indices import in_range
 from paddleops.converter.toolkit.prefix_scan import delayed, scan
 
 
-@lowers("argmax")
+@lowers("argmax", compares=True, near_zero="magnifies")
 def argmax(
     x: Value,
     axis: Dim,
@@ -45,7 +45,7 @@ def argmax(
     return cast(_position("ArgMax", x, axis, keepdims, flatten), dtype or INT64)
 
 
-@lowers("argmin")
+@lowers("argmin", compares=True, near_zero="magnifies")
 def argmin(
     x: Value,
     axis: Dim,
@@ -78,7 +78,7 @@ def _position(op_type: str, x: Value, axis: Dim, keepdims: bool, flatten: bool) 
     return op.Reshape(found, sizes, allowzero=1, shape=[None] * (x.rank - (not keepdims)))
 
 
-@lowers("topk")
+@lowers("topk", compares=True, near_zero="magnifies")
 def topk(
     x: Value, k: Dim = 1, *, axis: int = -1, largest: bool = True, sorted: bool = True
 ) -> tuple[Value, Value]:
@@ -95,7 +95,7 @@ def topk(
     return values.with_lod(lod), indices.with_lod(lod)
 
 
-@lowers("argsort")
+@lowers("argsort", compares=True, near_zero="magnifies")
 def argsort(
     x: Value, *, axis: int = -1, descending: bool = False, stable: bool = False
 ) -> tuple[Value, Value]:
@@ -104,7 +104,7 @@ def argsort(
     return values.with_lod(x.lod), indices.with_lod(x.lod)
 
 
-@lowers("kthvalue")
+@lowers("kthvalue", compares=True, near_zero="magnifies")
 def kthvalue(x: Value, *, k: int = 1, axis: int = -1, keepdim: bool = False) -> tuple[Value, ...]:
     require(k >= 1, f"k must be at least 1, not {k}")
     smallest = topk(x, k, axis=axis, largest=False)
@@ -113,7 +113,7 @@ def kthvalue(x: Value, *, k: int = 1, axis: int = -1, keepdim: bool = False) -> 
     return tuple(op.Gather(part, [k - 1] if keepdim else k - 1, axis=axis) for part in smallest)
 
 
-@lowers("mode")
+@lowers("mode", near_zero="magnifies")
 def mode(x: Value, *, axis: int = -1, keepdim: bool = False) -> tuple[Value, ...]:
     """The smallest of the commonest values, and the last place that holds it."""
     if x.rank == 0:
@@ -127,7 +127,7 @@ def mode(x: Value, *, axis: int = -1, keepdim: bool = False) -> tuple[Value, ...
     return tuple(move_axis(part, -1, axis) if keepdim else squeeze(part, last) for part in found)
 
 
-@lowers("median")
+@lowers("median", near_zero="magnifies")
 def median(
     x: Value, *, axis: Sequence[int] = (), keepdim: bool = True, mode: Literal["avg", "min"] = "avg"
 ) -> tuple[Value, Value | None]:
@@ -150,7 +150,7 @@ def median(
     return middle, place if mode == "min" else None
 
 
-@lowers("searchsorted")
+@lowers("searchsorted", roles={"sorted_sequence": "sorted"})
 def searchsorted(
     sorted_sequence: Value, values: Value, *, out_int32: bool = False, right: bool = False
 ) -> Value:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT32, INT64, DType, is_float
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.toolkit import (
     Dim,
     Value,
@@ -58,7 +58,7 @@ def _count(x: Value, axis: Sequence[Dim]) -> Dim:
     return product(x.shape[each] for each in known_axes(x, axis))
 
 
-@lowers("sum")
+@lowers("sum", takes_any_rank=True, on_complex=overloads.linear)
 def sum_(
     x: Value,
     axis: Sequence[Dim] = (),
@@ -76,7 +76,8 @@ def sum_(
     return _with_rows_of(x, axis, cast(total, dtype))
 
 
-@lowers("mean", "mean_all")
+@lowers("mean", takes_any_rank=True, on_complex=overloads.linear)
+@lowers("mean_all", on_complex=overloads.linear)
 def mean(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
     if x.dtype == BOOL:
         return any_(x, axis, keepdim=keepdim)
@@ -102,7 +103,8 @@ def prod(
     return _with_rows_of(x, axis, unsqueeze(result, *axes) if keepdim else result)
 
 
-@lowers("max", "amax")
+@lowers("max", takes_any_rank=True)
+@lowers("amax")
 def max_(
     x: Value,
     axis: Sequence[Dim] = (),
@@ -114,7 +116,8 @@ def max_(
     return _extreme("ReduceMax", x, axis, keepdim, keep_nan, allow_empty)
 
 
-@lowers("min", "amin")
+@lowers("min", takes_any_rank=True)
+@lowers("amin")
 def min_(
     x: Value,
     axis: Sequence[Dim] = (),

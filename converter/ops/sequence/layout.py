@@ -29,7 +29,7 @@ from paddleops.converter.toolkit import (
 from paddleops.converter.toolkit.checks import checked_offsets
 
 
-@lowers("lod_reset")
+@lowers("lod_reset", rearranges=True, roles={"y": "row_offsets"})
 def lod_reset(
     x: Value, y: Value | None, *, target_lod: Sequence[int] = (), append: bool = False
 ) -> Value:
@@ -47,7 +47,7 @@ def lod_reset(
     return x.with_lod([*(x.lod if append else ()), offsets.with_lod(())])
 
 
-@lowers("sequence_expand")
+@lowers("sequence_expand", rearranges=True)
 def sequence_expand(x: Value, y: Value, *, ref_level: int = -1) -> Value:
     Segments.of(y)
     require(-1 <= ref_level < len(y.lod), f"Y has no LoD level {ref_level}")
@@ -85,7 +85,7 @@ def _expand_as(x: Value, offsets: Value) -> Value:
     return Segments.from_offsets(offsets).spread(x)
 
 
-@lowers("sequence_concat")
+@lowers("sequence_concat", rearranges=True)
 def sequence_concat(x: Sequence[Value]) -> Value:
     if len(x) == 1:
         return x[0].with_lod([only_level(x[0]).offsets])
@@ -112,7 +112,7 @@ def _interleaved(a: Value, b: Value) -> Value:
     return reshape(op.Concat(unsqueeze(a, 1), unsqueeze(b, 1), axis=1), [a.shape[0] * 2])
 
 
-@lowers("sequence_reshape")
+@lowers("sequence_reshape", rearranges=True)
 def sequence_reshape(x: Value, *, new_dim: int) -> Value:
     require(x.rank == 2, f"X must have rank 2, not {x.rank}")
     require(new_dim >= 1, f"new_dim must be at least 1, not {new_dim}")
@@ -129,7 +129,7 @@ def _reshape(x: Value, offsets: Value, width: Value) -> tuple[Value, Value]:
     return reshape(x, [out.rows, width]), out.offsets
 
 
-@lowers("sequence_reverse", keeps_lod="x")
+@lowers("sequence_reverse", keeps_lod="x", rearranges=True)
 def sequence_reverse(x: Value) -> Value:
     rows = as_rows(cast(x, INT32) if x.dtype == "uint8" else x)
     inputs = [rows, only_level(x).offsets]
@@ -142,7 +142,7 @@ def _reverse(x: Value, offsets: Value) -> Value:
     return op.Gather(x, segments.spread(segments.starts + segments.ends - 1) - arange(x.shape[0]))
 
 
-@lowers("sequence_slice")
+@lowers("sequence_slice", rearranges=True)
 def sequence_slice(x: Value, offset: Value, length: Value) -> Value:
     segments = only_level(x)
     starts = per_sequence(offset, segments.count, "Offset")

@@ -46,7 +46,7 @@ def _mask(dtype: DType, lengths: Value, width: Value) -> Value:
     return cast(arange(width) < unsqueeze(lengths, 1), dtype)
 
 
-@lowers("sequence_pad")
+@lowers("sequence_pad", rearranges=True)
 def sequence_pad(x: Value, pad_value: Value, *, padded_length: int = -1) -> tuple[Value, Value]:
     require(padded_length >= -1, f"padded_length must be -1 or a length, not {padded_length}")
     segments, rows = only_level(x), as_rows(x)
@@ -72,7 +72,7 @@ def _pad(x: Value, offsets: Value, pad_row: Value, length: Value) -> Value:
     return Segments(offsets, x.shape[0]).pad(x, length, pad_row)
 
 
-@lowers("sequence_unpad")
+@lowers("sequence_unpad", rearranges=True)
 def sequence_unpad(x: Value, length: Value) -> Value:
     lengths = padded_lengths(x, length, "Length")
     count, steps, *rest = x.shape

@@ -29,7 +29,7 @@ from paddleops.converter.toolkit import (
 )
 
 
-@lowers("sequence_enumerate", keeps_lod="x")
+@lowers("sequence_enumerate", keeps_lod="x", rearranges=True)
 def sequence_enumerate(x: Value, *, win_size: int, pad_value: int = 0) -> Value:
     require(win_size >= 1, f"win_size must be at least 1, not {win_size}")
     inputs = [as_vector(x), only_level(x).offsets, win_size, pad_value]
@@ -41,7 +41,7 @@ def _enumerate(x: Value, offsets: Value, window: Value, pad_value: Value) -> Val
     return Segments(offsets, x.shape[0]).ahead(x, window, pad_value)
 
 
-@lowers("sequence_erase")
+@lowers("sequence_erase", rearranges=True)
 def sequence_erase(x: Value, *, tokens: Sequence[int]) -> Value:
     offsets = last_level(x).offsets
     inputs = [as_vector(x), offsets, tokens]

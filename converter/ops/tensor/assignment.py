@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.tensor.scattering import MISFIT, fitted
 from paddleops.converter.ops.tensor.slicing import Span, sliced, spans_of, through_first_element
 from paddleops.converter.toolkit import (
@@ -24,7 +24,7 @@ from paddleops.converter.toolkit import (
 )
 
 
-@lowers("set_value", keeps_lod="x")
+@lowers("set_value", keeps_lod="x", on_complex=overloads.linear_in("x values"))
 def set_value(
     x: Value,
     starts: Sequence[Dim],
@@ -53,7 +53,7 @@ def set_value(
     )
 
 
-@lowers("set_value_with_tensor", keeps_lod="x")
+@lowers("set_value_with_tensor", keeps_lod="x", on_complex=overloads.linear_in("x values"))
 def set_value_with_tensor(
     x: Value,
     values: Value,

@@ -9,7 +9,7 @@ from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT64, DType, is_f
 from paddleops.converter.base.errors import require
 from paddleops.converter.base.limits import require_small_table
 from paddleops.converter.graph.emit import as_dim
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._dtypes import widened
 from paddleops.converter.toolkit import (
     Dim,
@@ -28,7 +28,7 @@ from paddleops.converter.toolkit import (
 from paddleops.converter.workarounds.ort_arithmetic import count_from
 
 
-@lowers("full")
+@lowers("full", on_complex=overloads.linear_in("value"))
 def full(*, shape: Sequence[Dim] = (), value: Scalar = 0.0, dtype: DType = FLOAT32) -> Value:
     require_sizes(shape)
     return filled(shape, value, dtype)
@@ -39,7 +39,7 @@ def require_sizes(shape: Sequence[Dim]) -> None:
         require(isinstance(size, Value) or size >= 0, f"the shape has the negative size {size}")
 
 
-@lowers("full_with_tensor")
+@lowers("full_with_tensor", on_complex=overloads.linear_in("value"))
 def full_with_tensor(value: Scalar, shape: Sequence[Dim], *, dtype: DType = FLOAT32) -> Value:
     return full(shape=shape, value=value, dtype=dtype)
 
@@ -49,7 +49,7 @@ def full_int_array(*, value: Sequence[int], dtype: DType = INT64) -> Value:
     return constant(value, dtype)
 
 
-@lowers("full_like", keeps_lod="x")
+@lowers("full_like", keeps_lod="x", on_complex=overloads.convert)
 def full_like(x: Value, value: Scalar = 0.0, *, dtype: DType | None = None) -> Value:
     return filled(x.shape, value, dtype or x.dtype)
 
@@ -88,7 +88,7 @@ def empty_like(x: Value, *, dtype: DType | None = None) -> Value:
     return full_like(x, dtype=dtype)
 
 
-@lowers("assign_value")
+@lowers("assign_value", on_complex=overloads.linear_in("output values"))
 def assign_value(
     output: Any = None, *, shape: Sequence[int], dtype: DType = FLOAT32, values: Any
 ) -> Value:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.toolkit import (
     Dim,
     Value,
@@ -54,14 +54,14 @@ def _as_diagonal(x: Value, offset: int, padding: float) -> Value:
     return _with_diagonal(filled([*x.shape[:-1], side, side], padding, x.dtype), x, offset)
 
 
-@lowers("diagonal")
+@lowers("diagonal", on_complex=overloads.linear)
 def diagonal(x: Value, *, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Value:
     x = transpose(x, _plane_last(x.rank, axis1, axis2))
     *batch, rows, columns = x.shape
     return op.Gather(reshape(x, [*batch, rows * columns]), _places(rows, columns, offset), axis=-1)
 
 
-@lowers("diag")
+@lowers("diag", on_complex=overloads.linear_in("x padding_value"))
 def diag(x: Value, *, offset: int = 0, padding_value: float = 0) -> Value:
     require(x.rank <= 2, f"X must be a vector or a matrix, not of rank {x.rank}")
     if x.rank == 2:
@@ -94,5 +94,5 @@ def _triangle(upper: int, x: Value, *, diagonal: int = 0) -> Value:
     return op.Trilu(x, diagonal, upper=upper)
 
 
-lowers("tril", keeps_lod="x")(partial(_triangle, 0))
-lowers("triu", keeps_lod="x")(partial(_triangle, 1))
+lowers("tril", keeps_lod="x", on_complex=overloads.linear)(partial(_triangle, 0))
+lowers("triu", keeps_lod="x", on_complex=overloads.linear)(partial(_triangle, 1))

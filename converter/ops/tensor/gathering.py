@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from paddleops.converter.base.dtypes import BOOL, INT64
 from paddleops.converter.base.errors import Error, require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.tensor.joining import stack
 from paddleops.converter.ops.tensor.tiling import broadcast_tensors
 from paddleops.converter.toolkit import (
@@ -36,20 +36,20 @@ def index_vector(index: Value) -> Value:
     return op.Squeeze(index, [1])
 
 
-@lowers("gather")
+@lowers("gather", rearranges=True, on_complex=overloads.linear)
 def gather(x: Value, index: Value, axis: int = 0, *, negative_indices: bool = True) -> Value:
     axis = axis_of(axis, x.rank)
     message = range_message(negative_indices)
     return gathered("Gather", x, index_vector(index), axis, message, negative=negative_indices)
 
 
-@lowers("index_select", keeps_lod="x")
+@lowers("index_select", keeps_lod="x", on_complex=overloads.linear)
 def index_select(x: Value, index: Value, *, axis: int = 0, negative_indices: bool = True) -> Value:
     index = index if index.rank else unsqueeze(index, 0)
     return gather(x, index, axis, negative_indices=negative_indices)
 
 
-@lowers("gather_nd", keeps_lod="x")
+@lowers("gather_nd", keeps_lod="x", on_complex=overloads.linear)
 def gather_nd(x: Value, index: Value, *, negative_indices: bool = True) -> Value:
     require_indices(index)
     require(index.rank >= 1, "Index must have at least one axis")
@@ -68,7 +68,7 @@ def gather_nd(x: Value, index: Value, *, negative_indices: bool = True) -> Value
     return op.GatherND(x, index, shape=[*outer, *x.shape[depth:]])
 
 
-@lowers("take_along_axis")
+@lowers("take_along_axis", on_complex=overloads.linear)
 def take_along_axis(x: Value, index: Value, *, axis: int, negative_indices: bool = True) -> Value:
     require_indices(index)
     require(x.rank == index.rank, f"the input has rank {x.rank}, and the indices {index.rank}")
@@ -87,7 +87,7 @@ def index_sample(x: Value, index: Value) -> Value:
     return take_along_axis(x, index, axis=1, negative_indices=False)
 
 
-@lowers("masked_select")
+@lowers("masked_select", on_complex=overloads.linear)
 def masked_select(x: Value, mask: Value, *, broadcast: bool = True) -> Value:
     require(mask.dtype == BOOL, f"Mask must be bool, not {mask.dtype}")
     pair = broadcast_tensors([x, mask]) if broadcast else [x, of_shape(mask, x.shape, "Mask")]

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from paddleops.converter.base.dtypes import INT32, INT64
 from paddleops.converter.base.errors import Error, require
 from paddleops.converter.base.limits import LIST_ITEMS, require_at_most
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.toolkit import (
     Dim,
     Value,
@@ -28,7 +28,7 @@ from paddleops.converter.toolkit import (
 _MAX_RANK = 9
 
 
-@lowers("concat")
+@lowers("concat", rearranges=True, on_complex=overloads.linear)
 def concat(x: Sequence[Value], axis: int = 0, *, merge_lod: bool = True) -> Value:
     require(x, "it needs at least one tensor")
     axis = axis_of(axis, x[0].rank)
@@ -36,7 +36,7 @@ def concat(x: Sequence[Value], axis: int = 0, *, merge_lod: bool = True) -> Valu
     return _joined(x, axis).with_lod(_merged_lod(x) if is_merged else x[0].lod)
 
 
-@lowers("stack", keeps_lod="x")
+@lowers("stack", keeps_lod="x", rearranges=True, on_complex=overloads.linear)
 def stack(x: Sequence[Value], *, axis: int = 0) -> Value:
     require(x, "it needs at least one tensor")
     axis = axis_of(axis, x[0].rank + 1)
@@ -76,7 +76,7 @@ def _appended(offsets: Value, more: Value) -> Value:
     return _joined([offsets, ends], 0)
 
 
-@lowers("split")
+@lowers("split", rearranges=True, on_complex=overloads.linear)
 def split(x: Value, sections: Sequence[Dim], axis: int = 0) -> list[Value]:
     axis = axis_of(axis, x.rank)
     require(sections, "it needs either num or sections")
@@ -92,7 +92,7 @@ def _or_rest(section: Dim, rest: Dim) -> Dim:
     return rest if section == -1 else section
 
 
-@lowers("split_with_num")
+@lowers("split_with_num", rearranges=True, on_complex=overloads.linear)
 def split_with_num(x: Value, axis: int = 0, *, num: int) -> list[Value]:
     require(num >= 1, f"num must be at least 1, not {num}")
     axis = axis_of(axis, x.rank)
@@ -113,7 +113,7 @@ def _parts(x: Value, sizes: Sequence[Dim], axis: int) -> list[Value]:
     return [part.with_lod(x.lod if axis else ()) for part in parts]
 
 
-@lowers("unstack", "unbind")
+@lowers("unstack", "unbind", on_complex=overloads.linear)
 def unstack(x: Value, *, axis: int = 0, num: int = 0) -> list[Value]:
     axis = axis_of(axis, x.rank)
     count = num if num > 0 else x.shape[axis]

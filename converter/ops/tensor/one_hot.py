@@ -18,7 +18,7 @@ def one_hot(
     return cast(op.Equal(unsqueeze(labels, -1), arange(num_classes)), dtype)
 
 
-@lowers("one_hot_column", keeps_lod="x")
+@lowers("one_hot_column", keeps_lod="x", internal=True)
 def one_hot_column(
     x: Value, num_classes: Dim, *, dtype: DType = FLOAT32, allow_out_of_range: bool = False
 ) -> Value:

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._windows import padded
 from paddleops.converter.toolkit import Dim, Scalar, Value, arange, cast, op
 
 Pads = Mapping[int, tuple[Dim, Dim]]
 
 
-@lowers("pad")
+@lowers("pad", on_complex=overloads.linear_in("x pad_value"))
 def pad(x: Value, pad_value: Scalar = 0, *, paddings: Sequence[Dim]) -> Value:
     require(all(isinstance(n, Value) or n >= 0 for n in paddings), "paddings cannot be negative")
     pads = _pads(range(x.rank), paddings)
@@ -33,7 +33,7 @@ def pad2d(
     return _extended(x, _pads(axes, paddings), mode, pad_value)
 
 
-@lowers("pad3d", keeps_lod="x")
+@lowers("pad3d", keeps_lod="x", on_complex=overloads.linear_in("x pad_value"))
 def pad3d(
     x: Value,
     paddings: Sequence[Dim],

@@ -18,7 +18,7 @@ def _draw(sampler: Callable[..., Value], shape: Sequence[Dim], dtype: DType, see
     return sampler(template, seed=seed or None, shape=shape)
 
 
-@lowers("uniform")
+@lowers("uniform", random=True)
 def uniform(
     shape: Sequence[Dim] = (),
     min: Scalar = -1.0,
@@ -32,7 +32,7 @@ def uniform(
     return cast(unit * (high - low) + low, dtype)
 
 
-@lowers("gaussian")
+@lowers("gaussian", random=True)
 def gaussian(
     shape: Sequence[Dim] = (),
     *,
@@ -44,7 +44,7 @@ def gaussian(
     return cast(_draw(op.RandomNormalLike, shape, dtype, seed) * std + mean, dtype)
 
 
-@lowers("randint")
+@lowers("randint", random=True)
 def randint(
     shape: Sequence[Dim] = (), *, low: int = 0, high: int, dtype: DType = INT64, seed: int = 0
 ) -> Value:
@@ -53,13 +53,13 @@ def randint(
     return cast(cast(unit * (high - low), INT64) + low, dtype)
 
 
-@lowers("bernoulli")
+@lowers("bernoulli", random=True)
 def bernoulli(x: Value) -> Value:
     unit = _draw(op.RandomUniformLike, x.shape, x.dtype, 0)
     return cast(unit < cast(x, unit.dtype), x.dtype)
 
 
-@lowers("multinomial")
+@lowers("multinomial", random=True, near_zero="magnifies")
 def multinomial(x: Value, num_samples: int = 1, *, replacement: bool = False) -> Value:
     require(x.rank in (1, 2), f"X must have rank 1 or 2, not {x.rank}")
     require(num_samples > 0, f"num_samples must be at least 1, not {num_samples}")
@@ -74,7 +74,7 @@ def multinomial(x: Value, num_samples: int = 1, *, replacement: bool = False) ->
     return emit("TopK", [keys, [num_samples]], shapes=[shape, shape])[1]
 
 
-@lowers("uniform_random_batch_size_like")
+@lowers("uniform_random_batch_size_like", random=True)
 def uniform_batch_size_like(
     input: Value,
     *,
@@ -94,7 +94,7 @@ def uniform_batch_size_like(
     return uniform(sizes, min, max, dtype=dtype, seed=seed)
 
 
-@lowers("gaussian_random_batch_size_like")
+@lowers("gaussian_random_batch_size_like", random=True)
 def gaussian_batch_size_like(
     input: Value,
     *,

@@ -6,7 +6,8 @@ from functools import reduce
 from paddleops.converter import toolkit
 from paddleops.converter.base.dtypes import INT32, INT64
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
+from paddleops.converter.program.binding import Hint
 from paddleops.converter.toolkit import Dim, Value, axis_of, cast, is_size, op, product
 from paddleops.converter.toolkit.checks import emit_check
 
@@ -17,27 +18,27 @@ def with_lod_of_rows(y: Value, x: Value) -> Value:
     return y.with_lod(x.lod if has_same_rows else ())
 
 
-@lowers("shape64")
+@lowers("shape64", reads_only_shape=True, on_complex=overloads.on_part)
 def shape64(x: Value) -> Value:
     return op.Shape(x)
 
 
-@lowers("shape")
+@lowers("shape", reads_only_shape=True, on_complex=overloads.on_part)
 def shape(x: Value) -> Value:
     return cast(op.Shape(x), INT32)
 
 
-@lowers("numel")
+@lowers("numel", fixes_rank=True, reads_only_shape=True, on_complex=overloads.on_part)
 def numel(x: Value) -> Value:
     return op.Size(x) if x.dims is None else cast(product(x.shape), INT64)
 
 
-@lowers("at_least_1d", keeps_lod="x")
+@lowers("at_least_1d", keeps_lod="x", internal=True, may_copy=True, on_complex=overloads.linear)
 def at_least_1d(x: Value) -> Value:
     return toolkit.unsqueeze(x, 0) if x.dims == () else x
 
 
-@lowers("reshape")
+@lowers("reshape", fixes_rank=True, rearranges=True, on_complex=overloads.linear)
 def reshape(x: Value, shape: Sequence[Dim], *, shares_lod: bool | None = None) -> Value:
     known = [size for size in shape if isinstance(size, int)]
     require(min(known, default=0) >= -1, f"a size must be at least -1, not {min(known, default=0)}")
@@ -68,15 +69,15 @@ def _certain_size(x: Value, axis: int, size: Dim) -> Dim | None:
     return size if is_size(size) else None
 
 
-@lowers("transpose")
+@lowers("transpose", rearranges=True, on_complex=overloads.linear)
 def transpose(x: Value, *, perm: Sequence[int]) -> Value:
     order = [axis_of(axis, len(perm)) for axis in perm]
     require(len(set(order)) == len(order) == x.rank, f"{list(perm)} must name each axis once")
     return toolkit.transpose(x, order).with_lod(())
 
 
-@lowers("squeeze")
-def squeeze(x: Value, axis: Sequence[int] = (), *, any_rank: bool = False) -> Value:
+@lowers("squeeze", takes_any_rank=True, rearranges=True, on_complex=overloads.linear)
+def squeeze(x: Value, axis: Sequence[int] = (), *, any_rank: Hint = False) -> Value:
     """Paddle leaves alone an axis that is not of size 1, so the result's rank may vary.
 
     Unless `any_rank` allows that, a dynamic axis that is named must be 1 when the model runs.
@@ -111,7 +112,7 @@ def _squeezed_at_run_time(x: Value, axes: Sequence[int]) -> Value:
     return op.Reshape(x, op.Compress(sizes, ~is_dropped, axis=0), allowzero=1)
 
 
-@lowers("unsqueeze")
+@lowers("unsqueeze", takes_any_rank=True, rearranges=True, on_complex=overloads.linear)
 def unsqueeze(x: Value, axis: Sequence[int] = ()) -> Value:
     """Each axis counts in the tensor that the ones before it have made."""
     if x.dims is None:
@@ -122,7 +123,7 @@ def unsqueeze(x: Value, axis: Sequence[int] = ()) -> Value:
     return with_lod_of_rows(toolkit.unsqueeze(x, *(a for a, new in enumerate(is_new) if new)), x)
 
 
-@lowers("flatten")
+@lowers("flatten", rearranges=True, on_complex=overloads.linear)
 def flatten(x: Value, *, start_axis: int = 1, stop_axis: int = 1) -> Value:
     if x.rank == 0:
         return toolkit.unsqueeze(x, 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from paddleops.converter.base.dtypes import INT64
 from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import current
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.toolkit import (
     Dim,
     Value,
@@ -99,7 +99,7 @@ def _for_onnx(span: Span, x: Value) -> Span:
     return span._replace(end=op.Where(is_empty & (cast(span.step, INT64) < 0), -1, end))
 
 
-@lowers("slice")
+@lowers("slice", rearranges=True, on_complex=overloads.linear)
 def slice_(
     x: Value,
     starts: Sequence[Dim],
@@ -113,7 +113,7 @@ def slice_(
     return y.with_lod(x.lod if axes and axes[0] else ())
 
 
-@lowers("strided_slice", keeps_lod="x")
+@lowers("strided_slice", keeps_lod="x", rearranges=True, on_complex=overloads.linear)
 def strided_slice(
     x: Value,
     starts: Sequence[Dim],
@@ -193,7 +193,7 @@ def _only_index(span: Span, x: Value) -> Dim:
     return indices[0]
 
 
-@lowers("rows_in_sequences", keeps_lod="x")
+@lowers("rows_in_sequences", keeps_lod="x", internal=True)
 def rows_in_sequences(x: Value) -> Value:
     """x without the rows that follow its last sequence."""
     if not x.lod or current().last_offsets.get(x.lod[-1]) == x.shape[0]:
@@ -201,7 +201,7 @@ def rows_in_sequences(x: Value) -> Value:
     return op.Slice(x, [0], [op.Gather(x.lod[-1], -1)], [0], shape=[None, *x.shape[1:]])
 
 
-@lowers("crop")
+@lowers("crop", on_complex=overloads.linear)
 def crop(
     x: Value, shape: Sequence[Dim] = (), offsets: Sequence[Dim] = (), y: Value | None = None
 ) -> Value:
@@ -221,7 +221,7 @@ def crop(
     return x.with_lod(())
 
 
-@lowers("flip", keeps_lod="x")
+@lowers("flip", keeps_lod="x", rearranges=True, on_complex=overloads.linear)
 def flip(x: Value, axis: Sequence[int] = ()) -> Value:
     axes = sorted({axis_of(a, x.rank) for a in axis}) if x.rank else []
     if not axes:
@@ -235,7 +235,7 @@ def reverse(x: Value, axis: Sequence[int] = ()) -> Value:
     return flip(x, axis).with_lod(())
 
 
-@lowers("roll", keeps_lod="x")
+@lowers("roll", keeps_lod="x", on_complex=overloads.linear)
 def roll(x: Value, shifts: Sequence[Dim], *, axis: Sequence[int] = ()) -> Value:
     require(len(shifts) == max(len(axis), 1), "it needs one shift for each axis")
     if not axis:

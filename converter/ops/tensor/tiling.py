@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from paddleops.converter.base.dtypes import INT64
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.tensor.reshaping import with_lod_of_rows
 from paddleops.converter.toolkit import (
     Dim,
@@ -27,7 +27,7 @@ from paddleops.converter.toolkit.indices import guarded
 from paddleops.converter.toolkit.shapes import broadcast_size
 
 
-@lowers("expand")
+@lowers("expand", rearranges=True, on_complex=overloads.linear)
 def expand(x: Value, shape: Sequence[Dim]) -> Value:
     require(len(shape) >= x.rank, f"a shape of {len(shape)} sizes cannot hold rank {x.rank}")
     added = len(shape) - x.rank
@@ -60,12 +60,12 @@ def _expanded_size(size: Dim, wanted: Dim) -> Dim:
     return size if wanted == -1 else wanted
 
 
-@lowers("expand_as")
+@lowers("expand_as", on_complex=overloads.linear_in("x y"))
 def expand_as(x: Value, y: Value | None = None, *, target_shape: Sequence[int] = ()) -> Value:
     return expand(x, target_shape if y is None else y.shape).with_lod(())
 
 
-@lowers("tile")
+@lowers("tile", rearranges=True, on_complex=overloads.linear)
 def tile(x: Value, repeat_times: Sequence[Dim]) -> Value:
     require(
         all(times >= 0 for times in repeat_times if isinstance(times, int)),
@@ -77,7 +77,7 @@ def tile(x: Value, repeat_times: Sequence[Dim]) -> Value:
     return with_lod_of_rows(op.Tile(y, repeats, shape=sizes) if repeats else y, x)
 
 
-@lowers("tile_as")
+@lowers("tile_as", internal=True)
 def tile_as(x: Value, target_tensor: Value) -> Value:
     """Paddle 1's `expand_as`, which repeats axes of any size."""
     require(x.rank == target_tensor.rank, "X and target_tensor must have the same rank")
@@ -88,7 +88,7 @@ def tile_as(x: Value, target_tensor: Value) -> Value:
     return op.Tile(x, repeats, shape=target_tensor.shape)
 
 
-@lowers("broadcast_tensors")
+@lowers("broadcast_tensors", on_complex=overloads.linear)
 def broadcast_tensors(x: Sequence[Value]) -> list[Value]:
     columns = zip_longest(*(reversed(tensor.shape) for tensor in x), fillvalue=1)
     shape = [reduce(broadcast_size, column) for column in columns][::-1]
@@ -105,7 +105,7 @@ def meshgrid(x: Sequence[Value]) -> list[Value]:
     ]
 
 
-@lowers("repeat_interleave")
+@lowers("repeat_interleave", on_complex=overloads.linear)
 def repeat_interleave(x: Value, *, repeats: int, axis: int = 0, output_size: int = -1) -> Value:
     require(repeats >= 0, f"repeats must not be negative, not {repeats}")
     axis = axis_of(axis, x.rank)

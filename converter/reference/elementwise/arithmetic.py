@@ -12,7 +12,7 @@ from paddleops.converter.reference import computes
 from paddleops.converter.reference._dtypes import on_floats, promoted
 
 
-@computes("align_axis", keeps_lod="x")
+@computes("align_axis", keeps_lod="x", takes_complex=True)
 def align_axis(x: Array, other: Array, *, axis: int) -> Array:
     if x.ndim >= other.ndim or x.ndim == 0:
         return x
@@ -37,11 +37,11 @@ def _power(x: Array, y: Array) -> Array:
     return np.power(x, y) if is_float(x.dtype) else np.rint(np.float_power(x, y))
 
 
+for _type in ("add", "subtract", "multiply"):
+    computes(_type, keeps_lod="x", takes_complex=True)(partial(_binary, getattr(np, _type)))
+computes("divide", keeps_lod="x", takes_complex=True)(partial(_binary, _divide))
+
 _BINARY: dict[str, Callable[..., Any]] = {
-    "add": np.add,
-    "subtract": np.subtract,
-    "multiply": np.multiply,
-    "divide": _divide,
     "elementwise_pow": _power,
     "fmax": np.fmax,
     "fmin": np.fmin,
@@ -52,7 +52,7 @@ for _type, _function in _BINARY.items():
     computes(_type, keeps_lod="x")(partial(_binary, _function))
 
 
-@computes("scale", keeps_lod="x")
+@computes("scale", keeps_lod="x", takes_complex=True)
 def scale(
     x: Array, scale: float = 1.0, *, bias: float = 0.0, bias_after_scale: bool = True
 ) -> Array:
@@ -114,7 +114,7 @@ def lerp(x: Array, y: Array, weight: Array) -> Array:
     return x + weight * (y - x)
 
 
-@computes("add_n", keeps_lod="inputs")
+@computes("add_n", keeps_lod="inputs", takes_complex=True)
 def add_n(inputs: Sequence[Array]) -> Array:
     return reduce(np.add, [x for x in inputs if x.shape != (0,)] or inputs)
 
@@ -129,6 +129,6 @@ def clip(x: Array, min: float = -np.inf, max: float = np.inf) -> Array:
     return np.clip(x, low if min > limits.min else limits.min, high if max < limits.max else None)
 
 
-@computes("where", keeps_lod="x")
+@computes("where", keeps_lod="x", takes_complex=True)
 def where(condition: Array, x: Array, y: Array) -> Array:
     return np.where(condition, *promoted(x, y))

@@ -6,7 +6,7 @@ from paddleops.converter.base.dtypes import Array, DType
 from paddleops.converter.reference import computes
 
 
-@computes("cast", keeps_lod="x")
+@computes("cast", keeps_lod="x", takes_complex=True)
 def cast_to(x: Array, *, dtype: DType) -> Array:
     return (x if dtype.kind in "bc" else x.real).astype(dtype)
 
@@ -16,13 +16,13 @@ def cast_like(x: Array, like: Array) -> Array:
     return x.astype(like.dtype)
 
 
-@computes("assign", "share_data")
+@computes("assign", "share_data", takes_complex=True)
 def assign(x: object) -> object:
     """x may also be a tensor array."""
     return x
 
 
-@computes("assign_out")
+@computes("assign_out", takes_complex=True)
 def assign_out(x: object, output: Any = None) -> object:
     return x
 

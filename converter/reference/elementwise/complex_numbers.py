@@ -20,27 +20,27 @@ def as_complex(x: Array) -> Array:
     return complex_(x[..., 0], x[..., 1])
 
 
-@computes("as_real")
+@computes("as_real", takes_complex=True)
 def as_real(x: Array) -> Array:
     return np.stack([x.real, x.imag], -1)
 
 
-@computes("real")
+@computes("real", takes_complex=True)
 def real(x: Array) -> Array:
     return x.real
 
 
-@computes("imag")
+@computes("imag", takes_complex=True)
 def imag(x: Array) -> Array:
     return x.imag
 
 
-@computes("conj", keeps_lod="x")
+@computes("conj", keeps_lod="x", takes_complex=True)
 def conj(x: Array) -> Array:
     return x.conj()
 
 
-@computes("angle")
+@computes("angle", takes_complex=True)
 def angle(x: Array) -> Array:
     # Adding 0 turns a real -0 into 0, whose angle is 0.
     return np.asarray(np.angle(x if np.iscomplexobj(x) else x + 0), x.real.dtype)

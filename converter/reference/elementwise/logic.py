@@ -39,7 +39,7 @@ def logical_not(x: Array) -> Array:
     return np.asarray(x == 0)
 
 
-@computes("equal", keeps_lod="x")
+@computes("equal", keeps_lod="x", takes_complex=True)
 def equal(x: Array, y: Array, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Array:
     x, y = promoted(x, y)
     if not is_float(x.dtype):
@@ -48,7 +48,7 @@ def equal(x: Array, y: Array, *, tolerance: float = 1e-15, equal_inf: bool = Tru
     return np.asarray(is_near | ((x == y) & equal_inf))
 
 
-@computes("not_equal", keeps_lod="x")
+@computes("not_equal", keeps_lod="x", takes_complex=True)
 def not_equal(x: Array, y: Array, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Array:
     return ~equal(x, y, tolerance=tolerance, equal_inf=equal_inf)
 
@@ -85,6 +85,6 @@ for _type in ("isnan", "isinf", "isfinite"):
     computes(_type, keeps_lod="x")(partial(_classify, getattr(np, _type)))
 
 
-@computes("is_empty")
+@computes("is_empty", takes_complex=True)
 def is_empty(x: Array) -> Array:
     return np.asarray(x.size == 0)

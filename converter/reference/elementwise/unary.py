@@ -71,7 +71,6 @@ _REAL: dict[str, Unary] = {
     "digamma": _digamma,
     "erf": erf,
     "erfinv": partial(_of_each, _erfinv),
-    "exp": np.exp,
     "expm1": np.expm1,
     "lgamma": partial(_of_each, _lgamma),
     "log": np.log,
@@ -89,17 +88,18 @@ _REAL: dict[str, Unary] = {
 }
 for _type, _function in _REAL.items():
     computes(_type, keeps_lod="x")(partial(_real, _function))
+computes("exp", keeps_lod="x", takes_complex=True)(partial(_real, np.exp))
 
 
 def _in_own_dtype(function: Unary, x: Array) -> Array:
     return np.asarray(function(x)).astype(x.dtype, copy=False)
 
 
-for _type in ("sign", "square"):
-    computes(_type, keeps_lod="x")(partial(_in_own_dtype, getattr(np, _type)))
+computes("sign", keeps_lod="x")(partial(_in_own_dtype, np.sign))
+computes("square", keeps_lod="x", takes_complex=True)(partial(_in_own_dtype, np.square))
 
 
-@computes("abs", keeps_lod="x")
+@computes("abs", keeps_lod="x", takes_complex=True)
 def absolute(x: Array) -> Array:
     return np.asarray(np.abs(x))
 

@@ -17,7 +17,7 @@ _OPPOSITE: dict[Normalization, Normalization] = {
 }
 
 
-@computes("fft_c2c")
+@computes("fft_c2c", takes_complex=True)
 def fft_c2c(x: Array, *, axes: Sequence[int], normalization: Normalization, forward: bool) -> Array:
     transform = np.fft.fftn if forward else np.fft.ifftn
     spectrum = transform(x.astype(np.complex128), axes=axes, norm=normalization)
@@ -32,7 +32,7 @@ def fft_r2c(
     return spectrum.take(range(x.shape[axes[-1]] // 2 + 1), axes[-1]) if onesided else spectrum
 
 
-@computes("fft_c2r")
+@computes("fft_c2r", takes_complex=True)
 def fft_c2r(
     x: Array,
     *,
@@ -48,7 +48,7 @@ def fft_c2r(
     return np.fft.irfftn(x.astype(np.complex128), sizes, axes, normalization).astype(x.real.dtype)
 
 
-@computes("frame")
+@computes("frame", takes_complex=True)
 def frame(x: Array, *, frame_length: int, hop_length: int, axis: Literal[0, -1] = -1) -> Array:
     windows = sliding_window_view(x, frame_length, axis)
     if axis == 0:
@@ -56,7 +56,7 @@ def frame(x: Array, *, frame_length: int, hop_length: int, axis: Literal[0, -1] 
     return windows[..., ::hop_length, :].swapaxes(-1, -2)
 
 
-@computes("overlap_add")
+@computes("overlap_add", takes_complex=True)
 def overlap_add(x: Array, *, hop_length: int, axis: Literal[0, -1] = -1) -> Array:
     frames = x if axis == 0 else x.T
     count, length, *rest = frames.shape

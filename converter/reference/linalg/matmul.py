@@ -16,7 +16,7 @@ def mul(x: Array, y: Array, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1)
     return (x.reshape(np.prod(rows), len(matrix)) @ matrix).reshape(*rows, *columns).astype(x.dtype)
 
 
-@computes("matmul", "bmm", keeps_lod="x")
+@computes("matmul", "bmm", keeps_lod="x", takes_complex=True)
 def matmul(
     x: Array,
     y: Array,
@@ -33,12 +33,12 @@ def matmul(
     return np.asarray(x @ y * np.asarray(alpha, x.dtype), x.dtype)
 
 
-@computes("mv", keeps_lod="x")
+@computes("mv", keeps_lod="x", takes_complex=True)
 def mv(x: Array, vec: Array) -> Array:
     return matmul(x, vec)
 
 
-@computes("dot")
+@computes("dot", takes_complex=True)
 def dot(x: Array, y: Array, *, keepdim: bool = False) -> Array:
     return np.asarray((x * y).sum(-1, keepdims=keepdim), x.dtype)
 
@@ -54,7 +54,7 @@ def multi_dot(x: Sequence[Array]) -> Array:
     return np.asarray(np.linalg.multi_dot(x))
 
 
-@computes("kron")
+@computes("kron", takes_complex=True)
 def kron(x: Array, y: Array) -> Array:
     return np.kron(x, y)
 
@@ -72,7 +72,7 @@ def bilinear(x: Array, y: Array, weight: Array, bias: Array | None) -> Array:
     return np.asarray(result if bias is None else result + bias)
 
 
-@computes("einsum")
+@computes("einsum", takes_complex=True)
 def einsum(x: Sequence[Array], *, equation: str) -> Array:
     left, arrow, right = equation.partition("->")
     if arrow and "..." in left and "..." not in right:

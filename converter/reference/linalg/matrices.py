@@ -7,7 +7,7 @@ from paddleops.converter.reference import computes
 from paddleops.converter.reference.reduction.reductions import widened
 
 
-@computes("trace")
+@computes("trace", takes_complex=True)
 def trace(
     x: Array, *, offset: int = 0, axis1: int = 0, axis2: int = 1, sorts_axes: bool = False
 ) -> Array:

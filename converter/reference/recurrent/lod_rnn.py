@@ -1,7 +1,6 @@
 """GRU and LSTM over the sequences of a LoD tensor, whose rows are already the gates' inputs."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -49,13 +48,8 @@ def lstm(
     cell_activation: Activation = "tanh",
     candidate_activation: Activation = "tanh",
 ) -> tuple[Ragged, ...]:
-    layer = partial(lstmp, input, h0, c0, weight, None, bias, use_peepholes=use_peepholes)
-    return layer(
-        is_reverse=is_reverse,
-        gate_activation=gate_activation,
-        cell_activation=cell_activation,
-        candidate_activation=candidate_activation,
-    )
+    activations = gate_activation, cell_activation, candidate_activation
+    return _lstm(input, h0, c0, weight, bias, use_peepholes, is_reverse, activations)
 
 
 @computes("lstmp")
@@ -64,7 +58,7 @@ def lstmp(
     h0: Array | None,
     c0: Array | None,
     weight: Array,
-    proj_weight: Array | None,
+    proj_weight: Array,
     bias: Array,
     *,
     use_peepholes: bool = True,
@@ -76,21 +70,41 @@ def lstmp(
     candidate_activation: Activation = "tanh",
     proj_activation: Activation = "tanh",
 ) -> tuple[Ragged, ...]:
+    # Paddle reads proj_activation only as a switch, and applies cell_activation.
+    squash = ACTIVATIONS["identity" if proj_activation == "identity" else cell_activation]
+
+    def project(hidden: Array) -> Array:
+        return _clip(squash(hidden @ proj_weight), proj_clip)
+
+    activations = gate_activation, cell_activation, candidate_activation
+    return _lstm(
+        input, h0, c0, weight, bias, use_peepholes, is_reverse, activations, cell_clip, project
+    )
+
+
+def _lstm(
+    input: Ragged,
+    h0: Array | None,
+    c0: Array | None,
+    weight: Array,
+    bias: Array,
+    use_peepholes: bool,
+    is_reverse: bool,
+    activations: Sequence[Activation],
+    cell_clip: float = 0,
+    project: Callable[[Array], Array] = lambda hidden: hidden,
+) -> tuple[Ragged, ...]:
     require_shape(input.data, (len(input.data), weight.shape[1]), "Input")
     size = weight.shape[1] // 4
-    gate, squash = ACTIVATIONS[gate_activation], ACTIVATIONS[cell_activation]
+    gate, squash, candidate = (ACTIVATIONS[name] for name in activations)
     peepholes = bias[0, 4 * size :] if use_peepholes else np.zeros(3 * size, bias.dtype)
     peep_i, peep_f, peep_o = peepholes.reshape(3, size)
 
     def step(x: Array, hidden: Array, cell: Array) -> list[Array]:
         c, i, f, o = np.split(x + bias[:, : 4 * size] + hidden @ weight, 4, axis=1)
-        admitted = gate(i + peep_i * cell) * ACTIVATIONS[candidate_activation](c)
+        admitted = gate(i + peep_i * cell) * candidate(c)
         cell = _clip(gate(f + peep_f * cell) * cell + admitted, cell_clip)
-        hidden = gate(o + peep_o * cell) * squash(cell)
-        if proj_weight is not None:
-            hidden = hidden @ proj_weight
-            hidden = _clip(hidden if proj_activation == "identity" else squash(hidden), proj_clip)
-        return [hidden, cell]
+        return [project(gate(o + peep_o * cell) * squash(cell)), cell]
 
     return _states_by_row(input, [(h0, len(weight)), (c0, size)], step, is_reverse)
 

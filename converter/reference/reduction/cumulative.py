@@ -19,7 +19,7 @@ def _running(
     return np.moveaxis(totals[::step], 0, axis).reshape(x.shape).astype(x.dtype)
 
 
-@computes("cumsum")
+@computes("cumsum", takes_complex=True)
 def cumsum(
     x: Ragged,
     axis: int = -1,

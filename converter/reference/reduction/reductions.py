@@ -28,7 +28,7 @@ def _over(
     return Ragged(result, () if {0, -x.data.ndim} & set(axes) else x.lod)
 
 
-@computes("sum")
+@computes("sum", takes_complex=True)
 def sum_(
     x: Ragged,
     axis: Sequence[int] = (),
@@ -41,7 +41,7 @@ def sum_(
     return _over(np.sum, Ragged(x.data.astype(dtype), x.lod), axis, keepdim, dtype)
 
 
-@computes("mean", "mean_all")
+@computes("mean", "mean_all", takes_complex=True)
 def mean(x: Ragged, axis: Sequence[int] = (), *, keepdim: bool = False) -> Ragged:
     def average(data: Array, **where: Any) -> Any:
         total, count = data.sum(**where), np.prod([data.shape[i] for i in where["axis"]], dtype=int)

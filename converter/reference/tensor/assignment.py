@@ -9,7 +9,7 @@ from paddleops.converter.reference import computes
 from paddleops.converter.reference._checks import require_fills
 
 
-@computes("set_value", keeps_lod="x")
+@computes("set_value", keeps_lod="x", takes_complex=True)
 def set_value(
     x: Array,
     starts: Sequence[int],
@@ -30,7 +30,7 @@ def set_value(
     )
 
 
-@computes("set_value_with_tensor", keeps_lod="x")
+@computes("set_value_with_tensor", keeps_lod="x", takes_complex=True)
 def set_value_with_tensor(
     x: Array,
     values: Array,

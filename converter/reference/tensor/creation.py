@@ -11,12 +11,12 @@ from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
 
 
-@computes("full")
+@computes("full", takes_complex=True)
 def full(*, shape: Sequence[int] = (), value: float = 0.0, dtype: DType = FLOAT32) -> Array:
     return np.full(shape, np.asarray(value).astype(dtype))
 
 
-@computes("full_with_tensor")
+@computes("full_with_tensor", takes_complex=True)
 def full_with_tensor(value: float, shape: Sequence[int], *, dtype: DType = FLOAT32) -> Array:
     return full(shape=shape, value=value, dtype=dtype)
 
@@ -26,7 +26,7 @@ def full_int_array(*, value: Sequence[int], dtype: DType = INT64) -> Array:
     return np.array(value, dtype)
 
 
-@computes("full_like", keeps_lod="x")
+@computes("full_like", keeps_lod="x", takes_complex=True)
 def full_like(x: Array, value: float = 0.0, *, dtype: DType | None = None) -> Array:
     return full(shape=x.shape, value=value, dtype=dtype or x.dtype)
 
@@ -62,7 +62,7 @@ def empty_like(x: Array, *, dtype: DType | None = None) -> Array:
     return np.zeros_like(x, dtype)
 
 
-@computes("assign_value")
+@computes("assign_value", takes_complex=True)
 def assign_value(
     output: Any = None, *, shape: Sequence[int], dtype: DType = FLOAT32, values: Any
 ) -> Array:

@@ -7,12 +7,12 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 
 
-@computes("diagonal")
+@computes("diagonal", takes_complex=True)
 def diagonal(x: Array, *, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
     return x.diagonal(offset, axis1, axis2)
 
 
-@computes("diag")
+@computes("diag", takes_complex=True)
 def diag(x: Array, *, offset: int = 0, padding_value: float = 0) -> Array:
     y = np.diag(np.atleast_1d(x), offset)
     if y.ndim == 2:
@@ -40,11 +40,11 @@ def fill_diagonal_tensor(
     return filled
 
 
-@computes("tril", keeps_lod="x")
+@computes("tril", keeps_lod="x", takes_complex=True)
 def tril(x: Array, *, diagonal: int = 0) -> Array:
     return np.tril(x, diagonal)
 
 
-@computes("triu", keeps_lod="x")
+@computes("triu", keeps_lod="x", takes_complex=True)
 def triu(x: Array, *, diagonal: int = 0) -> Array:
     return np.triu(x, diagonal)

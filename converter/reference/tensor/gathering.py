@@ -17,26 +17,26 @@ def places_along_axis(index: Array, axis: int) -> tuple[Array, ...]:
     return tuple(places)
 
 
-@computes("gather")
+@computes("gather", takes_complex=True)
 def gather(x: Array, index: Array, axis: int = 0, *, negative_indices: bool = True) -> Array:
     require_in_range(index, x.shape[axis], negative_indices)
     return np.asarray(np.take(x, index.squeeze(1) if index.ndim > 1 else index, axis))
 
 
-@computes("index_select", keeps_lod="x")
+@computes("index_select", keeps_lod="x", takes_complex=True)
 def index_select(x: Array, index: Array, *, axis: int = 0, negative_indices: bool = True) -> Array:
     require_in_range(index, x.shape[axis], negative_indices)
     return np.take(x, index.ravel(), axis)
 
 
-@computes("gather_nd", keeps_lod="x")
+@computes("gather_nd", keeps_lod="x", takes_complex=True)
 def gather_nd(x: Array, index: Array, *, negative_indices: bool = True) -> Array:
     *outer, depth = index.shape
     require_in_range(index, x.shape[:depth], negative_indices)
     return np.broadcast_to(x[tuple(np.moveaxis(index, -1, 0))], (*outer, *x.shape[depth:]))
 
 
-@computes("take_along_axis")
+@computes("take_along_axis", takes_complex=True)
 def take_along_axis(x: Array, index: Array, *, axis: int, negative_indices: bool = True) -> Array:
     if x.ndim == 0:
         return x
@@ -51,7 +51,7 @@ def index_sample(x: Array, index: Array) -> Array:
     return np.take_along_axis(x, index, 1)
 
 
-@computes("masked_select")
+@computes("masked_select", takes_complex=True)
 def masked_select(x: Array, mask: Array, *, broadcast: bool = True) -> Array:
     if not broadcast:
         require_shape(mask, x.shape, "Mask")

@@ -10,7 +10,7 @@ from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged, offsets_of
 
 
-@computes("concat")
+@computes("concat", takes_complex=True)
 def concat(x: Sequence[Ragged], axis: int = 0, *, merge_lod: bool = True) -> Ragged:
     arrays = [part.data for part in x]
     y = np.concatenate([a for a in arrays if a.shape[axis:][:1] != (0,)] or arrays, axis)
@@ -21,12 +21,12 @@ def concat(x: Sequence[Ragged], axis: int = 0, *, merge_lod: bool = True) -> Rag
     return Ragged(y, tuple(map(offsets_of, lengths)))
 
 
-@computes("stack", keeps_lod="x")
+@computes("stack", keeps_lod="x", takes_complex=True)
 def stack(x: Sequence[Array], *, axis: int = 0) -> Array:
     return np.stack(x, axis)
 
 
-@computes("split")
+@computes("split", takes_complex=True)
 def split(x: Ragged, sections: Sequence[int], axis: int = 0) -> list[Ragged]:
     total = x.data.shape[axis]
     rest = total - sum(size for size in sections if size != -1)
@@ -36,12 +36,12 @@ def split(x: Ragged, sections: Sequence[int], axis: int = 0) -> list[Ragged]:
     return [Ragged(part, x.lod if axis % part.ndim else ()) for part in parts]
 
 
-@computes("split_with_num")
+@computes("split_with_num", takes_complex=True)
 def split_with_num(x: Ragged, axis: int = 0, *, num: int) -> list[Ragged]:
     return split(x, [x.data.shape[axis] // num] * num, axis)
 
 
-@computes("unstack", "unbind")
+@computes("unstack", "unbind", takes_complex=True)
 def unstack(x: Array, *, axis: int = 0, num: int = 0) -> list[Array]:
     require(num <= 0 or num == x.shape[axis], "num must be the size of the axis")
     return list(np.moveaxis(x, axis, 0))

@@ -15,7 +15,7 @@ from paddleops.converter.reference.ragged import Ragged
 _NUMPY_MODES = {"replicate": "edge", "circular": "wrap"}
 
 
-@computes("pad")
+@computes("pad", takes_complex=True)
 def pad(x: Ragged, pad_value: float = 0, *, paddings: Sequence[int]) -> Ragged:
     y = np.pad(x.data, np.reshape(paddings, (x.data.ndim, 2)), constant_values=pad_value)
     return Ragged(y, () if any(paddings[:2]) else x.lod)
@@ -46,4 +46,4 @@ def pad_spatially(
     return from_channels_first(y, data_format)
 
 
-computes("pad3d", keeps_lod="x")(partial(pad_spatially, data_format="NCDHW"))
+computes("pad3d", keeps_lod="x", takes_complex=True)(partial(pad_spatially, data_format="NCDHW"))

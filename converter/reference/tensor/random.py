@@ -9,19 +9,6 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.tensor.creation import with_size
 
-# What depends on the values of these cannot be compared between two runs.
-RANDOM_OPS = frozenset(
-    {
-        "bernoulli",
-        "gaussian",
-        "gaussian_random_batch_size_like",
-        "multinomial",
-        "randint",
-        "uniform",
-        "uniform_random_batch_size_like",
-    }
-)
-
 
 def _generator(seed: int = 0) -> np.random.Generator:
     return np.random.default_rng(abs(seed) or None)

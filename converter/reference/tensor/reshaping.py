@@ -16,27 +16,27 @@ def with_lod_of_rows(y: Array, x: Ragged) -> Ragged:
     return Ragged(y, x.lod if y.shape[:1] == x.data.shape[:1] else ())
 
 
-@computes("shape64")
+@computes("shape64", takes_complex=True)
 def shape64(x: Array) -> Array:
     return np.array(x.shape, np.int64)
 
 
-@computes("shape")
+@computes("shape", takes_complex=True)
 def shape(x: Array) -> Array:
     return np.array(x.shape, np.int32)
 
 
-@computes("numel")
+@computes("numel", takes_complex=True)
 def numel(x: Array) -> Array:
     return np.array(x.size, np.int64)
 
 
-@computes("at_least_1d", keeps_lod="x")
+@computes("at_least_1d", keeps_lod="x", takes_complex=True)
 def at_least_1d(x: Array) -> Array:
     return np.atleast_1d(x)
 
 
-@computes("reshape")
+@computes("reshape", takes_complex=True)
 def reshape(x: Ragged, shape: Sequence[int], *, shares_lod: bool | None = None) -> Ragged:
     require(min(shape, default=0) >= -1, "a size must be at least -1")
     old = x.data.shape
@@ -53,20 +53,20 @@ def reshape(x: Ragged, shape: Sequence[int], *, shares_lod: bool | None = None) 
     return Ragged(y, x.lod if shares_lod else ())
 
 
-@computes("transpose")
+@computes("transpose", takes_complex=True)
 def transpose(x: Array, *, perm: Sequence[int]) -> Array:
     return x.transpose(perm)
 
 
-@computes("squeeze")
-def squeeze(x: Ragged, axis: Sequence[int] = (), *, any_rank: bool = False) -> Ragged:
+@computes("squeeze", takes_complex=True)
+def squeeze(x: Ragged, axis: Sequence[int] = ()) -> Ragged:
     if not axis or x.data.ndim == 0:
         return with_lod_of_rows(x.data.squeeze(), x)
     ones = {a % x.data.ndim for a in axis if x.data.shape[a] == 1}
     return with_lod_of_rows(x.data.squeeze(tuple(ones)), x)
 
 
-@computes("unsqueeze")
+@computes("unsqueeze", takes_complex=True)
 def unsqueeze(x: Ragged, axis: Sequence[int] = ()) -> Ragged:
     y = x.data
     for position in axis:
@@ -74,7 +74,7 @@ def unsqueeze(x: Ragged, axis: Sequence[int] = ()) -> Ragged:
     return with_lod_of_rows(y, x)
 
 
-@computes("flatten")
+@computes("flatten", takes_complex=True)
 def flatten(x: Ragged, *, start_axis: int = 1, stop_axis: int = 1) -> Ragged:
     if x.data.ndim == 0:
         return Ragged(x.data.reshape(1))

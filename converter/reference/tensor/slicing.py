@@ -10,7 +10,7 @@ from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
 
 
-@computes("slice")
+@computes("slice", takes_complex=True)
 def slice_(
     x: Ragged,
     starts: Sequence[int],
@@ -24,7 +24,7 @@ def slice_(
     return Ragged(y, x.lod if axes and axes[0] != 0 else ())
 
 
-@computes("strided_slice", keeps_lod="x")
+@computes("strided_slice", keeps_lod="x", takes_complex=True)
 def strided_slice(
     x: Array,
     starts: Sequence[int],
@@ -64,7 +64,7 @@ def rows_in_sequences(x: Ragged) -> Array:
     return x.data[: x.offsets[-1]] if x.lod else x.data
 
 
-@computes("crop")
+@computes("crop", takes_complex=True)
 def crop(
     x: Array, shape: Sequence[int] = (), offsets: Sequence[int] = (), y: Array | None = None
 ) -> Array:
@@ -78,11 +78,11 @@ def crop(
 
 
 @computes("reverse")
-@computes("flip", keeps_lod="x")
+@computes("flip", keeps_lod="x", takes_complex=True)
 def flip(x: Array, axis: Sequence[int] = ()) -> Array:
     return np.flip(x, tuple({range(x.ndim)[a] for a in axis})) if x.ndim else x
 
 
-@computes("roll", keeps_lod="x")
+@computes("roll", keeps_lod="x", takes_complex=True)
 def roll(x: Array, shifts: Sequence[int], *, axis: Sequence[int] = ()) -> Array:
     return np.roll(x, shifts, tuple(axis) or None)

@@ -11,7 +11,7 @@ from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.reference.tensor.reshaping import with_lod_of_rows
 
 
-@computes("expand")
+@computes("expand", takes_complex=True)
 def expand(x: Ragged, shape: Sequence[int]) -> Ragged:
     sizes = [
         x.data.shape[axis] if size == -1 else size for axis, size in enumerate(shape, -len(shape))
@@ -19,12 +19,12 @@ def expand(x: Ragged, shape: Sequence[int]) -> Ragged:
     return with_lod_of_rows(np.broadcast_to(x.data, sizes), x)
 
 
-@computes("expand_as")
+@computes("expand_as", takes_complex=True)
 def expand_as(x: Array, y: Array | None = None, *, target_shape: Sequence[int] = ()) -> Array:
     return expand(Ragged(x), target_shape if y is None else y.shape).data
 
 
-@computes("tile")
+@computes("tile", takes_complex=True)
 def tile(x: Ragged, repeat_times: Sequence[int]) -> Ragged:
     return with_lod_of_rows(np.tile(x.data, repeat_times), x)
 
@@ -36,7 +36,7 @@ def tile_as(x: Array, target_tensor: Array) -> Array:
     return y
 
 
-@computes("broadcast_tensors")
+@computes("broadcast_tensors", takes_complex=True)
 def broadcast_tensors(x: Sequence[Array]) -> list[Array]:
     return list(np.broadcast_arrays(*x))
 
@@ -46,7 +46,7 @@ def meshgrid(x: Sequence[Array]) -> list[Array]:
     return list(np.meshgrid(*x, indexing="ij"))
 
 
-@computes("repeat_interleave")
+@computes("repeat_interleave", takes_complex=True)
 def repeat_interleave(x: Array, *, repeats: int, axis: int = 0, output_size: int = -1) -> Array:
     return _repeated(x, repeats, axis, output_size)
 

@@ -1,24 +1,14 @@
-"""A set of inputs, and what the reference makes of it."""
+"""A set of inputs, and the reference's results for it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from paddleops.converter.base.dtypes import Array, is_float
+from paddleops.converter.ops import traits_of
 from paddleops.converter.program.ir import Op, Program, Var
 from paddleops.converter.reference import Evaluation
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.tensor.random import RANDOM_OPS
-
-_DETECTING = ("matrix_nms", "multiclass_nms3", "retinanet_detection_output")
-_MEASURING = ("numel", "shape", "shape64")
-# The least error in an operand can change the result of these altogether. So it can for any op that
-# makes integers or booleans of floats, as argmax, topk and the comparisons do.
-_CHOOSING = frozenset(
-    """beam_search box_decoder_and_assign ceil collect_fpn_proposals distribute_fpn_proposals floor
-    floor_divide generate_proposals hardshrink heaviside matrix_nms multiclass_nms3 remainder
-    retinanet_detection_output roi_pool round sign thresholded_relu trunc yolo_box""".split()
-)
 
 
 @dataclass(frozen=True)
@@ -26,9 +16,8 @@ class Sample:
     feeds: Mapping[str, Any]
     expected: dict[str, Array]
     detects_nothing: bool = False  # the program has run an NMS, and none has kept a box
-    choices: frozenset[Var] = (
-        frozenset()
-    )  # the results of ops that choose by their operands' values
+    # The results of discontinuous ops, such as an argmax, a floor or an NMS.
+    choices: frozenset[Var] = frozenset()
     # The floats that those ops read, where no earlier choice or random draw has a part in them.
     before_choices: Mapping[Var, Array] = field(default_factory=dict)
 
@@ -57,15 +46,15 @@ class Sampling(Evaluation):
         self.latest = op
         super().run_op(op)
         self.progress += 1
-        if op.type in _DETECTING and op.results[0]:
+        if traits_of(op).gives_detections and op.results[0]:
             self._detections.append(self.values[op.results[0][0]].data.size)
         self._track_choices(op)
 
     def _track_choices(self, op: Op) -> None:
-        reads = op.all_reads
-        if op.type in RANDOM_OPS or not self._unsteady.isdisjoint(reads):
+        reads, traits = op.all_reads, traits_of(op)
+        if traits.random or not self._unsteady.isdisjoint(reads):
             self._unsteady.update(op.writes)
-        if op.type in _MEASURING or (op.type not in RANDOM_OPS and self._exact.issuperset(reads)):
+        if traits.reads_only_shape or (not traits.random and self._exact.issuperset(reads)):
             self._exact.update(op.writes)
             return
         operands = {var: x for var, x in self._floats(op.reads).items() if var not in self._exact}
@@ -75,7 +64,7 @@ class Sampling(Evaluation):
             self._before_choices |= {v: x for v, x in operands.items() if v not in self._unsteady}
 
     def _chooses(self, op: Op) -> bool:
-        if op.type in _CHOOSING or "quantize" in op.type:
+        if traits_of(op).discontinuous or traits_of(op).quantizes:
             return True
         results = (self.values.get(var) for var in op.writes)
         return any(isinstance(x, Ragged) and x.data.dtype.kind in "biu" for x in results)

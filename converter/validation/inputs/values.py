@@ -33,7 +33,7 @@ class Inputs:
         for number, feed in enumerate(self._feeds):
             random = np.random.default_rng([self._seed, number])
             arrays[feed.name] = np.asarray(self._numbers(feed, random)).astype(feed.dtype)
-            if feed.shape and self._usage.is_used_as(feed, "searchsorted", "sorted_sequence"):
+            if feed.shape and self._usage.is_used_as(feed, "sorted"):
                 arrays[feed.name].sort()
             arrays |= self._lod(feed)
         return arrays
@@ -66,13 +66,13 @@ class Inputs:
             return _cautious(feed, shape, style, random)
         if rows := self._usage.table_rows(feed):
             return random.integers(0, rows, shape)
-        if any(use.op.type == "maxout_grad" for use in self._usage.uses(feed)):
-            return random.integers(0, 3, shape)  # a gradient flows only where X equals Out
+        if self._usage.is_used_as(feed, "tied"):
+            return random.integers(0, 3, shape)
         is_vector = len(shape) == 1 and not feed.lod_level
-        if is_vector and self._usage.is_used_as(feed, "lod_reset", "y"):
+        if is_vector and self._usage.is_used_as(feed, "row_offsets"):
             rows = max(size for other in self._feeds for size in self._plan.shape(other)[:1])
             return self._offsets(shape[0] - 1, rows)[: shape[0]]
-        if is_vector and self._usage.is_used_as(feed, "lengths_from_offsets", "offsets"):
+        if is_vector and self._usage.is_used_as(feed, "box_offsets"):
             return self._offsets(shape[0] - 1, self._box_total(shape))[: shape[0]]
         if (axis := channel_axis(feed)) is not None:
             return _pictures(feed, shape, axis, style, random)

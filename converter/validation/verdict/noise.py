@@ -9,6 +9,7 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import Error
+from paddleops.converter.ops import traits_of
 from paddleops.converter.program.ir import Op, Program, Var, walk
 from paddleops.converter.reference import Evaluation
 from paddleops.converter.reference.ragged import Ragged
@@ -36,7 +37,7 @@ class Rounding:
 
     def __post_init__(self) -> None:
         self._pairs: list[list[dict[str, Array]]] = []
-        is_quantised = any("quantize" in op.type for op in walk(self.program.ops))
+        is_quantised = any(traits_of(op).quantizes for op in walk(self.program.ops))
         self._is_stepped = (is_quantised and not self.operands) or self.noise is not None
 
     def spreads(self, name: str, centre: Array) -> Iterator[Spread]:
@@ -69,7 +70,7 @@ class _NoisyEvaluation(Evaluation):
         self.values |= {var: self._add_noise(x) for var, x in operands.items()}
 
     def run_op(self, op: Op) -> None:
-        self._is_constant = "quantize" in op.type and self._constants.issuperset(op.reads)
+        self._is_constant = traits_of(op).quantizes and self._constants.issuperset(op.reads)
         if self._is_constant:
             self._constants.update(op.writes)
         super().run_op(op)

@@ -14,11 +14,11 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import Error
+from paddleops.converter.ops import traits_of
 from paddleops.converter.program.ir import Op, Program, Var, ancestors, dependencies, walk
 from paddleops.converter.program.tensor_names import labels_of
 from paddleops.converter.reference import Evaluation
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.tensor.random import RANDOM_OPS
 from paddleops.converter.validation.inputs.sample import Sample
 from paddleops.converter.validation.model_under_test import Subject
 from paddleops.converter.validation.verdict.comparison import (
@@ -29,13 +29,6 @@ from paddleops.converter.validation.verdict.comparison import (
 )
 from paddleops.converter.validation.verdict.intermediates import Probe, probe
 from paddleops.converter.validation.verdict.noise import Rounding
-
-_COPYING = ("assign", "at_least_1d", "dropout", "scale")
-# These only compare their operands, and so have no rounding of their own to plead.
-_EXACT = frozenset(
-    """argmax argmin argsort equal greater_equal greater_than kthvalue less_equal less_than
-    not_equal topk""".split()
-)
 
 
 @dataclass(frozen=True)
@@ -138,13 +131,13 @@ class _Follower(Evaluation):
     def _hides_draws(self, ops: Sequence[Op]) -> bool:
         """Whether the ops draw numbers and then work on them, as a loop that samples does."""
         computing = [op for op in ops if not self._source(op)]
-        return any(op.type in RANDOM_OPS for op in walk(computing) if op is not computing[-1])
+        return any(traits_of(op).random for op in walk(computing) if op is not computing[-1])
 
     def _agrees(self, var: Var, got: Array, ops: Sequence[Op]) -> bool:
         want, written = self.values[var].data, {v for op in walk(ops) for v in op.writes}
         operands = {v: x for v, x in self._values_of(ops).items() if v not in written}
         rounding = Rounding(excerpt(self.program, ops, var), {}, operands)
-        is_exact = all(op.type in _EXACT or not op.reads or self._source(op) for op in ops)
+        is_exact = all(traits_of(op).compares or not op.reads or self._source(op) for op in ops)
 
         roundings = cache(lambda noise: replace(rounding, noise=noise))
 
@@ -152,7 +145,7 @@ class _Follower(Evaluation):
             return () if is_exact else roundings(noise).spreads(var.name, want)
 
         def judge(is_strict: bool) -> Comparison:
-            if any(op.type in RANDOM_OPS for op in ops):
+            if any(traits_of(op).random for op in ops):
                 return compare_draws(got, want)
             name = self._names[var]
             return self._subject.precision.compare_op(name, got, want, spreads, is_strict)
@@ -187,7 +180,7 @@ class _Follower(Evaluation):
 
     def _source(self, op: Op) -> Var | None:
         """The operand that the op merely copies, if it does."""
-        if op.type not in _COPYING or not op.reads:
+        if not traits_of(op).may_copy or not op.reads:
             return None
         x, y = self.values.get(op.reads[0]), self.values.get(op.writes[0])
         if not (isinstance(x, Ragged) and isinstance(y, Ragged)):

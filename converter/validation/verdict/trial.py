@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import Error
 from paddleops.converter.program.ir import Var
-from paddleops.converter.reference.tensor.random import RANDOM_OPS
 from paddleops.converter.validation.dataflow import Usage
 from paddleops.converter.validation.inputs.sample import Sample
 from paddleops.converter.validation.model_under_test import Subject
@@ -58,7 +57,7 @@ class Trial:
         return {name: self._judge(way, name, results) for name in names}
 
     def is_random(self, name: str) -> bool:
-        return self.usage.is_computed_by(self._var(name), RANDOM_OPS)
+        return self.usage.is_random(self._var(name))
 
     def _judge(self, way: str, name: str, results: Mapping[str, Array]) -> Comparison:
         if name not in results:

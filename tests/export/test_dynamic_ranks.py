@@ -8,7 +8,7 @@ import pytest
 
 import paddleops
 from paddleops.converter.export.build import build
-from paddleops.converter.normalize.dynamic_rank import TAKE_ANY_RANK, with_free_ranks
+from paddleops.converter.ops import Lowering, traits_of
 from paddleops.converter.program.ir import Feed, Op, Origin
 from paddleops.converter.reference import evaluate
 from support.harness import assert_close, floats, run, session, table_cases
@@ -57,7 +57,7 @@ def behind_a_squeeze(program):
     feed, *others = program.feeds
     wider = Feed.declared("wider", feed.dtype, [-1, *feed.shape])
     squeeze = Op("squeeze", (wider.var, [0]), {}, ((feed.var,),), Origin("op 0", "squeeze"))
-    return with_free_ranks(replace(program, feeds=(wider, *others), ops=(squeeze, *program.ops)))
+    return replace(program, feeds=(wider, *others), ops=(squeeze, *program.ops))
 
 
 @cache
@@ -73,8 +73,10 @@ def cases_by_op():
     return found
 
 
-@pytest.mark.parametrize("op_type", sorted(TAKE_ANY_RANK))
-def test_each_listed_op_needs_no_rank(op_type):
+@pytest.mark.parametrize(
+    "op_type", [t for t in Lowering.registry.definitions if traits_of(t).takes_any_rank]
+)
+def test_an_op_that_takes_any_rank_needs_no_rank(op_type):
     assert cases_by_op()[op_type]
     for name, program, feeds in cases_by_op()[op_type]:
         wider = feeds | {"wider": feeds[program.feeds[0].name][None]}

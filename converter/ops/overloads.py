@@ -1,4 +1,4 @@
-"""How ordinary ops treat complex operands, in terms of their own real lowerings."""
+"""Values for the trait `on_complex`: an op on complex operands, in terms of its real lowering."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -54,18 +54,25 @@ def _with_parts(given: Arguments, parts: dict[str, str]) -> Arguments:
     return given | changed
 
 
-def _on_part(run: Run, given: Arguments, part: str = "real", data: str = "") -> Any:
-    """`data` names the arguments that may be complex, where that is not just the first."""
+def on_part(run: Run, given: Arguments, part: str = "real", data: str = "") -> Any:
+    """Run on one part. `data` names the complex arguments, where that is not just the first."""
     names = data.split() or [next(iter(given))]
     return run(_with_parts(given, dict.fromkeys(names, part)))
 
 
-def _linear(run: Run, given: Arguments, data: str = "") -> Any:
-    real, imag = (_on_part(run, given, part, data) for part in ("real", "imag"))
+def linear(run: Run, given: Arguments, data: str = "") -> Any:
+    """The op is linear in its first operand, so it runs once on each part."""
+    real, imag = (on_part(run, given, part, data) for part in ("real", "imag"))
     return list(map(Complex, real, imag)) if isinstance(real, list) else Complex(real, imag)
 
 
-def _bilinear(run: Run, given: Arguments) -> Complex:
+def linear_in(operands: str) -> Overload:
+    """The op is linear in these operands together, as "x y"."""
+    return partial(linear, data=operands)
+
+
+def bilinear(run: Run, given: Arguments) -> Complex:
+    """The op is a product of its first two operands."""
     left, right, *_ = given
 
     def product(left_part: str, right_part: str) -> Any:
@@ -77,26 +84,26 @@ def _bilinear(run: Run, given: Arguments) -> Complex:
     )
 
 
-def _einsum(run: Run, given: Arguments) -> Any:
+def einsum(run: Run, given: Arguments) -> Any:
     if len(given["x"]) == 1:
-        return _linear(run, given)
+        return linear(run, given)
     require(len(given["x"]) == 2, "it takes two complex operands at most")
     x, y = given["x"]
-    return _bilinear(lambda pair: run(given | {"x": list(pair.values())}), {"x": x, "y": y})
+    return bilinear(lambda pair: run(given | {"x": list(pair.values())}), {"x": x, "y": y})
 
 
-def _converted(run: Run, given: Arguments) -> Any:
+def convert(run: Run, given: Arguments) -> Any:
     """An op whose `dtype` says whether the result is complex."""
     if _part_dtype(given) is None and given.get("dtype", -1) != -1:
-        return _on_part(run, given, data="x value")
-    return _linear(run, given, "x value")
+        return on_part(run, given, data="x value")
+    return linear(run, given, "x value")
 
 
-def _cast(run: Run, given: Arguments) -> Any:
+def cast_to(run: Run, given: Arguments) -> Any:
     if parse_dtype(given["dtype"]) == BOOL:
         z = _operand(given, "x")
         return cast(z.real, BOOL) | cast(z.imag, BOOL)
-    return _converted(run, given)
+    return convert(run, given)
 
 
 def _operand(given: Arguments, name: str) -> Complex:
@@ -104,7 +111,7 @@ def _operand(given: Arguments, name: str) -> Complex:
     return Complex.of(operand)
 
 
-def _divide(run: Run, given: Arguments) -> Complex:
+def divide(run: Run, given: Arguments) -> Complex:
     x, y = _operand(given, "x"), _operand(given, "y")
     # Scaled by its larger part, the divisor's square neither overflows nor vanishes.
     size = op.Max(op.Abs(y.real), op.Abs(y.imag))
@@ -115,56 +122,24 @@ def _divide(run: Run, given: Arguments) -> Complex:
     )
 
 
-def _abs(run: Run, given: Arguments) -> Value:
+def absolute(run: Run, given: Arguments) -> Value:
     z = _operand(given, "x")
     return op.Sqrt(z.real * z.real + z.imag * z.imag)
 
 
-def _exp(run: Run, given: Arguments) -> Complex:
+def exp(run: Run, given: Arguments) -> Complex:
     z = _operand(given, "x")
     return Complex(op.Exp(z.real) * op.Cos(z.imag), op.Exp(z.real) * op.Sin(z.imag))
 
 
-def _square(run: Run, given: Arguments) -> Complex:
+def square(run: Run, given: Arguments) -> Complex:
     z = _operand(given, "x")
     return Complex(z.real * z.real - z.imag * z.imag, 2 * z.real * z.imag)
 
 
-def _compared(join: str, run: Run, given: Arguments) -> Any:
-    return getattr(op, join)(*(_on_part(run, given, part, "x y") for part in ("real", "imag")))
+def _compare_parts(join: str, run: Run, given: Arguments) -> Any:
+    return getattr(op, join)(*(on_part(run, given, part, "x y") for part in ("real", "imag")))
 
 
-_LINEAR = """add_n assign at_least_1d broadcast_tensors concat crop cumsum diagonal expand
-    flatten flip frame gather gather_nd index_select masked_select mean mean_all overlap_add
-    repeat_interleave reshape roll share_data slice split split_with_num squeeze stack
-    strided_slice sum take_along_axis tile trace transpose tril triu unbind unsqueeze unstack"""
-_LINEAR_IN = {
-    "x y": "add expand_as subtract where",
-    "x bias": "scale",
-    "x other": "align_axis",
-    "x output": "assign_out",
-    "x pad_value": "pad pad3d",
-    "x padding_value": "diag",
-    "x values": "set_value set_value_with_tensor",
-    "output values": "assign_value",
-    "value": "full full_with_tensor",
-}
-OVERLOADS: dict[str, Overload] = {
-    **dict.fromkeys(_LINEAR.split(), _linear),
-    **{
-        name: partial(_linear, data=data)
-        for data, ops in _LINEAR_IN.items()
-        for name in ops.split()
-    },
-    **dict.fromkeys(("bmm", "dot", "kron", "matmul", "multiply", "mv"), _bilinear),
-    **dict.fromkeys(("is_empty", "numel", "shape", "shape64"), _on_part),
-    "abs": _abs,
-    "cast": _cast,
-    "divide": _divide,
-    "einsum": _einsum,
-    "equal": partial(_compared, "And"),
-    "exp": _exp,
-    "full_like": _converted,
-    "not_equal": partial(_compared, "Or"),
-    "square": _square,
-}
+equal = partial(_compare_parts, "And")
+not_equal = partial(_compare_parts, "Or")
