@@ -53,13 +53,15 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except Error as error:
-        raise type(error)(f"{printable(display_name(place))}: {error}") from error.__cause__
+        raise type(error)(_with_place(place, error)) from error.__cause__
     except OSError as error:
-        raise Error(f"{printable(display_name(place))}: {error.strerror or error}") from error
+        raise Error(_with_place(place, error.strerror or error)) from error
     except MemoryError as error:
-        raise Error(
-            f"{printable(display_name(place))}: there is not enough memory for it"
-        ) from error
+        raise Error(_with_place(place, "there is not enough memory for it")) from error
+
+
+def _with_place(place: object, problem: object) -> str:
+    return f"{printable(display_name(place))}: {problem}"
 
 
 @contextmanager
@@ -81,7 +83,7 @@ def refusing(problem: str) -> Iterator[None]:
 def only_refusals(place: object, problem: str) -> Iterator[None]:
     """Turn any other exception of a whole stage into a refusal. Refusals pass through."""
     try:
-        with refusing(f"{printable(display_name(place))}: {problem}"):
+        with refusing(_with_place(place, problem)):
             yield
     except (MemoryError, OSError):
         with located(place):

@@ -11,7 +11,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from paddleops.converter.base.aliases import InputShapes, Params, Plugins
 from paddleops.converter.graph.target import OPSET
@@ -19,15 +19,18 @@ from paddleops.converter.graph.target import OPSET
 T = TypeVar("T")
 
 
-def flag(usage: str, help: str, *, default: T, repeats: bool = False, doc: str = "") -> T:
+def flag(
+    usage: str, help: str, *, default: Any = None, repeats: bool = False, doc: str = ""
+) -> Any:
     """Declare a flag.
 
     usage: the flag and its value, as `--help` shows them. `flags.py` parses by the value's name.
+    default: None unless it is given; a flag with no value is False.
     repeats: the flag may be given several times, which makes a sequence.
     doc: what `help(paddleops.convert)` says, where `help` suits only the command.
     """
     metadata = {"usage": usage, "help": help, "repeats": repeats, "doc": doc or help}
-    return field(default=default, metadata=metadata)
+    return field(default=default if " " in usage else False, metadata=metadata)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,53 +38,44 @@ class Flags:
     params: Params = flag(
         "--params PATH",
         "The weights' file or folder, if it is not beside the program.",
-        default=None,
         doc="The weights, if they are not beside the program: a path, or arrays by name.",
     )
     opset: int = flag("--opset INTEGER", "The ONNX opset to write.", default=OPSET)
-    portable: bool = flag("--portable", "Use standard operators only.", default=False)
-    fp16: bool = flag(
-        "--fp16", "Compute in float16. Inputs and outputs stay float32.", default=False
-    )
+    portable: bool = flag("--portable", "Use standard operators only.")
+    fp16: bool = flag("--fp16", "Compute in float16. Inputs and outputs stay float32.")
     input_shapes: InputShapes = flag(
         "--input-shape NAME=SIZES",
         "Fix sizes, or free them: x=batch,3,640,640.",
-        default=None,
         doc="By input, a size to fix each dimension, or a name or -1 to set it free.",
     )
-    inputs: Sequence[str] | None = flag("--inputs A,B", "Start at these variables.", default=None)
-    outputs: Sequence[str] | None = flag("--outputs A,B", "End at these variables.", default=None)
-    drop_nms: bool = flag("--drop-nms", "End a detector at its boxes and scores.", default=False)
+    inputs: Sequence[str] | None = flag("--inputs A,B", "Start at these variables.")
+    outputs: Sequence[str] | None = flag("--outputs A,B", "End at these variables.")
+    drop_nms: bool = flag("--drop-nms", "End a detector at its boxes and scores.")
     rename: Mapping[str, str] | None = flag(
         "--rename OLD=NEW",
         "Rename an input or an output.",
-        default=None,
         doc="New names for inputs and outputs, by their old ones.",
     )
     plugins: Plugins = flag(
         "--plugin PATH",
         "A Python file of your own ops.",
-        default=None,
         repeats=True,
         doc="Python files that define ops of your own, with `paddleops.plugin`.",
     )
     keep_ops: Sequence[str] | None = flag(
         "--keep-op TYPE",
         "Write this op as it is.",
-        default=None,
         repeats=True,
         doc="Op types to write as they are, for a runtime's plugin; `TYPE=NAME` renames one.",
     )
     external_data: bool = flag(
         "--external-data",
         "Put the weights in OUTPUT.data.",
-        default=False,
         doc="Put the weights in a second file, as happens anyway past 2 GB.",
     )
     metadata: Mapping[str, str] | None = flag(
         "--metadata KEY=VALUE",
         "Store text in the model; @FILE reads it from a file.",
-        default=None,
         doc="Text to store in the model, by key.",
     )
 
