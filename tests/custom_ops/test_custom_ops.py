@@ -20,8 +20,8 @@ import sys
 import numpy as np
 import onnxruntime as ort
 import paddleops
-from harness import run, session
-from programs import pooling
+from support.harness import run, session
+from support.programs import pooling
 model = paddleops.convert(pooling())
 feeds = {"x": np.ones((3, 1), "float32"), "x.lod0": np.array([0, 3])}
 """
@@ -143,9 +143,9 @@ def test_beside_another_packages_ops():
 def test_registration_survives_a_reload():
     script = """
         first = session(model, "custom")
-        for name in [name for name in sys.modules if name.startswith(("paddleops", "harness"))]:
+        for name in [name for name in sys.modules if name.startswith(("paddleops", "support"))]:
             del sys.modules[name]
-        from harness import session
+        from support.harness import session
         for runner in (session(model, "custom"), first):
             print(run(runner, feeds)["total"].item())
     """
@@ -162,7 +162,7 @@ def test_ctrl_c_waits_for_the_run_to_end():
             return pooled
 
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        sequence_pooling._padded = interrupted
+        sequence_pooling._pad_empty = interrupted
         try:
             paddleops.Session(model, custom_ops=True).run(feeds)
         except KeyboardInterrupt:
