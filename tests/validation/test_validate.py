@@ -52,7 +52,7 @@ def test_a_changed_attribute_is_caught(attrs, detail):
 def test_a_wrong_custom_op_is_caught_though_its_body_is_right(monkeypatch):
     from paddleops.custom_ops import sequence_pooling
 
-    monkeypatch.setattr(sequence_pooling, "_padded", lambda pooled, *_: pooled + 1)
+    monkeypatch.setattr(sequence_pooling, "_pad_empty", lambda pooled, *_: pooled + 1)
     assert "with Python custom ops" in paddleops.validate(pooling()).rows[1].detail
 
 
