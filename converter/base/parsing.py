@@ -14,14 +14,12 @@ def parse_name(given: Any, what: str) -> str:
 
 def parse_dimension(given: Any) -> int | str:
     """A size; or, for one that varies, its name or -1."""
-    if given is None or given in ("?", "None", "-1"):
+    if given is None or given in ("?", "None", "-1", ""):
         return -1
     problem = f"{given!r} is not a size. Write a whole number; -1, null or a name if it varies."
     if isinstance(given, str):
         require(not given.isdigit(), f"write the size {given!r} without quotes")
-        # What starts as a number does, such as 64x64, is a mistyped size and no name.
-        require(given and given[0] not in "0123456789+-. " and given.isprintable(), problem)
-        return given
+        return parse_name(given, "a dimension")
     require(is_whole(given) and -1 <= given < 2**63, problem)
     return int(given)
 

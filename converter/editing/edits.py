@@ -61,4 +61,8 @@ def _mapping(what: str, given: Any) -> dict[str, Any]:
 def _shape(name: str, given: Any) -> list[int | str]:
     with located(f"the shape for {name!r}"):
         require(isinstance(given, list | tuple), f"it must be a list, not {given!r}")
-        return [parse_dimension(dim) for dim in given]
+        dims = [parse_dimension(dim) for dim in given]
+        for dim in dims:  # 64x64 is a mistyped size
+            is_clear = isinstance(dim, int) or dim.isidentifier()
+            require(is_clear, f"{dim!r} is not a size, nor -1 or a name for one that varies")
+        return dims

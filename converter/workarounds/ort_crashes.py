@@ -36,7 +36,7 @@ def _other_axes(x: Value, axis: int | None) -> Sequence[Dim]:
 _FATAL_SIZES: dict[str, Callable[..., Iterable[Dim]]] = {
     "Conv": lambda node, x, weight: weight.shape[1:],
     "ConvTranspose": lambda node, x, weight: _pixels(x),
-    "DFT": lambda node, x, *_: x.shape[1:2],
+    "DFT": lambda node, x: x.shape[1:2],
     "GridSample": lambda node, x, grid: _pixels(x),
     "InstanceNormalization": lambda node, x, scale: _pixels(x),
     "LRN": lambda node, x: x.shape[1:2],
@@ -45,7 +45,7 @@ _FATAL_SIZES: dict[str, Callable[..., Iterable[Dim]]] = {
 
 
 def _doubtful_sizes(node: Node) -> list[Dim]:
-    operands = node.operands[:2]
+    operands = [x for x in node.inputs[:2] if x is not None]
     if any(x.dims is None for x in operands):
         return []
     sizes = _FATAL_SIZES[node.op_type](node, *operands)

@@ -197,3 +197,15 @@ def test_a_result_that_only_training_has_is_refused():
     assert len(paddleops.convert(program).graph.output) == 3
     with pytest.raises(paddleops.Error, match=r"'index' is a result of .* only training uses"):
         paddleops.convert({**program, "fetch": "index"})
+
+
+@pytest.mark.parametrize("name", ["2n", "batch size"])
+def test_a_dimension_may_have_any_name(name):
+    program = {
+        "vars": [{"name": "x", "dtype": "float32", "shape": [name, ""]}],
+        "ops": [{"type": "relu", "inputs": {"X": "x"}, "outputs": {"Out": "y"}}],
+        "fetch": ["y"],
+    }
+    named, free = paddleops.convert(program).graph.input[0].type.tensor_type.shape.dim
+    assert named.dim_param == name
+    assert not free.HasField("dim_value")
