@@ -18,7 +18,7 @@ def hint_free_ranks(program: Program) -> Program:
         traits = traits_of(op)
         is_free = traits.takes_any_rank and need_rank.isdisjoint(op.writes)
         if op.type == "matmul":
-            # Its rules for vectors and transposes go by the rank.
+            # Vectors and transposes need the rank, so only x @ a stored matrix can do without.
             right = weights.get(op.reads[-1]) if op.reads else None
             is_free &= bool(right and len(right.shape) == 2) and not op.kwargs.get("transpose_x")
         if not is_free and not traits.fixes_rank:

@@ -1,4 +1,4 @@
-"""How a family's file says what an old op is called now."""
+"""A spelling: how a 1.x or 2.x op's type, slots and attributes map to a canonical op's."""
 
 import re
 from collections.abc import Callable, Mapping

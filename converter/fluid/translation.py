@@ -19,7 +19,7 @@ from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.program.ir import Block, Op, Origin, Program, Release, Var
 from paddleops.converter.program.releases import earlier_behaviour
 
-# How an op of a user's own is translated, given its blocks.
+# Translates a plugin's op or a kept one, given its translated blocks.
 OwnTranslation: TypeAlias = Callable[[SavedOp, tuple[Block, ...]], list[Op]]
 OwnOps: TypeAlias = Mapping[str, OwnTranslation]
 

@@ -10,12 +10,12 @@ from paddleops.converter.program.promotion import promoted_dtype
 from paddleops.converter.toolkit import Value, cast
 
 
-def promoted(x: Value, y: Value) -> tuple[Value, Value]:
+def promote(x: Value, y: Value) -> tuple[Value, Value]:
     dtype = promoted_dtype(x.dtype, y.dtype, x.dims == (), y.dims == ())
     return cast(x, dtype), cast(y, dtype)
 
 
-def widened(x: Value) -> Value:
+def widen(x: Value) -> Value:
     """x in a dtype that every arithmetic op takes, and that holds it exactly."""
     if x.dtype.itemsize >= 4:
         return x

@@ -104,7 +104,7 @@ def with_static_pads(x: Value, axes: Sequence[Window], fill: float = 0) -> tuple
     return _with_pads(x, axes, fill), [0 for _ in before + after]
 
 
-def padded(
+def pad_axes(
     x: Value, pads: Mapping[int, tuple[Dim, Dim]], fill: Scalar | None = 0, mode: str | None = None
 ) -> Value:
     """x with (before, after) of the fill on some of its axes."""
@@ -131,7 +131,7 @@ def require_windows(axes: Sequence[Window]) -> None:
 
 
 def _with_pads(x: Value, axes: Sequence[Window], fill: float) -> Value:
-    return padded(x, {i: (axis.before, axis.after) for i, axis in enumerate(axes, 2)}, fill)
+    return pad_axes(x, {i: (axis.before, axis.after) for i, axis in enumerate(axes, 2)}, fill)
 
 
 def _per_axis(name: str, given: Sequence[int] | None, axes: int) -> Sequence[int]:

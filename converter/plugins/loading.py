@@ -1,4 +1,4 @@
-"""Run users' plugin files, and collect what they register. Nothing outlasts the call."""
+"""Run users' plugin files, and collect what they register. No global state is left."""
 
 import inspect
 import sys

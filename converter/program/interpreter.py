@@ -124,7 +124,7 @@ class Interpreter(ABC):
 
     @abstractmethod
     def wrap_result(self, result: Any, lod_source: Any) -> Any:
-        """A function's result as it is kept, with the LoD of `lod_source` unless that is None."""
+        """Wrap a function's result for `values`, with the LoD of `lod_source`, if any."""
 
     @abstractmethod
     def as_output(self, value: Any) -> tuple[Any, Sequence[Any]]:

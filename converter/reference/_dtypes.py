@@ -11,7 +11,7 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.program.promotion import promoted_dtype
 
 
-def promoted(x: Array, y: Array) -> tuple[Array, Array]:
+def promote(x: Array, y: Array) -> tuple[Array, Array]:
     dtype = promoted_dtype(x.dtype, y.dtype, x.ndim == 0, y.ndim == 0)
     return x.astype(dtype, copy=False), y.astype(dtype, copy=False)
 

@@ -68,7 +68,7 @@ def patches(
     return view[tuple(steps)]
 
 
-def overlap_added(
+def add_patches(
     taps: Array,
     sizes: Sequence[int],
     strides: Sequence[int],

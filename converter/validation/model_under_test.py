@@ -60,7 +60,7 @@ class Subject:
         self.ways = tuple(self._runners)
 
     def way_to_follow(self, way: str) -> str:
-        """Ops are followed in the emulation, if there is one: there a tensor is what it seems."""
+        """Ops are followed in the emulation, if there is one, since it really rounds them."""
         is_emulated = way == STANDARD and self.precision.emulation is not None
         return self.precision.emulation_name if is_emulated else way
 
@@ -68,7 +68,7 @@ class Subject:
         return self._proto if way == STANDARD else self.precision.emulation or self._proto
 
     def should_give(self, name: str) -> bool:
-        """Another converter's file owes Paddle's outputs, but not their offsets."""
+        """Another converter's file must have Paddle's outputs, but may lack their offsets."""
         is_owed = not self.is_foreign or name in dict(self.program.fetches)
         if is_owed or name in self._runners[STANDARD].output_names:
             return True
@@ -88,7 +88,7 @@ class Subject:
         return results | {self._outputs[n]: x for n, x in results.items() if n in self._outputs}
 
     def conform(self, name: str, got: Array, want: Array) -> Array:
-        """Another converter's result, in Paddle's type where that changes no number."""
+        """Give another converter's result Paddle's type, where that changes no number."""
         if not self.is_foreign:
             return got
         is_output = name in self._outputs.values()
@@ -125,7 +125,7 @@ class Subject:
     def _pair_names(
         self, kind: str, theirs: Sequence[str], ours: Collection[str]
     ) -> dict[str, str]:
-        """Paddle's name for each of the model's: the same one, or else the next one left over."""
+        """Match the model's names to Paddle's: equal ones first, and the rest in order."""
         pairs = {name: name for name in theirs if name in ours}
         strangers, left = ([n for n in names if n not in pairs] for names in (theirs, ours))
         if self.is_foreign and len(strangers) == len(left):
@@ -135,7 +135,7 @@ class Subject:
         return pairs
 
     def _narrow(self, feed: Feed, theirs: Feed | None) -> Feed:
-        """The feed, with the sizes that the model has fixed."""
+        """Fix those of the feed's sizes that the model has fixed."""
         if theirs is None or len(theirs.shape) != len(feed.shape):
             return feed
         if feed.lod_level:

@@ -3,6 +3,7 @@
 import onnx
 
 import paddleops
+from support.harness import array
 from support.programs import convolution, step, var
 
 
@@ -27,3 +28,12 @@ def test_values_that_share_a_name_are_numbered():
 
 def test_a_new_name_for_an_output_wins():
     assert tensor_names(chain("h", "y"), rename={"y": "h"}) == ["h@1", "h"]
+
+
+def test_a_variable_may_have_the_name_of_one_that_we_add():
+    name = "align_axis#0"
+    add = step("elementwise_add", {"X": "x", "Y": "y"}, {"Out": "z"}, axis=0)
+    ops = [add, step("abs", {"X": name}, {"Out": "out"})]
+    program = {"vars": [var("x", [1, 1]), var("y", [1]), var(name, [1])], "ops": ops}
+    feeds = {"x": array([[1.0]]), "y": array([2.0]), name: array([-3.0])}
+    assert paddleops.Session(paddleops.convert(program)).run(feeds)["out"].tolist() == [3]

@@ -36,7 +36,7 @@ def quotient(indices: Value, size: Dim) -> Value:
     return indices // maximum(size, 1)
 
 
-def passing(table: Value, passes: Value) -> tuple[Value, Value, Value]:
+def passing_entries(table: Value, passes: Value) -> tuple[Value, Value, Value]:
     """The rows, columns and values of the entries that pass."""
     positions = true_positions(passes)
     rows = quotient(positions, table.shape[1])
@@ -93,7 +93,7 @@ class Candidates:
         message = "BBoxes and Scores must have the same number of classes"
         table = reshape(require_equal(bboxes, bboxes.shape[1], classes, message), [-1, 4])
         is_object = ~op.Equal(arange(classes), background)
-        rois, labels, best = passing(scores, (scores > threshold) & is_object)
+        rois, labels, best = passing_entries(scores, (scores > threshold) & is_object)
         rows, groups = rois * classes + labels, pick(images.ids, rois) * classes + labels
         return cls(images.count, classes, table, rows, groups, best)
 

@@ -22,7 +22,7 @@ from paddleops.converter.toolkit.picking import count_true, top, true_positions
 from paddleops.converter.toolkit.sorting import backwards
 
 
-def selected(scores: Value, count: int) -> Value:
+def select_best(scores: Value, count: int) -> Value:
     """The indices of the `count` best in each row. A row with no more than that is sorted."""
     rows, size = scores.shape
     length = minimum(size, count)

@@ -7,7 +7,7 @@ from paddleops.converter.ops import lowers
 from paddleops.converter.ops.detection._candidates import (
     Candidates,
     live_positions,
-    passing,
+    passing_entries,
     quotient,
 )
 from paddleops.converter.ops.detection._suppression import Suppression
@@ -140,7 +140,7 @@ def _best_of_level(
     image_count, count, classes = scores.shape
     live = live_positions(scores, 2, threshold)
     scores = op.Gather(reshape(scores, [image_count * count, classes]), live)
-    which, labels, best = passing(scores, scores > threshold)
+    which, labels, best = passing_entries(scores, scores > threshold)
     rows = pick(live, which)
     chosen = best_of_each(grouped(quotient(rows, count), image_count), best, limit)
     rows = pick(rows, chosen)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from paddleops.converter.base.dtypes import INT32, INT64
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.detection._quickselect import selected
+from paddleops.converter.ops.detection._quickselect import select_best
 from paddleops.converter.ops.detection._suppression import Suppression
 from paddleops.converter.ops.detection.boxes import (
     area_unless_flipped,
@@ -75,7 +75,7 @@ def generate_proposals(
     im_shape = first_images(im_shape, images, "ImInfo" if scaled_min_size else "ImShape")
     scores = reshape(transpose(scores, [0, 2, 3, 1]), [images, count])
     if nms_thresh <= 0 < pre_nms_top_n:
-        order = selected(scores, pre_nms_top_n)
+        order = select_best(scores, pre_nms_top_n)
         scores = op.GatherElements(scores, order, axis=1)
     else:
         scores, order = top(scores, minimum(count, pre_nms_top_n) if pre_nms_top_n > 0 else count)

@@ -10,8 +10,8 @@ import numpy as np
 from paddleops.converter.base.dtypes import FLOAT64, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers, overloads
-from paddleops.converter.ops._dtypes import as_number, on_floats, promoted, widened
-from paddleops.converter.ops.elementwise.unary import truncated
+from paddleops.converter.ops._dtypes import as_number, on_floats, promote, widen
+from paddleops.converter.ops.elementwise.unary import round_to_zero
 from paddleops.converter.program.binding import Hint
 from paddleops.converter.toolkit import Scalar, Value, cast, op, reshape, unsqueeze
 from paddleops.converter.workarounds.ort_arithmetic import larger, smaller
@@ -41,7 +41,7 @@ def align_axis(x: Value, other: Value, *, axis: int) -> Value:
 
 
 def _binary(function: Binary, x: Value, y: Value) -> Value:
-    x, y = promoted(x, y)
+    x, y = promote(x, y)
     return cast(function(as_number(x), as_number(y)), x.dtype)
 
 
@@ -76,7 +76,7 @@ _lower_binary(
     "heaviside", lambda x, y: op.Where(op.Equal(x, 0), y, cast(x > 0, x.dtype)), discontinuous=True
 )
 _lower_binary(
-    "copysign", lambda x, y: op.Abs(widened(x)) * _sign_bit(widened(y)), near_zero="reads_sign"
+    "copysign", lambda x, y: op.Abs(widen(x)) * _sign_bit(widen(y)), near_zero="reads_sign"
 )
 
 
@@ -101,7 +101,7 @@ def scale(
     clears_sign = exact and is_float(x.dtype) and _is_plus_zero(bias)
     if (scale, bias) == (1, 0) and not clears_sign:
         return x
-    wide = widened(x)
+    wide = widen(x)
     factor, shift = cast(scale, wide.dtype), cast(bias, wide.dtype)
     if clears_sign:
         # ONNX Runtime removes an Add of 0, but not a Sub from it.
@@ -130,8 +130,8 @@ lowers("minimum", keeps_lod="x", takes_any_rank=True)(partial(_extreme, smaller,
 @lowers("remainder", keeps_lod="x", takes_any_rank=True, discontinuous=True)
 def remainder(x: Value, y: Value, *, truncate: bool = False) -> Value:
     """It has the sign of y. For integers under `truncate`, that of x."""
-    x, y = promoted(x, y)
-    a, b = widened(x), widened(y)
+    x, y = promote(x, y)
+    a, b = widen(x), widen(y)
     rest, is_inexact = _rest(a, b)
     if is_float(x.dtype):
         return cast(op.Where(is_inexact, rest + b, rest), x.dtype)
@@ -142,10 +142,10 @@ def remainder(x: Value, y: Value, *, truncate: bool = False) -> Value:
     "floor_divide", keeps_lod="x", takes_any_rank=True, discontinuous=True, near_zero="reads_sign"
 )
 def floor_divide(x: Value, y: Value, *, truncate: bool = False) -> Value:
-    x, y = promoted(x, y)
-    a, b = widened(x), widened(y)
+    x, y = promote(x, y)
+    a, b = widen(x), widen(y)
     if truncate:
-        return cast(truncated(a / b) if is_float(x.dtype) else a / b, x.dtype)
+        return cast(round_to_zero(a / b) if is_float(x.dtype) else a / b, x.dtype)
     rest, is_inexact = _rest(a, b)
     # A rounded a / b may reach the next whole number: 1 // 0.1 is 9.
     whole = (
@@ -177,9 +177,9 @@ def power(x: Value, y: Scalar = 1.0) -> Value:
 @lowers("atan2", keeps_lod="x", takes_any_rank=True, near_zero="reads_sign")
 def atan2(x: Value, y: Value) -> Value:
     """The angle of the point (y, x). Integers give float64."""
-    x, y = promoted(x, y)
+    x, y = promote(x, y)
     dtype = x.dtype if is_float(x.dtype) else FLOAT64
-    rise, run = widened(cast(x, dtype)), widened(cast(y, dtype))
+    rise, run = widen(cast(x, dtype)), widen(cast(y, dtype))
     height, width = op.Abs(rise), op.Abs(run)
     # Two zeros lie on the axis, and two infinities on the diagonal.
     slope = op.Where(op.Equal(height, width), op.Sign(height), height / width)
@@ -216,4 +216,4 @@ def clip(x: Value, min: Scalar = -math.inf, max: Scalar = math.inf) -> Value:
 
 @lowers("where", keeps_lod="x", takes_any_rank=True, on_complex=overloads.linear_in("x y"))
 def where(condition: Value, x: Value, y: Value) -> Value:
-    return op.Where(condition, *promoted(x, y))
+    return op.Where(condition, *promote(x, y))

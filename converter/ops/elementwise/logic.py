@@ -6,7 +6,7 @@ from functools import partial
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT64, INT64, is_float
 from paddleops.converter.ops import lowers, overloads
-from paddleops.converter.ops._dtypes import as_number, promoted, widened
+from paddleops.converter.ops._dtypes import as_number, promote, widen
 from paddleops.converter.toolkit import Scalar, Value, cast, constant, filled, op, product, reshape
 from paddleops.converter.toolkit.elementary import any_true
 
@@ -14,7 +14,7 @@ Test = Callable[[Value, Value], Value]
 
 
 def _compare(test: Test, x: Value, y: Value) -> Value:
-    return test(*map(as_number, promoted(x, y)))
+    return test(*map(as_number, promote(x, y)))
 
 
 _COMPARISONS: dict[str, Test] = {
@@ -52,10 +52,10 @@ def logical_not(x: Value) -> Value:
 )
 def equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
     """To Paddle, floats that differ by less than the tolerance are equal."""
-    x, y = promoted(x, y)
+    x, y = promote(x, y)
     if not is_float(x.dtype):
         return op.Equal(x, y)
-    is_near = op.Abs(widened(x) - widened(y)) < tolerance
+    is_near = op.Abs(widen(x) - widen(y)) < tolerance
     return op.Equal(x, y) | is_near if equal_inf else is_near
 
 
@@ -88,7 +88,7 @@ def equal_all(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool =
 def isclose(
     x: Value, y: Value, rtol: Scalar = 1e-5, atol: Scalar = 1e-8, *, equal_nan: bool = False
 ) -> Value:
-    x, y = (widened(z) if is_float(z.dtype) else cast(z, FLOAT64) for z in promoted(x, y))
+    x, y = (widen(z) if is_float(z.dtype) else cast(z, FLOAT64) for z in promote(x, y))
     allowed = op.Abs(y) * cast(rtol, x.dtype) + cast(atol, x.dtype)
     is_close = op.Equal(x, y) | (op.Abs(x - y) <= allowed)
     return is_close | (op.IsNaN(x) & op.IsNaN(y)) if equal_nan else is_close
@@ -103,17 +103,17 @@ def allclose(
 
 @lowers("isnan", keeps_lod="x", takes_any_rank=True)
 def isnan(x: Value) -> Value:
-    return op.IsNaN(widened(x)) if is_float(x.dtype) else _everywhere(x, False)
+    return op.IsNaN(widen(x)) if is_float(x.dtype) else _everywhere(x, False)
 
 
 @lowers("isinf", keeps_lod="x", takes_any_rank=True)
 def isinf(x: Value) -> Value:
-    return op.IsInf(widened(x)) if is_float(x.dtype) else _everywhere(x, False)
+    return op.IsInf(widen(x)) if is_float(x.dtype) else _everywhere(x, False)
 
 
 @lowers("isfinite", keeps_lod="x", takes_any_rank=True)
 def isfinite(x: Value) -> Value:
-    return op.Abs(widened(x)) < math.inf if is_float(x.dtype) else _everywhere(x, True)
+    return op.Abs(widen(x)) < math.inf if is_float(x.dtype) else _everywhere(x, True)
 
 
 def _everywhere(x: Value, truth: bool) -> Value:

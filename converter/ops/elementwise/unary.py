@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, is_float
 from paddleops.converter.ops import lowers, overloads
-from paddleops.converter.ops._dtypes import as_number, on_floats, widened
+from paddleops.converter.ops._dtypes import as_number, on_floats, widen
 from paddleops.converter.program.binding import Hint
 from paddleops.converter.toolkit import Value, cast, elementary, op, special_functions
 
@@ -17,7 +17,7 @@ Unary = Callable[[Value], Value]
 def _real(function: Unary, x: Value) -> Value:
     """Integers give float32."""
     x = x if is_float(x.dtype) else cast(x, FLOAT32)
-    return cast(function(widened(x)), x.dtype)
+    return cast(function(widen(x)), x.dtype)
 
 
 def _through_float64(function: Unary) -> Unary:
@@ -77,12 +77,12 @@ def sigmoid(x: Value, *, exact: Hint = False) -> Value:
 
 @lowers("abs", keeps_lod="x", takes_any_rank=True, on_complex=overloads.absolute)
 def absolute(x: Value) -> Value:
-    return cast(op.Abs(widened(x)), x.dtype)
+    return cast(op.Abs(widen(x)), x.dtype)
 
 
 @lowers("sign", keeps_lod="x", takes_any_rank=True, discontinuous=True, near_zero="magnifies")
 def sign(x: Value) -> Value:
-    return cast(op.Sign(widened(x)), x.dtype)
+    return cast(op.Sign(widen(x)), x.dtype)
 
 
 @lowers("square", keeps_lod="x", takes_any_rank=True, on_complex=overloads.square)
@@ -94,11 +94,11 @@ def _to_whole(function: Unary, x: Value) -> Value:
     return _real(function, x) if is_float(x.dtype) else x
 
 
-def truncated(x: Value) -> Value:
+def round_to_zero(x: Value) -> Value:
     return op.Sign(x) * op.Floor(op.Abs(x))
 
 
-for _type, _function in {"floor": op.Floor, "ceil": op.Ceil, "trunc": truncated}.items():
+for _type, _function in {"floor": op.Floor, "ceil": op.Ceil, "trunc": round_to_zero}.items():
     lowers(_type, keeps_lod="x", takes_any_rank=True, discontinuous=True)(
         partial(_to_whole, _function)
     )

@@ -7,7 +7,7 @@ from typing import Literal
 from paddleops.converter.base.dtypes import FLOAT64, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops._dtypes import widened
+from paddleops.converter.ops._dtypes import widen
 from paddleops.converter.toolkit import (
     Dim,
     Value,
@@ -70,7 +70,7 @@ def grid_sample(
         return _with_any_points(
             partial(op.GridSample, x, **options, shape=shape), grid, mode, padding_mode
         )
-    return cast(sampled_on_grid(widened(x), grid, mode, padding_mode, align_corners, ties), x.dtype)
+    return cast(sampled_on_grid(widen(x), grid, mode, padding_mode, align_corners, ties), x.dtype)
 
 
 def _with_any_points(

@@ -9,8 +9,8 @@ import numpy as np
 from paddleops.converter.base.dtypes import FLOAT64, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops._dtypes import widened
-from paddleops.converter.ops._windows import Layout, channels_first, in_layout, padded
+from paddleops.converter.ops._dtypes import widen
+from paddleops.converter.ops._windows import Layout, channels_first, in_layout, pad_axes
 from paddleops.converter.toolkit import (
     Value,
     arange,
@@ -160,7 +160,7 @@ def lrn(
     x = channels_first(x, data_format)
     if x.dtype != FLOAT64 and alpha > 0 and beta > 0:
         return in_layout(op.LRN(x, size=n, bias=k, alpha=alpha * n, beta=beta), data_format)
-    squares = padded(x * x, {1: (n // 2, n // 2)})
+    squares = pad_axes(x * x, {1: (n // 2, n // 2)})
     total = reduce(op.Add, (slice_axis(squares, i, x.shape[1] + i, 1) for i in range(n)))
     return in_layout(x * op.Pow(total * alpha + k, -beta), data_format)
 
@@ -188,7 +188,7 @@ def _widened(x: Value, ranks: range = range(1, 10)) -> Value:
     """x in the dtype of its statistics, which is float32 for a half."""
     require(is_float(x.dtype), f"X must have a float dtype, not {x.dtype}")
     require(x.rank in ranks, f"X must have rank {ranks[0]} to {ranks[-1]}, not {x.rank}")
-    return widened(x)
+    return widen(x)
 
 
 def _standardised(x: Value, axes: Iterable[int], epsilon: float) -> Value:

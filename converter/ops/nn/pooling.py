@@ -16,7 +16,7 @@ from paddleops.converter.ops._windows import (
     Window,
     channels_first,
     in_layout,
-    padded,
+    pad_axes,
     windows,
     with_static_pads,
 )
@@ -58,7 +58,7 @@ class _Bins:
         taps = unsqueeze(self.starts, 1) + arange(self.longest)
         is_inside = (taps >= 0) & (taps < unsqueeze(self.ends, 1)) & (taps < size)
         return op.Gather(
-            padded(x, {axis: (0, 1)}, fill), op.Where(is_inside, taps, size), axis=axis
+            pad_axes(x, {axis: (0, 1)}, fill), op.Where(is_inside, taps, size), axis=axis
         )
 
     def lengths_within(self, low: Dim, high: Dim) -> Value:

@@ -34,7 +34,7 @@ def top_level(bits: int) -> int:
     return 2 ** (bits - 1) - 1
 
 
-def quantized(x: Value, scale: Value, top: int, round_type: int, axis: int | None = None) -> Value:
+def quantize(x: Value, scale: Value, top: int, round_type: int, axis: int | None = None) -> Value:
     """The levels of x, where `scale` is at level `top`. With an axis it has one for each channel.
 
     Round type 0 has ties to even and one more level below; 1 is symmetric, with ties away from 0.
@@ -60,7 +60,7 @@ def quantized(x: Value, scale: Value, top: int, round_type: int, axis: int | Non
     return as_levels(cast(levels, INT8)) if fits_int8 else levels
 
 
-def dequantized(levels: Value, step: Value, axis: int | None = None) -> Value:
+def dequantize(levels: Value, step: Value, axis: int | None = None) -> Value:
     """The levels times the step, which with an axis is one for each channel."""
     spread = _along(step, levels, axis)
     if step.dtype != FLOAT32 or (integers := _integers(levels)) is None:

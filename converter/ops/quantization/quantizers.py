@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.quantization._levels import dequantized, quantized, top_level
+from paddleops.converter.ops.quantization._levels import dequantize, quantize, top_level
 from paddleops.converter.toolkit import Value, axis_of, op, reshape
 
 RoundType = Literal[0, 1]
@@ -17,7 +17,7 @@ def quantize_abs_max(
     x: Value, *, bit_length: int = 8, round_type: RoundType = 1
 ) -> tuple[Value, Value]:
     scale = reshape(op.ReduceMax(op.Abs(x), keepdims=0), [1])
-    return quantized(x, scale, top_level(bit_length), round_type), scale
+    return quantize(x, scale, top_level(bit_length), round_type), scale
 
 
 @lowers("fake_quantize_dequantize_abs_max", keeps_lod="x", quantizes=True)
@@ -25,7 +25,7 @@ def quantize_dequantize_abs_max(
     x: Value, *, bit_length: int = 8, round_type: RoundType = 1
 ) -> tuple[Value, Value]:
     levels, scale = quantize_abs_max(x, bit_length=bit_length, round_type=round_type)
-    return dequantized(levels, scale / top_level(bit_length)), scale
+    return dequantize(levels, scale / top_level(bit_length)), scale
 
 
 @lowers("fake_channel_wise_quantize_abs_max", keeps_lod="x", quantizes=True)
@@ -43,7 +43,7 @@ def quantize_channels(
     if scale is None:
         others = [axis for axis in range(x.rank) if axis != axis_of(quant_axis, x.rank)]
         scale = op.ReduceMax(op.Abs(x), others, keepdims=0) if others else op.Abs(x)
-    return quantized(x, scale, top_level(bit_length), round_type, quant_axis), scale
+    return quantize(x, scale, top_level(bit_length), round_type, quant_axis), scale
 
 
 @lowers("fake_channel_wise_quantize_dequantize_abs_max", keeps_lod="x", quantizes=True)
@@ -53,7 +53,7 @@ def quantize_dequantize_channels(
     levels, scale = quantize_channels(
         x, bit_length=bit_length, round_type=round_type, quant_axis=quant_axis
     )
-    return dequantized(levels, scale / top_level(bit_length), quant_axis), scale
+    return dequantize(levels, scale / top_level(bit_length), quant_axis), scale
 
 
 @lowers(
@@ -75,7 +75,7 @@ def quantize_learnt(
     is_test: bool = False,
 ) -> tuple[Value, Value]:
     require(is_test, _LEARNING)
-    return quantized(x, in_scale, top_level(bit_length), round_type), in_scale
+    return quantize(x, in_scale, top_level(bit_length), round_type), in_scale
 
 
 @lowers("fake_quantize_dequantize_moving_average_abs_max", keeps_lod="x", quantizes=True)
@@ -92,12 +92,12 @@ def quantize_dequantize_learnt(
 ) -> tuple[Value, Value]:
     require(is_test, _LEARNING)
     top = top_level(bit_length)
-    return dequantized(quantized(x, in_scale, top, round_type), in_scale / top), in_scale
+    return dequantize(quantize(x, in_scale, top, round_type), in_scale / top), in_scale
 
 
 @lowers("fake_dequantize_max_abs", keeps_lod="x", quantizes=True)
 def dequantize_max_abs(x: Value, scale: Value, *, max_range: float) -> Value:
-    return dequantized(x, scale / max_range)
+    return dequantize(x, scale / max_range)
 
 
 @lowers("fake_channel_wise_dequantize_max_abs", keeps_lod="x", quantizes=True)
@@ -113,8 +113,8 @@ def dequantize_channels(
     require(1 <= len(scales) <= min(len(quant_bits), 2), "it needs 1 or 2 Scales, and their bits")
     steps = [scale / top_level(bits) for scale, bits in zip(scales, quant_bits, strict=False)]
     if len(steps) == 1:
-        return dequantized(x, steps[0], quant_axis)
-    return dequantized(x, steps[0] * reshape(steps[1], []), x_num_col_dims)
+        return dequantize(x, steps[0], quant_axis)
+    return dequantize(x, steps[0] * reshape(steps[1], []), x_num_col_dims)
 
 
 @lowers("quantize_linear", keeps_lod="x", quantizes=True)
@@ -139,7 +139,7 @@ def quantize_linear(
     require(is_test, _LEARNING)
     top = top_level(bit_length) if qmax is None else qmax
     require(top not in (448, 57344), "quantising to float8 is not supported")
-    return quantized(x, scale, top, round_type, None if quant_axis < 0 else quant_axis)
+    return quantize(x, scale, top, round_type, None if quant_axis < 0 else quant_axis)
 
 
 @lowers("dequantize_linear", keeps_lod="x", quantizes=True)
@@ -160,4 +160,4 @@ def dequantize_linear(
     if only_observer:
         return x
     top = top_level(bit_length) if qmax is None else qmax
-    return dequantized(x, scale / top, None if quant_axis < 0 else quant_axis)
+    return dequantize(x, scale / top, None if quant_axis < 0 else quant_axis)

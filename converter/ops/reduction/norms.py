@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.reduction.reductions import max_, min_, reduced
+from paddleops.converter.ops.reduction.reductions import max_, min_, reduce_with
 from paddleops.converter.toolkit import Dim, Value, as_rows, axis_of, cast, op
 
 
 def _norm(x: Value, order: float, axis: Sequence[Dim], keepdim: bool) -> Value:
     x = x.with_lod(())
     if order in (1, 2):
-        return reduced(f"ReduceL{int(order)}", x, axis, keepdim)
+        return reduce_with(f"ReduceL{int(order)}", x, axis, keepdim)
     if order == 0:
-        return reduced("ReduceSum", cast(~op.Equal(x, 0), x.dtype), axis, keepdim)
+        return reduce_with("ReduceSum", cast(~op.Equal(x, 0), x.dtype), axis, keepdim)
     if math.isinf(order):
         return (max_ if order > 0 else min_)(op.Abs(x), axis, keepdim=keepdim)
-    return op.Pow(reduced("ReduceSum", op.Pow(op.Abs(x), order), axis, keepdim), 1 / order)
+    return op.Pow(reduce_with("ReduceSum", op.Pow(op.Abs(x), order), axis, keepdim), 1 / order)
 
 
 @lowers("p_norm")
@@ -38,7 +38,7 @@ def p_norm(
 def frobenius_norm(
     x: Value, axis: Sequence[Dim] = (), *, keep_dim: bool = False, reduce_all: bool = False
 ) -> Value:
-    return reduced("ReduceL2", x, () if reduce_all else axis, keep_dim)
+    return reduce_with("ReduceL2", x, () if reduce_all else axis, keep_dim)
 
 
 @lowers("dist")
@@ -48,7 +48,7 @@ def dist(x: Value, y: Value, *, p: float = 2) -> Value:
 
 @lowers("norm", near_zero="magnifies")
 def norm(x: Value, *, axis: int, epsilon: float = 1e-10) -> tuple[Value, Value]:
-    length = op.Sqrt(reduced("ReduceSumSquare", x, [axis], keepdim=True) + epsilon)
+    length = op.Sqrt(reduce_with("ReduceSumSquare", x, [axis], keepdim=True) + epsilon)
     return x / length, length
 
 
@@ -65,4 +65,4 @@ def cos_sim(x: Value, y: Value) -> tuple[Value, Value, Value]:
     require(x.rank == y.rank >= 2, "X and Y must have one rank, of at least 2")
     x, y = as_rows(x), as_rows(y)
     x_norm, y_norm = (_norm(rows, 2, [1], keepdim=True) for rows in (x, y))
-    return reduced("ReduceSum", x * y, [1], keepdim=True) / (x_norm * y_norm), x_norm, y_norm
+    return reduce_with("ReduceSum", x * y, [1], keepdim=True) / (x_norm * y_norm), x_norm, y_norm

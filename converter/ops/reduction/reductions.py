@@ -28,7 +28,7 @@ def known_axes(x: Value, axis: Sequence[Dim]) -> list[int]:
     return [each for each in range(x.rank) if each in named or not named]
 
 
-def reduced(op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool = False) -> Value:
+def reduce_with(op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool = False) -> Value:
     """One of ONNX's reductions. It keeps the LoD if it keeps the rows."""
     reduce = getattr(op, op_type)
     if x.dims is None:
@@ -70,9 +70,11 @@ def sum_(
     dtype = dtype or (INT64 if widen and x.dtype in (BOOL, INT32) else x.dtype)
     terms = cast(x, dtype)
     if dtype == INT64 and x.dtype not in (BOOL, INT32):
-        total = sum_int64(terms, lambda half: reduced("ReduceSum", half, axis, keepdim))
+        total = sum_int64(terms, lambda half: reduce_with("ReduceSum", half, axis, keepdim))
     else:
-        total = reduced("ReduceSum", cast(terms, INT32) if dtype == BOOL else terms, axis, keepdim)
+        total = reduce_with(
+            "ReduceSum", cast(terms, INT32) if dtype == BOOL else terms, axis, keepdim
+        )
     return _with_rows_of(x, axis, cast(total, dtype))
 
 
@@ -84,7 +86,7 @@ def mean(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
     count = _count(x, axis)
     # Over no elements, ReduceMean gives 0 where Paddle gives NaN.
     if is_float(x.dtype) and isinstance(count, int) and count > 0:
-        return reduced("ReduceMean", x, axis, keepdim)
+        return reduce_with("ReduceMean", x, axis, keepdim)
     wide = x.dtype if x.dtype.itemsize > 2 or not is_float(x.dtype) else FLOAT32
     total = sum_(x, axis, dtype=wide, keepdim=keepdim)
     return _with_rows_of(x, axis, cast(total / cast(count, wide), x.dtype))
@@ -96,7 +98,7 @@ def prod(
 ) -> Value:
     axis = () if reduce_all else axis
     if x.dtype != INT64:
-        return reduced("ReduceProd", x, axis, keepdim)
+        return reduce_with("ReduceProd", x, axis, keepdim)
     axes, result = known_axes(x, axis), x
     for each in reversed(axes):
         result = product_int64(result, each)
@@ -132,11 +134,11 @@ def min_(
 def _extreme(
     op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool, keep_nan: bool, allow_empty: bool
 ) -> Value:
-    extreme = reduced(op_type, cast(x, INT32) if x.dtype == BOOL else x, axis, keepdim)
+    extreme = reduce_with(op_type, cast(x, INT32) if x.dtype == BOOL else x, axis, keepdim)
     if not allow_empty:
         extreme = checked(extreme, op.Equal(cast(_count(x, axis), INT64), 0), "the axis is empty")
     if keep_nan and is_float(x.dtype):
-        extreme = restore_nan(extreme, reduced("ReduceL1", x, axis, keepdim))
+        extreme = restore_nan(extreme, reduce_with("ReduceL1", x, axis, keepdim))
     return _with_rows_of(x, axis, cast(extreme, x.dtype))
 
 
@@ -146,19 +148,19 @@ def logsumexp(
 ) -> Value:
     """Spelt out, because Paddle gives NaN where the largest element is infinite."""
     axis = () if reduce_all else axis
-    top = reduced("ReduceMax", x, axis, keepdim=True)
-    result = top + op.Log(reduced("ReduceSum", op.Exp(x - top), axis, keepdim=True))
+    top = reduce_with("ReduceMax", x, axis, keepdim=True)
+    result = top + op.Log(reduce_with("ReduceSum", op.Exp(x - top), axis, keepdim=True))
     return result if keepdim else squeeze(result, *known_axes(x, axis))
 
 
 @lowers("any")
 def any_(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
-    hits = reduced("ReduceMax", cast(cast(x, BOOL), INT32), axis, keepdim)
+    hits = reduce_with("ReduceMax", cast(cast(x, BOOL), INT32), axis, keepdim)
     return _with_rows_of(x, axis, hits > 0)
 
 
 @lowers("all")
 def all_(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
     # ONNX Runtime 1.23's ReduceMin over an empty axis is not positive.
-    misses = reduced("ReduceMax", cast(~cast(x, BOOL), INT32), axis, keepdim)
+    misses = reduce_with("ReduceMax", cast(~cast(x, BOOL), INT32), axis, keepdim)
     return _with_rows_of(x, axis, misses < 1)

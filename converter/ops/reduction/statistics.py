@@ -6,7 +6,7 @@ from paddleops.converter.base.dtypes import FLOAT32, DType, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.reduction.ranking import argmax, argmin
-from paddleops.converter.ops.reduction.reductions import known_axes, max_, min_, reduced, sum_
+from paddleops.converter.ops.reduction.reductions import known_axes, max_, min_, reduce_with, sum_
 from paddleops.converter.toolkit import Dim, Value, cast, op, product
 
 
@@ -39,9 +39,9 @@ def _variance(x: Value, axis: Sequence[int], keepdim: bool, correction: float) -
     require(is_float(x.dtype), f"x must have a float dtype, not {x.dtype}")
     x = x if x.dtype.itemsize > 2 else cast(x, FLOAT32)
     count = cast(product(x.shape[each] for each in known_axes(x, axis)), x.dtype)
-    deviations = x - reduced("ReduceMean", x, axis, keepdim=True)
+    deviations = x - reduce_with("ReduceMean", x, axis, keepdim=True)
     freedom = op.Max(count - correction, 0)
-    return reduced("ReduceSum", deviations * deviations, axis, keepdim) / freedom
+    return reduce_with("ReduceSum", deviations * deviations, axis, keepdim) / freedom
 
 
 @lowers("nansum")

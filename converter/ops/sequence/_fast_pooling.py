@@ -32,7 +32,7 @@ _BLOCK = 1 << 17
 _MOST_BLOCKS = 512
 
 
-def reduced(segments: Segments, x: Value, reduction: Reduction, empty: Value) -> Value:
+def reduce_with(segments: Segments, x: Value, reduction: Reduction, empty: Value) -> Value:
     """One row for each sequence of a matrix; `empty` fills those of the empty ones."""
 
     def filled_in(pooled: Value) -> Value:
@@ -99,7 +99,7 @@ def _in_blocks(segments: Segments, x: Value, reduction: Reduction, empty: Value)
     return op.Gather(joined(results, x.shape[1:]), slice_axis(origins, 0, segments.count))
 
 
-def picked(x: Value, rows: Value) -> Value:
+def gather_rows(x: Value, rows: Value) -> Value:
     """The rows of a matrix, where -1 and the number of rows stand for any row."""
 
     def from_a_copy() -> list[Value]:

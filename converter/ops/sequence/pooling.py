@@ -5,7 +5,7 @@ from typing import Literal
 
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.sequence._fast_pooling import picked, reduced
+from paddleops.converter.ops.sequence._fast_pooling import gather_rows, reduce_with
 from paddleops.converter.ops.sequence._fast_softmax import softmax, spread_sums
 from paddleops.converter.ops.sequence._operands import as_vector, last_level, only_level
 from paddleops.converter.toolkit import (
@@ -37,8 +37,8 @@ def _pool(pooltype: PoolType, x: Value, offsets: Value, pad_value: Value) -> Val
     segments = Segments(offsets, x.shape[0])
     if pooltype in ("FIRST", "LAST"):
         rows = segments.starts if pooltype == "FIRST" else segments.ends - 1
-        return op.Where(unsqueeze(segments.lengths, 1) > 0, picked(x, rows), pad_value)
-    pooled = reduced(segments, x, "max" if pooltype == "MAX" else "add", pad_value)
+        return op.Where(unsqueeze(segments.lengths, 1) > 0, gather_rows(x, rows), pad_value)
+    pooled = reduce_with(segments, x, "max" if pooltype == "MAX" else "add", pad_value)
     if pooltype in ("SUM", "MAX"):
         return pooled
     lengths = unsqueeze(segments.lengths, 1)

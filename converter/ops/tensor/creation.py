@@ -10,7 +10,7 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.base.limits import require_small_table
 from paddleops.converter.graph.emit import as_dim
 from paddleops.converter.ops import lowers, overloads
-from paddleops.converter.ops._dtypes import widened
+from paddleops.converter.ops._dtypes import widen
 from paddleops.converter.toolkit import (
     Dim,
     Scalar,
@@ -98,7 +98,7 @@ def assign_value(
 @lowers("arange")
 def numbers_between(start: Value, end: Value, step: Value, *, dtype: DType | None = None) -> Value:
     dtype = dtype or start.dtype
-    start, end, step = (widened(_one_number(x, dtype)) for x in (start, end, step))
+    start, end, step = (widen(_one_number(x, dtype)) for x in (start, end, step))
     require(step.constant is None or step.constant != 0, "the step must not be 0")
     if is_float(dtype):
         count = cast(op.Ceil((end - start) / step), INT64)
@@ -112,7 +112,7 @@ def numbers_between(start: Value, end: Value, step: Value, *, dtype: DType | Non
 def linspace(start: Value, stop: Value, number: Dim, *, dtype: DType | None = None) -> Value:
     dtype = dtype or start.dtype
     ends = (_one_number(x, dtype) for x in (start, stop))
-    first, last = (widened(x) if is_float(dtype) else cast(x, FLOAT64) for x in ends)
+    first, last = (widen(x) if is_float(dtype) else cast(x, FLOAT64) for x in ends)
     return cast(_evenly_spaced(first, last, number), dtype)
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers, overloads
-from paddleops.converter.ops._windows import padded
+from paddleops.converter.ops._windows import pad_axes
 from paddleops.converter.toolkit import Dim, Scalar, Value, arange, cast, op
 
 Pads = Mapping[int, tuple[Dim, Dim]]
@@ -16,7 +16,7 @@ def pad(x: Value, pad_value: Scalar = 0, *, paddings: Sequence[Dim]) -> Value:
     require(all(isinstance(n, Value) or n >= 0 for n in paddings), "paddings cannot be negative")
     pads = _pads(range(x.rank), paddings)
     keeps_rows = pads.get(0) == (0, 0)
-    return padded(x, pads, cast(pad_value, x.dtype)).with_lod(x.lod if keeps_rows else ())
+    return pad_axes(x, pads, cast(pad_value, x.dtype)).with_lod(x.lod if keeps_rows else ())
 
 
 @lowers("pad2d", keeps_lod="x")
@@ -55,14 +55,14 @@ def _pads(axes: Sequence[int], paddings: Sequence[Dim]) -> Pads:
 
 def _extended(x: Value, pads: Pads, mode: str, pad_value: float) -> Value:
     if mode == "constant":
-        return padded(x, pads, cast(pad_value, x.dtype))
+        return pad_axes(x, pads, cast(pad_value, x.dtype))
     known = [(x.shape[axis], n) for axis in pads for n in pads[axis] if isinstance(n, int)]
     if mode == "reflect":
         fits = all(isinstance(size, Value) or n < size for size, n in known)
         require(fits, "a reflected padding must be shorter than its axis")
     # ONNX's Pad cannot wrap, and it crops before it extends.
     if mode != "circular" and all(n >= 0 for _, n in known):
-        return padded(x, pads, None, mode)
+        return pad_axes(x, pads, None, mode)
     for axis, (before, after) in pads.items():
         if (before, after) != (0, 0):
             size = x.shape[axis]

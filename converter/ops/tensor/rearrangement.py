@@ -15,7 +15,7 @@ from paddleops.converter.ops._windows import (
     channels_first,
     columns_of,
     in_layout,
-    padded,
+    pad_axes,
     require_windows,
     windows,
 )
@@ -94,8 +94,8 @@ def temporal_shift(
     first, second = (
         as_dim(cast(cast(channels * count, FLOAT32) * shift_ratio, INT64)) for count in (1, 2)
     )
-    delayed = padded(slice_axis(clips, 0, first, axis), {1: (1, 0)})
-    advanced = padded(slice_axis(clips, first, second, axis), {1: (0, 1)})
+    delayed = pad_axes(slice_axis(clips, 0, first, axis), {1: (1, 0)})
+    advanced = pad_axes(slice_axis(clips, first, second, axis), {1: (0, 1)})
     parts = [
         slice_axis(delayed, 0, seg_num, 1),
         slice_axis(advanced, 1, seg_num + 1, 1),

@@ -9,7 +9,7 @@ import numpy as np
 from paddleops.converter.base.dtypes import BOOL, Array, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
-from paddleops.converter.reference._dtypes import on_floats, promoted
+from paddleops.converter.reference._dtypes import on_floats, promote
 
 
 @computes("align_axis", keeps_lod="x", takes_complex=True)
@@ -21,7 +21,7 @@ def align_axis(x: Array, other: Array, *, axis: int) -> Array:
 
 
 def _binary(function: Callable[..., Any], x: Array, y: Array) -> Array:
-    x, y = promoted(x, y)
+    x, y = promote(x, y)
     numbers = (x.astype(np.int8), y.astype(np.int8)) if x.dtype == BOOL else (x, y)
     return np.asarray(function(*numbers)).astype(x.dtype, copy=False)
 
@@ -103,7 +103,7 @@ def power(x: Array, y: float = 1.0) -> Array:
 
 @computes("atan2", keeps_lod="x")
 def atan2(x: Array, y: Array) -> Array:
-    x, y = promoted(x, y)
+    x, y = promote(x, y)
     dtype = x.dtype if is_float(x.dtype) else np.dtype("float64")
     return np.asarray(np.arctan2(x.astype(np.float64), y.astype(np.float64))).astype(dtype)
 
@@ -131,4 +131,4 @@ def clip(x: Array, min: float = -np.inf, max: float = np.inf) -> Array:
 
 @computes("where", keeps_lod="x", takes_complex=True)
 def where(condition: Array, x: Array, y: Array) -> Array:
-    return np.where(condition, *promoted(x, y))
+    return np.where(condition, *promote(x, y))

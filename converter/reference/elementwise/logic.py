@@ -7,13 +7,13 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import Array, is_float
 from paddleops.converter.reference import computes
-from paddleops.converter.reference._dtypes import promoted
+from paddleops.converter.reference._dtypes import promote
 
 Test = Callable[[Array, Array], Array]
 
 
 def _compare(test: Test, x: Array, y: Array) -> Array:
-    return test(*promoted(x, y))
+    return test(*promote(x, y))
 
 
 _COMPARISONS: dict[str, Test] = {
@@ -41,7 +41,7 @@ def logical_not(x: Array) -> Array:
 
 @computes("equal", keeps_lod="x", takes_complex=True)
 def equal(x: Array, y: Array, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Array:
-    x, y = promoted(x, y)
+    x, y = promote(x, y)
     if not is_float(x.dtype):
         return np.asarray(x == y)
     is_near = np.abs(x.astype(np.float64) - y.astype(np.float64)) < tolerance

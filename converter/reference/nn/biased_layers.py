@@ -9,13 +9,13 @@ import numpy as np
 from paddleops.converter.base.dtypes import Array
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.nn.convolution import convolution
-from paddleops.converter.reference.reduction.reductions import widened
+from paddleops.converter.reference.reduction.reductions import to_accumulator
 
 
 @computes("linear_v2", keeps_lod="input")
 def linear(input: Array, weight: Array, bias: Array, *, transpose_weight: bool = False) -> Array:
     columns = weight.T if transpose_weight else weight
-    return (np.tensordot(widened(input), columns, 1) + bias).astype(input.dtype)
+    return (np.tensordot(to_accumulator(input), columns, 1) + bias).astype(input.dtype)
 
 
 def _with_bias(

@@ -10,9 +10,9 @@ from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference._windows import (
+    add_patches,
     from_channels_first,
     geometry,
-    overlap_added,
     patches,
     to_channels_first,
 )
@@ -47,7 +47,7 @@ def transposed_convolution(
         np.all((least <= output_size) & (output_size < least + strides)),
         "the output size does not fit",
     )
-    y = overlap_added(_spread(x, filter, groups), output_size, strides, dilations, pads)
+    y = add_patches(_spread(x, filter, groups), output_size, strides, dilations, pads)
     return from_channels_first(biased(y, bias), data_format)
 
 
@@ -72,7 +72,7 @@ def conv2d_grad(
     windows = patches(np.pad(x, [(0, 0), (0, 0), *pads]), kernel, strides, dilations)
     pairs = zip(np.split(out_grad, groups, 1), np.split(windows, groups, 1), strict=True)
     filter_grad = [np.tensordot(grad, taps, ((0, 2, 3), (0, 2, 3))) for grad, taps in pairs]
-    x_grad = overlap_added(_spread(out_grad, filter, groups), sizes, strides, dilations, pads)
+    x_grad = add_patches(_spread(out_grad, filter, groups), sizes, strides, dilations, pads)
     return from_channels_first(x_grad, data_format), np.concatenate(filter_grad)
 
 

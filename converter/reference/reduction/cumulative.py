@@ -5,14 +5,14 @@ import numpy as np
 from paddleops.converter.base.dtypes import FLOAT32, INT64, Array, DType
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.reduction.reductions import widened
+from paddleops.converter.reference.reduction.reductions import to_accumulator
 
 
 def _running(
     operation: np.ufunc, start: float, x: Array, axis: int, exclusive: bool, reverse: bool
 ) -> Array:
     step = -1 if reverse else 1
-    terms = np.moveaxis(np.atleast_1d(widened(x)), axis, 0)[::step]
+    terms = np.moveaxis(np.atleast_1d(to_accumulator(x)), axis, 0)[::step]
     first = np.full((1, *terms.shape[1:]), start, terms.dtype)
     totals = operation.accumulate(np.concatenate([first, terms]))
     totals = totals[:-1] if exclusive else totals[1:]

@@ -7,11 +7,11 @@ import numpy as np
 from paddleops.converter.base.dtypes import Array
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.reduction.reductions import axes_of, sum_, widened
+from paddleops.converter.reference.reduction.reductions import axes_of, sum_, to_accumulator
 
 
 def _norm(x: Array, order: float, axes: tuple[int, ...], keepdim: bool) -> Array:
-    sizes = np.abs(widened(x))
+    sizes = np.abs(to_accumulator(x))
     if order == 0:
         result = np.count_nonzero(sizes, axes, keepdims=keepdim)
     elif np.isinf(order):
@@ -38,7 +38,7 @@ def p_norm(
 def frobenius_norm(
     x: Ragged, axis: Sequence[int] = (), *, keep_dim: bool = False, reduce_all: bool = False
 ) -> Ragged:
-    squares = Ragged(np.square(widened(x.data)), x.lod)
+    squares = Ragged(np.square(to_accumulator(x.data)), x.lod)
     total = sum_(squares, () if reduce_all else axis, keepdim=keep_dim)
     return Ragged(np.asarray(np.sqrt(total.data), x.data.dtype), total.lod)
 
@@ -50,7 +50,9 @@ def dist(x: Array, y: Array, *, p: float = 2) -> Array:
 
 @computes("norm")
 def norm(x: Array, *, axis: int, epsilon: float = 1e-10) -> tuple[Array, Array]:
-    length = np.sqrt(np.square(widened(x)).sum(axis, keepdims=True) + epsilon).astype(x.dtype)
+    length = np.sqrt(np.square(to_accumulator(x)).sum(axis, keepdims=True) + epsilon).astype(
+        x.dtype
+    )
     return x / length, length
 
 

@@ -16,7 +16,7 @@ def axes_of(x: Array, axis: Sequence[int]) -> tuple[int, ...]:
     return tuple(axis) if axis and x.ndim else tuple(range(x.ndim))
 
 
-def widened(x: Array) -> Array:
+def to_accumulator(x: Array) -> Array:
     return x.astype(FLOAT64) if is_float(x.dtype) else x
 
 
@@ -24,7 +24,7 @@ def _over(
     function: Callable[..., Any], x: Ragged, axis: Sequence[int], keepdim: bool, dtype: DType
 ) -> Ragged:
     axes = axes_of(x.data, axis)
-    result = np.asarray(function(widened(x.data), axis=axes, keepdims=keepdim)).astype(dtype)
+    result = np.asarray(function(to_accumulator(x.data), axis=axes, keepdims=keepdim)).astype(dtype)
     return Ragged(result, () if {0, -x.data.ndim} & set(axes) else x.lod)
 
 
@@ -106,7 +106,7 @@ def logsumexp(
     x: Array, *, axis: Sequence[int] = (), keepdim: bool = False, reduce_all: bool = False
 ) -> Array:
     axes = axes_of(x, () if reduce_all else axis)
-    result = np.logaddexp.reduce(widened(x), axes)
+    result = np.logaddexp.reduce(to_accumulator(x), axes)
     result = np.expand_dims(result, axes if keepdim else ())
     return np.where(np.isinf(result), np.nan, result).astype(x.dtype)
 

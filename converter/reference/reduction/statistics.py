@@ -7,7 +7,7 @@ import numpy as np
 from paddleops.converter.base.dtypes import FLOAT64, INT64, Array, DType, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
-from paddleops.converter.reference.reduction.reductions import axes_of, widened
+from paddleops.converter.reference.reduction.reductions import axes_of, to_accumulator
 
 
 @computes("var")
@@ -49,7 +49,7 @@ def nansum(
 ) -> Array:
     dtype = dtype or (x.dtype if is_float(x.dtype) else INT64)
     terms = np.where(np.isnan(x), 0, x).astype(dtype)
-    return np.asarray(widened(terms).sum(axes_of(x, axis), keepdims=keepdim)).astype(dtype)
+    return np.asarray(to_accumulator(terms).sum(axes_of(x, axis), keepdims=keepdim)).astype(dtype)
 
 
 @computes("max_with_index")

@@ -24,13 +24,13 @@ def require_column(x: Array, slot: str = "X") -> None:
     require(math.prod(x.shape[1:]) == 1, f"the rows of {slot} must have width 1")
 
 
-def packed(sequences: Sequence[Array], like: Array) -> Ragged:
+def pack(sequences: Sequence[Array], like: Array) -> Ragged:
     """`like` gives the dtype and the trailing dims, which an empty batch could not."""
     data = np.concatenate([like[:0], *sequences]).astype(like.dtype)
     return Ragged(data, (offsets_of([len(rows) for rows in sequences]),))
 
 
-def unpadded(x: Array, length: Array) -> list[Array]:
+def unpad(x: Array, length: Array) -> list[Array]:
     fits = (length >= 0) & (length <= x.shape[1])
     require(fits.all(), "each length must be from 0 to the padded length")
     require(length.size == len(x), "the lengths must have a number for each sequence")

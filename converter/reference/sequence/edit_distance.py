@@ -6,7 +6,7 @@ from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.sequence._operands import require_column, unpadded
+from paddleops.converter.reference.sequence._operands import require_column, unpad
 
 
 @computes("edit_distance")
@@ -29,7 +29,7 @@ def edit_distance(
 
 
 def _strings(x: Ragged, length: Array | None) -> list[Array]:
-    strings = x.sequences if length is None else unpadded(x.data, length)
+    strings = x.sequences if length is None else unpad(x.data, length)
     for ids in strings:
         require_column(ids, "Hyps and Refs")
     return [ids.ravel() for ids in strings]

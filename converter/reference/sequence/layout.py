@@ -8,7 +8,7 @@ from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.sequence._operands import only_level, packed
+from paddleops.converter.reference.sequence._operands import only_level, pack
 
 
 @computes("lod_reset")
@@ -43,7 +43,7 @@ def sequence_expand_as(x: Array, y: Ragged) -> Array:
 def _repeated(sequences: list[Array], repeats: Array | list[int], like: Array) -> Ragged:
     require(len(sequences) == len(repeats), "X and Y must have as many sequences")
     pairs = zip(sequences, repeats, strict=True)
-    return packed([rows for rows, count in pairs for _ in range(count)], like)
+    return pack([rows for rows, count in pairs for _ in range(count)], like)
 
 
 @computes("sequence_concat")
@@ -54,7 +54,7 @@ def sequence_concat(x: Sequence[Ragged]) -> Ragged:
         np.concatenate([rows.reshape(len(rows), *like.shape[1:]) for rows in parts])
         for parts in zip(*map(only_level, x), strict=True)
     ]
-    return packed(joined, like)
+    return pack(joined, like)
 
 
 @computes("sequence_reshape")
@@ -62,12 +62,12 @@ def sequence_reshape(x: Ragged, *, new_dim: int) -> Ragged:
     sequences = only_level(x)
     fits = all(rows.size % new_dim == 0 for rows in sequences)
     require(fits, f"each sequence must fill whole rows of new_dim, {new_dim}")
-    return packed([rows.reshape(-1, new_dim) for rows in sequences], x.data.reshape(-1, new_dim))
+    return pack([rows.reshape(-1, new_dim) for rows in sequences], x.data.reshape(-1, new_dim))
 
 
 @computes("sequence_reverse", keeps_lod="x")
 def sequence_reverse(x: Ragged) -> Array:
-    return packed([rows[::-1] for rows in only_level(x)], x.data).data
+    return pack([rows[::-1] for rows in only_level(x)], x.data).data
 
 
 @computes("sequence_slice")
@@ -77,4 +77,4 @@ def sequence_slice(x: Ragged, offset: Array, length: Array) -> Ragged:
     for rows, start, count in zip(only_level(x), starts, counts, strict=True):
         require(0 <= start <= start + count <= len(rows), "a slice is outside its sequence")
         slices.append(rows[start : start + count])
-    return packed(slices, x.data)
+    return pack(slices, x.data)

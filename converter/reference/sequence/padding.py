@@ -6,7 +6,7 @@ from paddleops.converter.base.dtypes import INT64, Array, DType
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.sequence._operands import only_level, packed, unpadded
+from paddleops.converter.reference.sequence._operands import only_level, pack, unpad
 
 
 @computes("sequence_mask")
@@ -30,4 +30,4 @@ def sequence_pad(x: Ragged, pad_value: Array, *, padded_length: int = -1) -> tup
 @computes("sequence_unpad")
 def sequence_unpad(x: Array, length: Array) -> Ragged:
     steps = x[..., None] if x.ndim == 2 else x
-    return packed(unpadded(steps, length), np.empty((0, *steps.shape[2:]), x.dtype))
+    return pack(unpad(steps, length), np.empty((0, *steps.shape[2:]), x.dtype))

@@ -10,7 +10,7 @@ from paddleops.converter.base.dtypes import Array, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.sequence._operands import last_level, packed
+from paddleops.converter.reference.sequence._operands import last_level, pack
 
 PoolType = Literal["AVERAGE", "SUM", "SQRT", "MAX", "FIRST", "LAST"]
 _POOLS: dict[str, Callable[[Array], Array]] = {
@@ -43,7 +43,7 @@ def sequence_avg_pool(x: Ragged) -> Ragged:
 def sequence_pool_grad(x: Ragged, out_grad: Array, *, pooltype: PoolType = "AVERAGE") -> Array:
     require(out_grad.shape == (len(x.lengths), *x.data.shape[1:]), "Out@GRAD does not fit X")
     pairs = zip(last_level(x), out_grad, strict=True)
-    return packed([_pool_grad(*pair, pooltype) for pair in pairs if len(pair[0])], x.data).data
+    return pack([_pool_grad(*pair, pooltype) for pair in pairs if len(pair[0])], x.data).data
 
 
 def _pool_grad(rows: Array, grad: Array, pooltype: PoolType) -> Array:

@@ -9,7 +9,7 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference._windows import patches
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.sequence._operands import only_level, packed
+from paddleops.converter.reference.sequence._operands import only_level, pack
 
 
 @computes("match_matrix_tensor")
@@ -57,7 +57,7 @@ def sequence_topk_avg_pooling(
         descending = np.flip(np.sort(image.swapaxes(0, 1)), axis=-1)
         means = [descending[..., :k].sum(axis=-1, dtype=np.float64) / k for k in topks]
         results.append(np.stack(means, axis=-1).reshape(-1, width))
-    return packed(results, np.empty((0, width), x.data.dtype)).data
+    return pack(results, np.empty((0, width), x.data.dtype)).data
 
 
 def _images(x: Ragged, row: Ragged, column: Ragged, channels: int) -> list[Array]:
@@ -72,4 +72,4 @@ def _images(x: Ragged, row: Ragged, column: Ragged, channels: int) -> list[Array
 
 
 def _flattened(images: list[Array], like: Array) -> Ragged:
-    return packed([image.reshape(-1, 1) for image in images], like.reshape(-1, 1))
+    return pack([image.reshape(-1, 1) for image in images], like.reshape(-1, 1))

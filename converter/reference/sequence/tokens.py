@@ -12,9 +12,9 @@ from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.reference.sequence._operands import (
     last_level,
     only_level,
-    packed,
+    pack,
     require_column,
-    unpadded,
+    unpad,
 )
 
 
@@ -25,7 +25,7 @@ def sequence_enumerate(x: Ragged, *, win_size: int, pad_value: int = 0) -> Array
     for ids in only_level(x):
         padded = np.append(ids, [pad_value] * win_size)
         grams.append(np.stack([padded[k : k + len(ids)] for k in range(win_size)], axis=1))
-    return packed(grams, np.empty((0, win_size), x.data.dtype)).data
+    return pack(grams, np.empty((0, win_size), x.data.dtype)).data
 
 
 @computes("sequence_erase")
@@ -38,7 +38,7 @@ def sequence_erase(x: Ragged, *, tokens: Sequence[int]) -> Ragged:
 
 def _column(sequences: list[list[int]], like: Array) -> Ragged:
     columns = [np.array(ids, like.dtype).reshape(-1, 1) for ids in sequences]
-    return packed(columns, like.reshape(-1, 1))
+    return pack(columns, like.reshape(-1, 1))
 
 
 @computes("sequence_scatter")
@@ -79,7 +79,7 @@ def ctc_align(
         return Ragged(labels, out.lod), None
     if input_length is None:
         raise Error("it needs an Input with LoD, or the input 'InputLength'")
-    texts = list(map(collapsed, unpadded(input.data, input_length)))
+    texts = list(map(collapsed, unpad(input.data, input_length)))
     padded = np.full_like(input.data, padding_value)
     for row, text in zip(padded, texts, strict=True):
         row.flat[: len(text)] = text

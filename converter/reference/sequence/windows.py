@@ -9,7 +9,7 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference._windows import patches
 from paddleops.converter.reference.ragged import Ragged
-from paddleops.converter.reference.sequence._operands import only_level, packed
+from paddleops.converter.reference.sequence._operands import only_level, pack
 
 
 @computes("sequence_conv", keeps_lod="x")
@@ -35,7 +35,7 @@ def sequence_conv(
         padded = np.concatenate([padding[:before], rows, padding[before:]])
         firsts = before + context_start + np.arange(context_length)
         results.append(np.hstack([padded[first : first + len(rows)] for first in firsts]) @ filter)
-    return packed(results, filter).data
+    return pack(results, filter).data
 
 
 @computes("row_conv", keeps_lod="x")
@@ -47,7 +47,7 @@ def row_conv(x: Ragged, filter: Array) -> Array:
         for shift, weights in enumerate(filter[: len(rows)]):
             total[: len(rows) - shift] += rows[shift:] * weights
         results.append(total)
-    return packed(results, filter).data.reshape(x.data.shape)
+    return pack(results, filter).data.reshape(x.data.shape)
 
 
 @computes("im2sequence")
@@ -71,4 +71,4 @@ def im2sequence(
         require(fits.all(), "a size in Y is larger than X, or smaller than the kernel")
         grids = [grid[:height, :width] for grid, (height, width) in zip(grids, counts, strict=True)]
     depth = x.shape[1] * kernels[0] * kernels[1]
-    return packed([grid.reshape(-1, depth) for grid in grids], np.empty((0, depth), x.dtype))
+    return pack([grid.reshape(-1, depth) for grid in grids], np.empty((0, depth), x.dtype))

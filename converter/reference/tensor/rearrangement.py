@@ -9,8 +9,8 @@ from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference._windows import (
+    add_patches,
     from_channels_first,
-    overlap_added,
     patches,
     to_channels_first,
 )
@@ -91,7 +91,7 @@ def fold(
     spans = (np.array(kernel_sizes) - 1) * dilations + 1
     counts = (np.sum(pads, axis=1) + output_sizes - spans) // strides + 1
     taps = x.reshape(len(x), x.shape[1] // math.prod(kernel_sizes), *kernel_sizes, *counts)
-    return overlap_added(taps, output_sizes, strides, dilations, pads)
+    return add_patches(taps, output_sizes, strides, dilations, pads)
 
 
 def _pairs(paddings: Sequence[int]) -> list[tuple[int, int]]:

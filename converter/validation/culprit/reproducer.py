@@ -59,7 +59,7 @@ class _Builder:
         return next((e for e in entries if self.confirm([e], ops, results[-1])), None)
 
     def confirm(self, entries: list[Entry], ops: Sequence[Op], result: Var) -> Reproducer | None:
-        """The entries as a program, if by the reference that computes what the ops do."""
+        """The entries as a program, if the reference gets the ops' result from it."""
         named = {name for entry in entries for names in entry["inputs"].values() for name in names}
         written = {var for op in ops for var in op.writes}
         operands = {v: None for op in ops for v in op.reads if v.name in named and v not in written}

@@ -31,7 +31,7 @@ def entries_for(ops: Sequence[Op], values: Mapping[Var, Any]) -> Iterator[Entry]
 
 
 def saved_attributes(saved: SavedOp) -> dict[str, Any]:
-    """Those that matter, as the file has them."""
+    """The attributes that can change a result, as the file has them."""
     spelling = spelling_table().get(saved.type)
     inert = spelling.inert if spelling else ()
     return {
@@ -97,7 +97,7 @@ def _entry(
 
 
 def _plain(given: Any) -> Any:
-    """As JSON can hold it."""
+    """Convert a value to one that JSON can hold."""
     if isinstance(given, Ragged):
         return _plain(given.data.tolist())
     if isinstance(given, np.ndarray | np.generic):

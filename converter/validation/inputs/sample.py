@@ -31,7 +31,7 @@ class Sampling(Evaluation):
         self._detections: list[int] = []
         self._exact: set[Var] = set()  # computed from sizes and attributes alone
         self._choices: set[Var] = set()
-        self._unsteady: set[Var] = set()  # computed from a choice or a random draw
+        self._unstable: set[Var] = set()  # computed from a choice or a random draw
         self._before_choices: dict[Var, Array] = {}
         self.progress = 0
         self.latest: Op | None = None
@@ -52,16 +52,16 @@ class Sampling(Evaluation):
 
     def _track_choices(self, op: Op) -> None:
         reads, traits = op.all_reads, traits_of(op)
-        if traits.random or not self._unsteady.isdisjoint(reads):
-            self._unsteady.update(op.writes)
+        if traits.random or not self._unstable.isdisjoint(reads):
+            self._unstable.update(op.writes)
         if traits.reads_only_shape or (not traits.random and self._exact.issuperset(reads)):
             self._exact.update(op.writes)
             return
         operands = {var: x for var, x in self._floats(op.reads).items() if var not in self._exact}
         if operands and not op.blocks and self._chooses(op):
             self._choices.update(op.writes)
-            self._unsteady.update(op.writes)
-            self._before_choices |= {v: x for v, x in operands.items() if v not in self._unsteady}
+            self._unstable.update(op.writes)
+            self._before_choices |= {v: x for v, x in operands.items() if v not in self._unstable}
 
     def _chooses(self, op: Op) -> bool:
         if traits_of(op).discontinuous or traits_of(op).quantizes:

@@ -20,7 +20,7 @@ _TOLERANCES = {
     "float64": (1e-9, 1e-12),
     "complex128": (1e-9, 1e-12),
 }
-# Rounding that moves an element by more than this share of its size has tipped a decision.
+# If noise moves an element by more than this share of its size, it has flipped a near tie.
 _JUMP = 0.01
 # How often two samples of one distribution may be taken to differ.
 _FALSE_ALARMS = 1e-9
@@ -58,7 +58,7 @@ Spreads = Callable[[float | None], Iterable[Spread]]
 def compare(
     got: Array, want: Array, spreads: Iterable[Spread] = (), strictness: float = 1
 ) -> Comparison:
-    """`spreads`, each wider than the last, are costly: they are read only while in doubt."""
+    """`spreads`, each wider than the last, are costly: they are read only until one decides."""
     if got.dtype != want.dtype:
         return Comparison("mismatch", detail=f"the dtype is {got.dtype}, not {want.dtype}")
     allowed = tolerance_of(want, strictness)

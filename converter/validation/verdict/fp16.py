@@ -7,13 +7,14 @@ import onnx
 
 from paddleops.converter.base.dtypes import FLOAT32, Array, is_float
 from paddleops.converter.validation.verdict.comparison import Comparison, Spreads, compare, distance
-from paddleops.converter.validation.verdict.fp16_emulation import Halves, with_real_rounding
+from paddleops.converter.validation.verdict.fp16_emulation import Float16Tensors, with_real_rounding
 from paddleops.converter.validation.verdict.precision import Precision
 
 # The error that is reasonable: a share of the tensor, and an amount that is always allowed.
 _WHOLE_MODEL = (0.05, 1e-3)
 _ONE_OP = (0.005, 1e-6)
-# Ops that are each right leave some percent in a deep detector's head. This much swamps a choice.
+# Correct ops can leave an error of some percent in a deep detector. At this much, an NMS or an
+# argmax would choose at random.
 _BEFORE_CHOICE = (0.25, 1e-3)
 
 
@@ -28,7 +29,7 @@ class Float16(Precision):
     def __init__(self, model: onnx.ModelProto, labels: Collection[str]) -> None:
         """`labels` are the names of the Paddle variables, which the model's tensors may have."""
         self.emulation = with_real_rounding(model)
-        self._halves = Halves(model, labels)
+        self._tensors = Float16Tensors(model, labels)
 
     def compare(self, got: Array, want: Array) -> Comparison:
         return _compare_by_share(got, want, *_WHOLE_MODEL)
@@ -36,7 +37,7 @@ class Float16(Precision):
     def compare_op(
         self, name: str, got: Array, want: Array, spreads: Spreads, is_strict: bool
     ) -> Comparison:
-        if name not in self._halves.inexact:
+        if name not in self._tensors.inexact:
             return super().compare_op(name, got, want, spreads, is_strict)
         result = _compare_by_share(got, want, *(_ONE_OP if is_strict else _WHOLE_MODEL))
         if result.verdict == "ok":
@@ -52,7 +53,7 @@ class Float16(Precision):
         return got.astype(FLOAT32) if got.dtype == np.float16 and want.dtype == FLOAT32 else got
 
     def overflow(self, output: str, results: Mapping[str, Array]) -> str | None:
-        tensor = self._halves.first_overflow(output, results)
+        tensor = self._tensors.first_overflow(output, results)
         return tensor and f"{tensor} overflows float16, whose largest number is 65504"
 
 

@@ -27,7 +27,7 @@ _CONSTANTS = {
 
 
 def with_real_rounding(model: onnx.ModelProto) -> onnx.ModelProto:
-    """The copy. Its extra outputs tell which tensors are finite, for `Halves.first_overflow`."""
+    """The copy. Its extra outputs tell which tensors are finite, for `first_overflow`."""
     rounded = onnx.shape_inference.infer_shapes(model)
     graph = rounded.graph
     floats = _tensors_of(graph, TensorProto.FLOAT) | _tensors_of(graph, TensorProto.FLOAT16)
@@ -47,7 +47,7 @@ def with_real_rounding(model: onnx.ModelProto) -> onnx.ModelProto:
     return rounded
 
 
-class Halves:
+class Float16Tensors:
     """The main graph of a float16 model, in terms of Paddle's variables, the `labels`."""
 
     def __init__(self, model: onnx.ModelProto, labels: Collection[str]) -> None:

@@ -17,17 +17,17 @@ from paddleops.converter.validation.verdict.comparison import Spread
 
 _MOST_PAIRS = 4
 # The relative noise on each op's results. At 128 units in the last place it is well above what a
-# long sum loses, so that it tips every near tie. Half precision has room for only two.
+# long sum loses, so that it flips every near tie. Half precision has room for only two.
 _NOISE = {"float64": 2.0**-45, "float32": 2.0**-16, "float16": 2.0**-9, "bfloat16": 2.0**-6}
-# Real rounding may have this share of the noise's effect. Where numbers move in steps, the effect
-# is not in proportion to its cause.
+# Real rounding may have this share of the noise's effect. Quantised and float16 numbers move in
+# steps, so there a small error can have a large effect.
 _SMOOTH_MARGIN, _STEPPED_MARGIN = 1 / 8, 2
 _FEWEST_ELEMENTS = 8
 
 
 @dataclass
 class Rounding:
-    """Noisy runs of the reference. They come in pairs of opposite noise: one of two tips a tie."""
+    """Noisy runs of the reference. Each pair has opposite noise, so that one flips a near tie."""
 
     program: Program
     feeds: Mapping[str, Any]
@@ -63,7 +63,7 @@ class _NoisyEvaluation(Evaluation):
         self._noise = _NOISE | ({"float32": rounding.noise} if rounding.noise else {})
         self._keeps_exact_ties = bool(rounding.operands)
         self.met_half_precision = False
-        # Noise on a weight would tip its quantisation steps, and so move every result.
+        # Noise on a weight would change its quantised levels, and so move every result.
         self._constants = set(map(Var, rounding.program.weights))
         self._is_constant = False
         operands = {var: x for var, x in rounding.operands.items() if var not in self._constants}

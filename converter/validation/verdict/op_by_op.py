@@ -46,7 +46,7 @@ class Difference:
 class Trace:
     difference: Difference | None = None
     agreeing: int = 0  # tensors
-    # Only if no op differs: each output of the followed run, and what the reference made of it.
+    # Only if no op differs: each output of the followed run, and the reference's value for it.
     outputs: Mapping[str, tuple[Array, Array]] = field(default_factory=dict)
     unchecked: frozenset[Var] = frozenset()  # the model's values for these were taken on trust
     before_choices: Mapping[Var, Array] = field(default_factory=dict)  # as the model has them
@@ -150,7 +150,7 @@ class _Follower(Evaluation):
             name = self._names[var]
             return self._subject.precision.compare_op(name, got, want, spreads, is_strict)
 
-        # Strictness serves to prove a model right, and that may be out of reach already.
+        # The strict tolerance is only for a proof, which an earlier difference has ruled out.
         is_provable = not (self._subject.is_foreign or self.differences)
         strict = judge(is_provable)
         if strict.verdict == "not judged":
@@ -169,7 +169,7 @@ class _Follower(Evaluation):
         self._adopted.add(var)
 
     def _record(self, var: Var, comparison: Comparison, is_slight: bool = False) -> None:
-        # An op that hands its operand on, as many do before an output, took over its tensor.
+        # A copy has no node of its own, so blame the op that computed its operand.
         while source := self._source(self.program.ops[self._places[var]]):
             if source in self._adopted or source not in self._places:
                 break

@@ -20,7 +20,7 @@ class Trial:
     usage: Usage
     sample: Sample
     recorded: Mapping[str, Array]  # Paddle's own outputs, which outrank the reference's
-    followed: Collection[str]  # outputs to follow op by op even if they agree, as that shows little
+    followed: Collection[str]  # outputs to check op by op, since their agreement proves little
 
     def __post_init__(self) -> None:
         self.rounding = Rounding(self.subject.program, self.sample.feeds)
@@ -48,7 +48,7 @@ class Trial:
         return self._traces[way]
 
     def comparisons(self, way: str, settled: Collection[str]) -> dict[str, Comparison]:
-        """Of all but the settled outputs: doubts are costly, and one mismatch is enough."""
+        """Of all but the settled outputs: a difference is costly to judge, and one is enough."""
         names = [n for n in self.expected if n not in settled and self.subject.should_give(n)]
         try:
             results = self.subject.results(way, self.sample.feeds)
@@ -103,7 +103,7 @@ class Trial:
         is_chosen = not self.sample.choices.isdisjoint(self._ancestors(name))
         if not (is_chosen or self._precision.excuses_drift) or name not in self.sample.expected:
             return direct
-        # An emulation rounds otherwise than the file itself, and so may tip other ties.
+        # An emulation rounds differently from the file, and so may break near ties differently.
         own = got if self._precision.emulation is None else None
         reason = f"rounding piles up or tips a tie ({direct.detail})"
         if proof := self._proof(way, name, own, reason):
