@@ -313,10 +313,10 @@ def test_expected_outputs_that_cannot_be_used_are_refused(feeds, message):
 
 
 def test_an_exposed_copy_that_fails_is_no_fault_of_the_model(monkeypatch):
-    sound = intermediates._exposed
+    sound = intermediates._expose
 
     def exposed(model, node_count, wanted):
         return onnx.ModelProto() if node_count > 2 else sound(model, node_count, wanted)
 
-    monkeypatch.setattr(intermediates, "_exposed", exposed)
+    monkeypatch.setattr(intermediates, "_expose", exposed)
     assert paddleops.validate(near_ties()).ok
