@@ -20,7 +20,7 @@ from paddleops.converter.program.ir import Feed, Program, Var, lod_name, walk
 from paddleops.converter.program.tensor_names import labels_of
 from paddleops.converter.support import require_support
 from paddleops.converter.toolkit import Value
-from paddleops.converter.toolkit.checks import checked_offsets
+from paddleops.converter.toolkit.checks import check_offsets
 
 
 class OpsetTooLow(Error):
@@ -106,5 +106,5 @@ class Inputs:
         lod: list[Value] = []
         for name in reversed(names):
             total = lod[0].shape[0] - 1 if lod else x.shape[0]
-            lod.insert(0, checked_offsets(self.offsets[name], total, name))
+            lod.insert(0, check_offsets(self.offsets[name], total, name))
         return x.with_lod(lod)

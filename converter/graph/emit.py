@@ -75,7 +75,7 @@ def emit(
             inferred = infer(schema, operands, attributes, len(shapes))
         else:
             inferred = [Inferred(constant(inputs[0]).dtype, None)] * len(shapes)
-        results = list(map(_merged, inferred, shapes))
+        results = list(map(_merge_shape, inferred, shapes))
         details = {"domain": domain, "opset": opset, "name": name, "pinned": pinned}
         node = graph.node(op_type, operands, attributes, output_count=len(shapes), **details)
         return _results_of(node, results)
@@ -83,7 +83,7 @@ def emit(
     if op_type in _RANDOM:
         return add()
     key = (op_type, domain, opset, name, pinned, *operands, _hashable(attributes), len(shapes))
-    return tuple(map(restated, graph.share(key, add), shapes))
+    return tuple(map(with_shape, graph.share(key, add), shapes))
 
 
 def emit_again(node: Node, inputs: Sequence[Any], shape: Shape | None = None) -> Value:
@@ -162,7 +162,7 @@ def _results_of(node: Node, results: list[Inferred]) -> tuple[Value, ...]:
         if elements is not None and (value := _from_elements(elements, results[0])) is not None:
             return (value,)
     if (others := graph.target.workarounds.apply(Step(node, results, {}))) is not None:
-        return tuple(restated(constant(x), r.dims) for x, r in zip(others, results, strict=True))
+        return tuple(with_shape(constant(x), r.dims) for x, r in zip(others, results, strict=True))
     values = [
         graph.value(node, index, result.dtype, result.dims, is_sequence=result.is_sequence)
         for index, result in enumerate(results)
@@ -198,11 +198,11 @@ def _operand(given: Any, dtype: DType | None) -> Value | None:
     return constant(given, dtype)
 
 
-def _merged(inferred: Inferred, stated: Shape | None) -> Inferred:
-    return inferred._replace(dims=_merged_dims(inferred.dims, stated))
+def _merge_shape(inferred: Inferred, stated: Shape | None) -> Inferred:
+    return inferred._replace(dims=_merge_dims(inferred.dims, stated))
 
 
-def _merged_dims(known: Shape | None, stated: Shape | None) -> list[Dim | None] | None:
+def _merge_dims(known: Shape | None, stated: Shape | None) -> list[Dim | None] | None:
     if stated is None:
         return None if known is None else list(known)
     if known is None:
@@ -215,11 +215,11 @@ def _merged_dims(known: Shape | None, stated: Shape | None) -> list[Dim | None] 
     return dims
 
 
-def restated(value: Value, stated: Shape | None) -> Value:
+def with_shape(value: Value, stated: Shape | None) -> Value:
     """The value, with sizes that the caller knows and inference does not."""
     if stated is None or value.is_sequence:
         return value
-    dims = _merged_dims(value.dims, stated)
+    dims = _merge_dims(value.dims, stated)
     return replace(value, dims=current().value(value.node, value.index, value.dtype, dims).dims)
 
 

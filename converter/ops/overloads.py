@@ -8,7 +8,7 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import BOOL, DType, parse_dtype
 from paddleops.converter.base.errors import Error, require
-from paddleops.converter.toolkit import Complex, Value, cast, filled, op
+from paddleops.converter.toolkit import Complex, Value, cast, full, op
 
 Arguments = dict[str, Any]  # in the order of the lowering's parameters, and not yet converted
 Run = Callable[[Arguments], Any]
@@ -43,7 +43,7 @@ def _part(argument: Any, part: str) -> Any:
     if isinstance(argument, list | tuple):
         return [_part(item, part) for item in argument]
     if isinstance(argument, Value):
-        return argument if part == "real" else filled(argument.shape, 0, argument.dtype)
+        return argument if part == "real" else full(argument.shape, 0, argument.dtype)
     return getattr(argument, part, argument)
 
 

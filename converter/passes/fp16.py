@@ -60,7 +60,7 @@ class _Converter:
             inputs = [self._half(x) if i in data else x for i, x in enumerate(node.inputs)]
             return [_to_float32(x) for x in _copy(step, inputs, _HALF)]
         else:
-            inputs = [self._stored_as_half(x) for x in node.inputs]
+            inputs = [self._store_as_half(x) for x in node.inputs]
         return None if inputs == list(node.inputs) else _copy(step, inputs, FLOAT32)
 
     def _can_convert(self, node: Node) -> bool:
@@ -92,7 +92,7 @@ class _Converter:
             return self._half_weight(x)
         return _behind_cast(x) if _is_from_fp16(x) else op.Cast(x, to=TensorProto.FLOAT16)
 
-    def _stored_as_half(self, x: Value | None) -> Value | None:
+    def _store_as_half(self, x: Value | None) -> Value | None:
         if x is None or x.dtype != FLOAT32 or not _is_large(x):
             return x
         if not self._fits(x, _LARGEST_OPERAND):

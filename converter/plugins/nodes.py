@@ -17,7 +17,7 @@ from paddleops.converter.graph.value import INPUT, REFUSAL, Node
 from paddleops.converter.plugins.loading import PluginOp, with_annotations
 from paddleops.converter.program.binding import is_inert, parameters_of
 from paddleops.converter.program.ir import DeclaredType, Op, Var
-from paddleops.converter.toolkit import Value, checked, constant, restated
+from paddleops.converter.toolkit import Value, constant, fail_if, with_shape
 from paddleops.custom_ops.plugin_ops import PluginNode
 
 # Paddle2ONNX's, so that the runtime plugins written for its files go on working.
@@ -111,7 +111,7 @@ def _results(
     status = graph.value(node, len(types), INT64, [])
     message = f"the plugin's op {kind.op_type} failed: see the log of `paddleops`"
     return [
-        restated(checked(graph.value(node, index, dtype, None), status, message), shape)
+        with_shape(fail_if(graph.value(node, index, dtype, None), status, message), shape)
         for index, (dtype, shape) in enumerate(types)
     ]
 

@@ -1,11 +1,11 @@
 """An ONNX graph under construction, and all that a lowering uses to add to it."""
 
-from paddleops.converter.graph.emit import constant, emit, op, restated, vector
+from paddleops.converter.graph.emit import constant, emit, op, vector, with_shape
 from paddleops.converter.graph.value import Dim, Scalar, Value
-from paddleops.converter.toolkit.checks import checked, require_equal
+from paddleops.converter.toolkit.checks import fail_if, require_equal
 from paddleops.converter.toolkit.complex import Complex
 from paddleops.converter.toolkit.control.flow import branch, loop
-from paddleops.converter.toolkit.control.scan import sweep
+from paddleops.converter.toolkit.control.scan import scan
 from paddleops.converter.toolkit.custom_nodes import custom_op
 from paddleops.converter.toolkit.ragged.buckets import Bucket, in_buckets
 from paddleops.converter.toolkit.ragged.segments import Segments
@@ -15,7 +15,7 @@ from paddleops.converter.toolkit.shapes import (
     axis_of,
     broadcast_to,
     cast,
-    filled,
+    full,
     maximum,
     minimum,
     move_axis,
@@ -43,11 +43,11 @@ __all__ = [
     "branch",
     "broadcast_to",
     "cast",
-    "checked",
     "constant",
     "custom_op",
     "emit",
-    "filled",
+    "fail_if",
+    "full",
     "in_buckets",
     "is_size",
     "loop",
@@ -59,12 +59,12 @@ __all__ = [
     "product",
     "require_equal",
     "reshape",
-    "restated",
+    "scan",
     "slice_axis",
     "split_axis",
     "squeeze",
-    "sweep",
     "transpose",
     "unsqueeze",
     "vector",
+    "with_shape",
 ]

@@ -11,7 +11,7 @@ from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.toolkit.shapes import cast, reshape
 
 
-def checked(x: Value, failed: Any, message: str) -> Value:
+def fail_if(x: Value, failed: Any, message: str) -> Value:
     """x, unless any element of `failed` is set: then the run stops with the message.
 
     ONNX has no assertion, but an impossible Reshape is an ordinary error that quotes the node's
@@ -23,7 +23,7 @@ def checked(x: Value, failed: Any, message: str) -> Value:
             raise RunError(message)
         return x
     if x.dims == ():  # ONNX Runtime 1.23 takes adding an empty shape for adding 0
-        return reshape(checked(reshape(x, [1]), failed, message), [])
+        return reshape(fail_if(reshape(x, [1]), failed, message), [])
     zero = zero_unless(failed, message)
     (shape,) = emit("Shape", [x], pinned=True)
     # The sum hides from every optimiser that this Reshape changes nothing.
@@ -54,10 +54,10 @@ def reshape_after_check(x: Value, sizes: Value, shape: Shape | None) -> Value:
 
 def require_equal(x: Value, a: Dim, b: Dim, message: str) -> Value:
     """x, once two sizes are known to be equal: at conversion if possible, else at run time."""
-    return x if a == b else checked(x, ~op.Equal(cast(a, INT64), b), message)
+    return x if a == b else fail_if(x, ~op.Equal(cast(a, INT64), b), message)
 
 
-def of_shape(x: Value, shape: Sequence[Dim], slot: str) -> Value:
+def require_shape(x: Value, shape: Sequence[Dim], slot: str) -> Value:
     """x, once it is known to have the shape that the op's other operands imply."""
     sizes = ", ".join(str(size) if isinstance(size, int) else "?" for size in shape)
     message = f"{slot} must have the shape [{sizes}] to fit the other inputs"
@@ -67,7 +67,7 @@ def of_shape(x: Value, shape: Sequence[Dim], slot: str) -> Value:
     return x
 
 
-def checked_offsets(offsets: Value, total: Dim, name: str) -> Value:
+def check_offsets(offsets: Value, total: Dim, name: str) -> Value:
     """Offsets that start at 0, never decrease, and end at `total`."""
     first, last = op.Slice(offsets, [0], [1]), op.Slice(offsets, [-1], offsets.shape)
     # One comparison does for all: 0 <= each <= the next <= total, first <= 0, total <= last,
@@ -76,7 +76,7 @@ def checked_offsets(offsets: Value, total: Dim, name: str) -> Value:
     greater = op.Concat(offsets, [total], [0], last, offsets.shape, axis=0)
     message = f"{name}: offsets must start at 0, never decrease and end at the number of rows"
     if offsets.weight:
-        return checked(offsets, greater < lesser, message)
+        return fail_if(offsets, greater < lesser, message)
     sound = offsets + zero_unless(greater < lesser, message)
     # Its length is measured anew, so that nothing computed from it can fail before the check.
     sound = current().value(sound.node, sound.index, INT64, [None])

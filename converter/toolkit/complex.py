@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64
 from paddleops.converter.base.errors import require
 from paddleops.converter.graph.value import Dim, Value
-from paddleops.converter.toolkit.shapes import filled
+from paddleops.converter.toolkit.shapes import full
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,7 +21,7 @@ class Complex:
 
     @classmethod
     def of(cls, x: "Complex | Value") -> "Complex":
-        return x if isinstance(x, Complex) else cls(x, filled(x.shape, 0, x.dtype))
+        return x if isinstance(x, Complex) else cls(x, full(x.shape, 0, x.dtype))
 
     @property
     def shape(self) -> tuple[Dim, ...]:

@@ -6,9 +6,9 @@ from typing import Any
 from paddleops.converter.base.dtypes import INT64, DType
 from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import Graph, current
-from paddleops.converter.graph.emit import Shape, constant, restated
+from paddleops.converter.graph.emit import Shape, constant, with_shape
 from paddleops.converter.graph.value import Subgraph, Value
-from paddleops.converter.toolkit.checks import checked
+from paddleops.converter.toolkit.checks import fail_if
 from paddleops.custom_ops.signatures import DOMAIN, SIGNATURES, Signature
 
 FunctionBody = Callable[..., Value | tuple[Value, ...]]
@@ -36,11 +36,11 @@ def custom_op(
         operands.append(constant(given, wanted))
     if not graph.target.custom_nodes:
         inlined = (result.with_lod(()) for result in _as_tuple(body(*operands)))
-        return list(map(restated, inlined, shapes))
+        return list(map(with_shape, inlined, shapes))
 
     node_name = signature.node_name(name, dtype)
     if node_name not in graph.functions:
-        graph.functions[node_name] = _traced(body, signature, dtype)
+        graph.functions[node_name] = _trace(body, signature, dtype)
     node = graph.node(node_name, operands, {}, output_count=len(shapes) + 1, domain=DOMAIN)
     status = graph.value(node, len(shapes), INT64, [])
     message = f"the custom op {node_name} failed: see the log of `paddleops`"
@@ -48,11 +48,11 @@ def custom_op(
     for index, (port, shape) in enumerate(zip(signature.outputs.values(), shapes, strict=True)):
         # Sizes are measured after the check: those of a failed op are made up.
         unchecked = graph.value(node, index, port.dtype_for(dtype), None)
-        results.append(restated(checked(unchecked, status, message), shape))
+        results.append(with_shape(fail_if(unchecked, status, message), shape))
     return results
 
 
-def _traced(body: FunctionBody, signature: Signature, dtype: DType) -> Subgraph:
+def _trace(body: FunctionBody, signature: Signature, dtype: DType) -> Subgraph:
     with Graph(current().target, origin=current().origin).building() as graph:
         ports = signature.inputs.values()
         inputs = tuple(graph.input(port.dtype_for(dtype), [None] * port.rank) for port in ports)

@@ -7,15 +7,15 @@ from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.toolkit.shapes import product, reshape, squeeze, transpose
 
 
-def as_products(operands: Sequence[Value], equation: str) -> Value:
+def einsum_by_matmul(operands: Sequence[Value], equation: str) -> Value:
     """One batched product for each operand after the first. The labels are plain letters."""
     left, output = equation.split("->")
     terms = left.split(",")
     x, labels = _diagonal(operands[0], terms[0])
     for position in range(1, len(terms)):
         later = "".join(terms[position + 1 :]) + output
-        x, labels = _contracted(x, labels, *_diagonal(operands[position], terms[position]), later)
-    return _arranged(x, labels, output)
+        x, labels = _contract(x, labels, *_diagonal(operands[position], terms[position]), later)
+    return _arrange(x, labels, output)
 
 
 def _diagonal(x: Value, labels: str) -> tuple[Value, str]:
@@ -27,14 +27,14 @@ def _diagonal(x: Value, labels: str) -> tuple[Value, str]:
     return x, distinct
 
 
-def _contracted(x: Value, left: str, y: Value, right: str, kept: str) -> tuple[Value, str]:
+def _contract(x: Value, left: str, y: Value, right: str, kept: str) -> tuple[Value, str]:
     batch = "".join(label for label in left if label in right and label in kept)
     summed = "".join(label for label in left if label in right and label not in kept)
     for label in summed:
-        x, y = _stretched(x, left.index(label), y, right.index(label))
+        x, y = _broadcast_axes(x, left.index(label), y, right.index(label))
     rows = "".join(label for label in left if label not in right and label in kept)
     columns = "".join(label for label in right if label not in left and label in kept)
-    x, y = _arranged(x, left, batch + rows + summed), _arranged(y, right, batch + summed + columns)
+    x, y = _arrange(x, left, batch + rows + summed), _arrange(y, right, batch + summed + columns)
     start = len(batch)
     x_split, y_split = start + len(rows), start + len(summed)
     result = _as_matrices(x, start, x_split) @ _as_matrices(y, start, y_split)
@@ -42,7 +42,7 @@ def _contracted(x: Value, left: str, y: Value, right: str, kept: str) -> tuple[V
     return reshape(result, shape), batch + rows + columns
 
 
-def _stretched(x: Value, x_axis: int, y: Value, y_axis: int) -> tuple[Value, Value]:
+def _broadcast_axes(x: Value, x_axis: int, y: Value, y_axis: int) -> tuple[Value, Value]:
     """Einsum broadcasts a summed axis that turns out to have size 1, and MatMul does not."""
     if x.shape[x_axis] == y.shape[y_axis]:
         return x, y
@@ -58,7 +58,7 @@ def _as_matrices(x: Value, start: int, split: int) -> Value:
     return reshape(x, [*x.shape[:start], product(x.shape[start:split]), product(x.shape[split:])])
 
 
-def _arranged(x: Value, labels: str, wanted: str) -> Value:
+def _arrange(x: Value, labels: str, wanted: str) -> Value:
     """x with its axes in the wanted order, summed over the others."""
     if others := [axis for axis, label in enumerate(labels) if label not in wanted]:
         x = squeeze(op.ReduceSum(x, others), *others)

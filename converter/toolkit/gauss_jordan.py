@@ -1,14 +1,14 @@
 """Gauss-Jordan elimination, since ONNX has no inverse and ONNX Runtime no float64 Det."""
 
-from paddleops.converter.graph.emit import op, restated
+from paddleops.converter.graph.emit import op, with_shape
 from paddleops.converter.graph.value import Dim, Value
-from paddleops.converter.toolkit.checks import checked
+from paddleops.converter.toolkit.checks import fail_if
 from paddleops.converter.toolkit.control.flow import loop
 from paddleops.converter.toolkit.shapes import (
     arange,
     broadcast_to,
     cast,
-    filled,
+    full,
     slice_axis,
     squeeze,
     unsqueeze,
@@ -22,12 +22,12 @@ def identity_like(x: Value) -> Value:
     return broadcast_to(cast(op.Equal(unsqueeze(places, 1), places), x.dtype), x.shape)
 
 
-def inverted(x: Value) -> Value:
+def invert(x: Value) -> Value:
     size = x.shape[-1]
     both = op.Concat(x, identity_like(x), axis=-1, shape=[*x.shape[:-1], 2 * size])
     both, pivots = _eliminate(both)
     inverse = slice_axis(both, size, 2 * size, -1)
-    return checked(restated(inverse, x.shape), op.Equal(pivots, 0), "a matrix has no inverse")
+    return fail_if(with_shape(inverse, x.shape), op.Equal(pivots, 0), "a matrix has no inverse")
 
 
 def determinant(x: Value) -> Value:
@@ -37,7 +37,7 @@ def determinant(x: Value) -> Value:
 def _eliminate(x: Value) -> tuple[Value, Value]:
     """The reduced rows, and each row's pivot, negated where rows were swapped to find it."""
     size = x.shape[-2]
-    state = x, filled([*x.shape[:-1], 1], 1, x.dtype)
+    state = x, full([*x.shape[:-1], 1], 1, x.dtype)
     if isinstance(size, int) and size <= _LARGEST_UNROLLED:
         for column in range(size):
             state = _clear_column(column, *state)

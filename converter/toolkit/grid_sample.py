@@ -11,7 +11,7 @@ from paddleops.converter.toolkit.elementary import round_ties_away
 from paddleops.converter.toolkit.shapes import broadcast_to, cast, product, reshape
 
 
-def sampled_on_grid(
+def sample_grid(
     x: Value, grid: Value, mode: str, padding_mode: str, align_corners: bool, ties: str
 ) -> Value:
     shape = [*x.shape[:2], *grid.shape[1:-1]]
@@ -25,9 +25,9 @@ def sampled_on_grid(
             # The releases that round so also test a volume's bounds before they round.
             places = list(map(_outside_unless_within, places, x.shape[2:]))
         nearest = op.Round if ties == "even" else round_ties_away
-        y = _sampled(x, [nearest(place) for place in places])
+        y = _sample(x, [nearest(place) for place in places])
     else:
-        y = _blended(x, places)
+        y = _interpolate(x, places)
     return reshape(y, shape)
 
 
@@ -47,20 +47,20 @@ def _outside_unless_within(places: Value, size: Dim) -> Value:
     return op.Where((places >= 0) & (places <= cast(size - 1, places.dtype)), places, -1)
 
 
-def _blended(x: Value, places: Sequence[Value]) -> Value:
+def _interpolate(x: Value, places: Sequence[Value]) -> Value:
     lows = [op.Floor(place) for place in places]
     neighbours = [
         [(low, low + 1 - place), (low + 1, place - low)]
         for low, place in zip(lows, places, strict=True)
     ]
     terms = [
-        _sampled(x, [index for index, _ in corner]) * reduce(op.Mul, (w for _, w in corner))
+        _sample(x, [index for index, _ in corner]) * reduce(op.Mul, (w for _, w in corner))
         for corner in itertools.product(*neighbours)
     ]
     return reduce(op.Add, terms)
 
 
-def _sampled(x: Value, indices: Sequence[Value]) -> Value:
+def _sample(x: Value, indices: Sequence[Value]) -> Value:
     """[N, C, points] at whole-numbered places of shape [N, 1, points], and 0 outside x."""
     is_inside = reduce(
         op.And,

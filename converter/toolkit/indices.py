@@ -11,7 +11,7 @@ from paddleops.converter.base.dtypes import FLOAT32, INT32, INT64
 from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import as_dim
-from paddleops.converter.toolkit import Dim, Value, cast, checked, constant, emit, op, reshape
+from paddleops.converter.toolkit import Dim, Value, cast, constant, emit, fail_if, op, reshape
 from paddleops.converter.toolkit.checks import emit_check
 
 # Each element of the result of these is an element of the first input.
@@ -32,14 +32,14 @@ def require_indices(index: Value) -> None:
     require(index.dtype in (INT32, INT64), f"indices must be int32 or int64, not {index.dtype}")
 
 
-def gathered(
+def gather_in_range(
     op_type: str, x: Value, index: Value, axis: int, message: str, *, negative: bool = False
 ) -> Value:
     """A Gather or GatherElements that stops with the message at an index out of range."""
     size = x.shape[axis]
     shape = index.shape if op_type == "GatherElements" else None
     if current().target.index_checks or index.weight or is_below(index, size):
-        index = in_range(index, size, message, negative=negative)
+        index = check_range(index, size, message, negative=negative)
         return emit(op_type, [x, index], {"axis": axis}, shapes=[shape])[0]
     # The node itself fails, and its name gives the cause.
     if not negative:
@@ -47,39 +47,39 @@ def gathered(
     return emit_check(op_type, [x, index], message, shape, axis=axis)
 
 
-def along_axis(index: Value, size: Dim, negative: bool) -> Value:
+def check_on_axis(index: Value, size: Dim, negative: bool) -> Value:
     """The index, once it is known to lie on an axis. If `negative`, it may count from the end."""
-    return in_range(index, size, range_message(negative), negative=negative)
+    return check_range(index, size, range_message(negative), negative=negative)
 
 
 def range_message(negative: bool) -> str:
     return "an index is out of range" if negative else "an index is negative or out of range"
 
 
-def in_range(index: Value, size: Dim, message: str, *, negative: bool = False) -> Value:
+def check_range(index: Value, size: Dim, message: str, *, negative: bool = False) -> Value:
     """The index, once each element is known to be below `size`, and not below 0 or `-size`."""
     if 0 in index.shape or is_below(index, size):
         return index
     if (numbers := index.constant) is not None:
         lowest, highest = int(numbers.min()), int(numbers.max())
         if lowest < 0 and not negative:
-            return checked(index, True, message)
-        return guarded(index, size <= max(highest, -lowest - 1), message)
+            return fail_if(index, True, message)
+        return fail_index_if(index, size <= max(highest, -lowest - 1), message)
     end = cast(size, index.dtype)
     strays = index - op.Clip(index, -end if negative else 0, end - 1)
-    return _unless_counted(index, op.ReduceSum(op.Abs(strays), keepdims=0), message)
+    return _fail_if_positive(index, op.ReduceSum(op.Abs(strays), keepdims=0), message)
 
 
-def guarded(index: Value, failed: Any, message: str) -> Value:
-    """`checked` for integers, after which a runtime still knows their shape."""
+def fail_index_if(index: Value, failed: Any, message: str) -> Value:
+    """`fail_if` for integers, after which a runtime still knows their shape."""
     failed = constant(failed)
     if failed.weight:
-        return checked(index, failed, message)
+        return fail_if(index, failed, message)
     count = op.ReduceSum(cast(failed, FLOAT32), keepdims=0) if failed.rank else failed
-    return _unless_counted(index, cast(count, INT64), message)
+    return _fail_if_positive(index, cast(count, INT64), message)
 
 
-def _unless_counted(index: Value, count: Value, message: str) -> Value:
+def _fail_if_positive(index: Value, count: Value, message: str) -> Value:
     """The index, unless the count is above 0: then the run stops with the message.
 
     It takes two nodes, since every embedding has one. A vector has no axis but 0, and CUDA checks

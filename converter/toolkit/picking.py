@@ -9,7 +9,7 @@ from paddleops.converter.toolkit import (
     cast,
     constant,
     emit,
-    filled,
+    full,
     minimum,
     op,
     reshape,
@@ -30,7 +30,7 @@ def top(x: Value, count: Dim, *, largest: bool = True) -> tuple[Value, ...]:
     """The first values and their indices, along the last axis. Ties keep their order."""
     shape = [*x.shape[:-1], count]
     if count == 0:
-        return filled(shape, 0, x.dtype), filled(shape, 0, INT64)
+        return full(shape, 0, x.dtype), full(shape, 0, INT64)
     return emit("TopK", [x, [count]], {"largest": int(largest)}, shapes=[shape, shape])
 
 
@@ -44,7 +44,7 @@ def count_true(mask: Value) -> Value:
     return cast(op.ReduceSum(cast(mask, INT32), [mask.rank - 1], keepdims=0), INT64)
 
 
-def capped(count: Dim, limit: int) -> Dim:
+def cap_count(count: Dim, limit: int) -> Dim:
     """A negative limit is none."""
     return minimum(count, limit) if limit >= 0 else count
 
@@ -59,11 +59,11 @@ def one_group(rows: Dim) -> Segments:
     return Segments(constant([0, rows]), rows, constant([rows]))
 
 
-def grouped(ids: Value, count: Dim) -> Segments:
+def group_by_id(ids: Value, count: Dim) -> Segments:
     """The segments of rows, once they are sorted by these ids."""
     if count == 1:
         return one_group(ids.shape[0])
-    zeros, ones = filled([count], 0, INT64), filled(ids.shape, 1, INT64)
+    zeros, ones = full([count], 0, INT64), full(ids.shape, 1, INT64)
     lengths = op.ScatterElements(zeros, ids, ones, reduction="add")
     return Segments.from_lengths(lengths, ids.shape[0])
 
@@ -74,8 +74,8 @@ def best_of_each(segments: Segments, scores: Value, limit: int) -> Value:
     It pads to the longest segment, so it is for a few of like length, such as images.
     """
     if segments.count == 1:
-        return top(scores, capped(segments.rows, limit))[1]
-    count = capped(segments.longest, limit)
+        return top(scores, cap_count(segments.rows, limit))[1]
+    count = cap_count(segments.longest, limit)
     _, order = top(segments.pad(scores, segments.longest, -float("inf")), count)
     is_present = arange(count) < unsqueeze(segments.lengths, 1)
     return pick(flat(order + unsqueeze(segments.starts, 1)), true_positions(is_present))

@@ -3,29 +3,31 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from paddleops.converter.graph.emit import constant, op, restated
+from paddleops.converter.graph.emit import constant, op, with_shape
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.toolkit.control.flow import loop
-from paddleops.converter.toolkit.shapes import filled, slice_axis
+from paddleops.converter.toolkit.shapes import full, slice_axis
 
 Combine = Callable[[Sequence[Value], Sequence[Value]], Sequence[Value]]
 
 
-def delayed(x: Value, axis: int, steps: Dim, fill: Any) -> Value:
+def shift_right(x: Value, axis: int, steps: Dim, fill: Any) -> Value:
     """x moved towards the end of an axis, with `fill` in the places that this frees."""
-    gap = filled([*x.shape[:axis], steps, *x.shape[axis + 1 :]], fill, x.dtype)
+    gap = full([*x.shape[:axis], steps, *x.shape[axis + 1 :]], fill, x.dtype)
     return slice_axis(op.Concat(gap, x, axis=axis), 0, x.shape[axis], axis)
 
 
-def scan(
+def prefix_scan(
     combine: Combine, parts: Sequence[Value], neutrals: Sequence[Any], axis: int
 ) -> Sequence[Value]:
     """Each element combined with all before it. `combine(earlier, later)` takes lists of parts."""
     shape = parts[0].shape
 
     def doubled(reach: Dim, parts: Sequence[Value]) -> list[Value]:
-        earlier = [delayed(x, axis, reach, fill) for x, fill in zip(parts, neutrals, strict=True)]
-        return [restated(x, shape) for x in combine(earlier, parts)]
+        earlier = [
+            shift_right(x, axis, reach, fill) for x, fill in zip(parts, neutrals, strict=True)
+        ]
+        return [with_shape(x, shape) for x in combine(earlier, parts)]
 
     if isinstance(length := shape[axis], int):
         for bit in range(max(length - 1, 0).bit_length()):
@@ -39,4 +41,4 @@ def scan(
 
 
 def running_product(x: Value, axis: int) -> Value:
-    return scan(lambda earlier, later: [earlier[0] * later[0]], [x], [1], axis)[0]
+    return prefix_scan(lambda earlier, later: [earlier[0] * later[0]], [x], [1], axis)[0]

@@ -143,7 +143,7 @@ def broadcast_to(x: Value, dims: Sequence[Dim]) -> Value:
     return op.Expand(x, list(dims), shape=dims)
 
 
-def filled(dims: Sequence[Dim], number: Any, dtype: DType) -> Value:
+def full(dims: Sequence[Dim], number: Any, dtype: DType) -> Value:
     return broadcast_to(cast(number, dtype), dims)
 
 

@@ -20,7 +20,7 @@ def stable_order(ids: Value) -> Value:
     return ascending_order(ids if current().target.stable_top_k else ids * count + arange(count))
 
 
-def backwards(x: Value) -> Value:
+def flip_rows(x: Value) -> Value:
     # ONNX Runtime turns a Gather of a falling Range into a Slice that gives no rows.
     rows = x.shape[0] - 1 - arange(x.shape[0])
     return op.GatherElements(x, rows, shape=x.shape) if x.rank == 1 else op.Gather(x, rows)

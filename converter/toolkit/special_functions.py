@@ -49,7 +49,7 @@ def erfinv(x: Value) -> Value:
 
 
 def lgamma(x: Value) -> Value:
-    positive, angle = _reflected(x)
+    positive, angle = _reflect(x)
     z = positive + _SHIFT
     terms = [b / (2 * n * (2 * n - 1)) for n, b in enumerate(_BERNOULLI, 1)]
     y = (z - 0.5) * op.Log(z) - z + math.log(2 * math.pi) / 2
@@ -62,7 +62,7 @@ def lgamma(x: Value) -> Value:
 
 
 def digamma(x: Value) -> Value:
-    positive, angle = _reflected(x)
+    positive, angle = _reflect(x)
     z = positive + _SHIFT
     terms = [0.0, *(b / (2 * n) for n, b in enumerate(_BERNOULLI, 1))]
     y = op.Log(z) - 0.5 / z - polynomial(op.Reciprocal(z * z), terms)
@@ -72,6 +72,6 @@ def digamma(x: Value) -> Value:
     return op.Where(x < 0, mirrored, y)
 
 
-def _reflected(x: Value) -> tuple[Value, Value]:
+def _reflect(x: Value) -> tuple[Value, Value]:
     """1 - x in place of a negative x, and pi * x less its whole half-turns."""
     return op.Where(x < 0, 1 - x, x), (x - op.Round(x)) * math.pi

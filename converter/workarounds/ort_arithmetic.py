@@ -9,7 +9,7 @@ from paddleops.converter.base.dtypes import INT64, is_float
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.toolkit.prefix_scan import running_product
-from paddleops.converter.toolkit.shapes import arange, cast, filled, numbers_of, product
+from paddleops.converter.toolkit.shapes import arange, cast, full, numbers_of, product
 
 _HALF_OF_INT64 = 1 << 31
 _LONGEST_SHAPE = 9
@@ -26,7 +26,7 @@ def product_int64(x: Value, axis: int) -> Value:
     """ReduceProd multiplies integers as doubles, and so loses the low digits."""
     if x.rank == 1 and isinstance(x.shape[0], int) and x.shape[0] <= _LONGEST_SHAPE:
         return cast(product(numbers_of(x)), INT64)
-    one = filled([*x.shape[:axis], 1, *x.shape[axis + 1 :]], 1, INT64)
+    one = full([*x.shape[:axis], 1, *x.shape[axis + 1 :]], 1, INT64)
     return op.Gather(running_product(op.Concat(one, x, axis=axis), axis), -1, axis=axis)
 
 

@@ -10,7 +10,7 @@ from paddleops.converter.graph.emit import emit, emit_again, op
 from paddleops.converter.graph.pattern import one_of, var
 from paddleops.converter.graph.rule import rewrites
 from paddleops.converter.graph.value import Dim, Node, Value
-from paddleops.converter.toolkit.checks import checked
+from paddleops.converter.toolkit.checks import fail_if
 from paddleops.converter.toolkit.shapes import cast, product
 from paddleops.converter.toolkit.sizes import is_positive
 
@@ -55,7 +55,7 @@ def _doubtful_sizes(node: Node) -> list[Dim]:
 @rewrites(one_of(_FATAL_SIZES, var.x, ...), when=_doubtful_sizes)
 def check_empty_axes(node: Node, x: Value) -> Sequence[Value]:
     is_empty = op.Equal(cast(product(_doubtful_sizes(node)), INT64), 0)
-    inputs = [checked(x, is_empty, "an axis is empty, and must not be"), *node.inputs[1:]]
+    inputs = [fail_if(x, is_empty, "an axis is empty, and must not be"), *node.inputs[1:]]
     shapes = [None] * node.output_count
     return emit(node.op_type, inputs, node.attributes, shapes=shapes, opset=node.opset)
 
@@ -71,4 +71,4 @@ def check_divisor(node: Node, x: Value, y: Value) -> Value:
     fails = op.Equal(y, 0)
     if x.static_shape is None or 0 in x.static_shape:
         fails &= op.Size(x) > 0
-    return emit_again(node, [x, checked(y, fails, "an integer is divided by zero")])
+    return emit_again(node, [x, fail_if(y, fails, "an integer is divided by zero")])

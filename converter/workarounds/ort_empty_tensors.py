@@ -8,9 +8,9 @@ from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.pattern import ANY, pat, var
 from paddleops.converter.graph.rule import rewrites
 from paddleops.converter.graph.value import Node, Value
-from paddleops.converter.toolkit.einsum import as_products
+from paddleops.converter.toolkit.einsum import einsum_by_matmul
 from paddleops.converter.toolkit.shapes import (
-    filled,
+    full,
     maximum,
     minimum,
     numbers_of,
@@ -32,7 +32,7 @@ def top_k_of_no_rows(node: Node, x: Value, k: Value) -> Sequence[Value]:
     rows = product([*shape[:axis], *shape[axis + 1 :]])
     (shape[axis],) = numbers_of(k)
     if rows == 0:
-        return [filled(shape, 0, dtype) for dtype in (x.dtype, INT64)]
+        return [full(shape, 0, dtype) for dtype in (x.dtype, INT64)]
 
     def top_k(x: Value, k: Value) -> list[Value]:
         pinned = current().node("TopK", [x, k], node.attributes, output_count=2, pinned=True)
@@ -63,7 +63,7 @@ def slice_of_nothing(x: Value) -> Value:
 )
 def einsum_as_matmul(node: Node, equation: str) -> Value:
     """Einsum kills the process on an empty operand, and MatMul does not."""
-    return as_products(node.operands, equation)
+    return einsum_by_matmul(node.operands, equation)
 
 
 def pad_empty(x: Value, *axes: int) -> Value:

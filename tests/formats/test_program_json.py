@@ -209,3 +209,10 @@ def test_a_dimension_may_have_any_name(name):
     named, free = paddleops.convert(program).graph.input[0].type.tensor_type.shape.dim
     assert named.dim_param == name
     assert not free.HasField("dim_value")
+
+
+def test_a_stored_culprit_may_hold_any_rank():
+    squeeze = step("squeeze", {"X": "x"}, {"Out": "y"}, axis=[0], any_rank=True)
+    program = {"vars": [var("x", [1, 3])], "ops": [squeeze]}
+    (size,) = paddleops.convert(program).graph.output[0].type.tensor_type.shape.dim
+    assert size.dim_value == 3

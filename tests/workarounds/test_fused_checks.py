@@ -9,7 +9,7 @@ from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import serialize
 from paddleops.converter.graph.traced import Traced
 from paddleops.converter.passes.opsets import convert_opset
-from paddleops.converter.toolkit.checks import checked
+from paddleops.converter.toolkit.checks import fail_if
 from paddleops.converter.toolkit.shapes import reshape, unsqueeze
 from support.harness import run, session
 
@@ -27,7 +27,7 @@ def test_a_check_before_a_fixed_shape_still_stops_the_run(name, opset):
     shape, step = STEPS[name]
     with Graph(target_for(opset=opset)).building() as graph:
         inputs = {"x": graph.input(FLOAT32, shape), "failed": graph.input(BOOL, [])}
-        y = step(checked(inputs["x"], inputs["failed"], "the check failed"))
+        y = step(fail_if(inputs["x"], inputs["failed"], "the check failed"))
     runner = session(serialize(convert_opset(Traced(graph, inputs, {"y": y}, {}))).whole())
     x = np.ones(shape, FLOAT32)
     assert run(runner, {"x": x, "failed": np.array(False)})["y"].shape == y.static_shape

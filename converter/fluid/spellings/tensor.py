@@ -145,7 +145,14 @@ spell(
     rename={"axis": "perm"},
     inert="data_format",
 )
-spell("squeeze squeeze2", "squeeze", training_outputs="XShape", rename={"axes": "axis"})
+# A program.json that `validate` saved for a culprit may hold `any_rank`, which was a hint.
+spell(
+    "squeeze squeeze2",
+    "squeeze",
+    training_outputs="XShape",
+    rename={"axes": "axis"},
+    inert="any_rank",
+)
 spell(
     "unsqueeze unsqueeze2",
     "unsqueeze",

@@ -16,8 +16,8 @@ from paddleops.converter.toolkit import (
     Value,
     arange,
     cast,
-    checked,
-    filled,
+    fail_if,
+    full,
     minimum,
     op,
     require_equal,
@@ -53,7 +53,7 @@ def lod_rank_table(x: Value, *, level: int = 0) -> RankTable:
     Segments.of(x)
     require(0 <= level < len(x.lod), f"X has no LoD level {level}")
     sequences = Segments(x.lod[level], _item_count(_from_level(x, level + 1)))
-    zeros, ones = filled([sequences.longest + 1], 0, INT64), filled([sequences.rows], 1, INT64)
+    zeros, ones = full([sequences.longest + 1], 0, INT64), full([sequences.rows], 1, INT64)
     step_sizes = op.ScatterElements(zeros, sequences.positions, ones, reduction="add")
     order = stable_order(-sequences.lengths)
     return RankTable(x.lod[:level], sequences, order, Segments.from_lengths(step_sizes))
@@ -73,7 +73,7 @@ def lod_tensor_to_array(x: Value, rank_table: RankTable) -> TensorArray:
     starts = op.Gather(sequences.starts, rank_table.order)
     if sequences.offsets != rank_table.sequences.offsets:
         is_short = sequences.lengths < rank_table.sequences.lengths
-        starts = checked(starts, is_short, "X has shorter sequences than the rank table")
+        starts = fail_if(starts, is_short, "X has shorter sequences than the rank table")
     if not items.lod and x.dtype.name in _SPLITTABLE:
         steps = rank_table.steps
         rows = op.Gather(items, op.Gather(starts, steps.positions) + steps.ids)

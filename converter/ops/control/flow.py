@@ -14,15 +14,15 @@ from paddleops.converter.toolkit import (
     Dim,
     Value,
     cast,
-    checked,
     constant,
+    fail_if,
     op,
     product,
     require_equal,
-    restated,
+    with_shape,
 )
 from paddleops.converter.toolkit.control.flow import as_condition, choose, repeat, unless
-from paddleops.converter.toolkit.sorting import backwards
+from paddleops.converter.toolkit.sorting import flip_rows
 
 # A loop is first traced with the sizes of its first step, which a branch that only later steps take
 # may not fit. So the refusals of its branches are kept here, and count only in the last trace.
@@ -99,14 +99,14 @@ def recurrent(
 
     names = _names(body, body.block.params[len(inputs) :])
     stacks = repeat(turn, initial_states, trips=steps, names=names)[len(initial_states) :]
-    stacks = [restated(stack, [steps, *stack.shape[1:]]) for stack in stacks]
-    return list(map(backwards, stacks)) if reverse else stacks
+    stacks = [with_shape(stack, [steps, *stack.shape[1:]]) for stack in stacks]
+    return list(map(flip_rows, stacks)) if reverse else stacks
 
 
 @lowers("select_input")
 def select_input(mask: Dim, x: Sequence[Any]) -> Any:
     index = cast(mask, INT64)
-    index = checked(
+    index = fail_if(
         index, (index < 0) | (index >= len(x)), "select_input: the mask is out of range"
     )
 
@@ -150,12 +150,12 @@ def assert_(
     passed = constant(True) if passed is None else passed
     if cond is None:
         return passed
-    return checked(passed, ~as_condition(cond), "the condition is false")
+    return fail_if(passed, ~as_condition(cond), "the condition is false")
 
 
 @lowers("after_assertions", keeps_lod="x", internal=True)
 def after_assertions(x: Value, passed: Value) -> Value:
-    return checked(x, ~passed, "the condition is false")
+    return fail_if(x, ~passed, "the condition is false")
 
 
 def _names(body: Body, variables: Sequence[Var]) -> list[str]:

@@ -12,15 +12,15 @@ from paddleops.converter.toolkit import (
     axis_of,
     branch,
     cast,
-    checked,
     constant,
-    filled,
+    fail_if,
+    full,
     loop,
     maximum,
     minimum,
     op,
-    restated,
     vector,
+    with_shape,
 )
 from paddleops.converter.toolkit.checks import emit_check, reshape_after_check
 from paddleops.converter.toolkit.control.tensor_array import TensorArray, from_parts, parts_of
@@ -51,7 +51,7 @@ def array_length(x: TensorArray) -> Value:
 def array_write(array: TensorArray, x: Value, i: Dim) -> TensorArray:
     element = TensorType.of(x)
     if array.element:
-        element = array.element.joined(element, "the array's element")
+        element = array.element.join(element, "the array's element")
     sequences, parts = array.sequences_for(element), parts_of(x, element)
     length, index = array.length, cast(i, INT64)
 
@@ -62,7 +62,7 @@ def array_write(array: TensorArray, x: Value, i: Dim) -> TensorArray:
         return _inserted([op.SequenceErase(s, _position(i)) for s in sequences], parts, index)
 
     def extend() -> list[Value]:
-        gap = [filled([1] * _SKIPPED_RANK, 0, element.dtype), *parts[1:]]
+        gap = [full([1] * _SKIPPED_RANK, 0, element.dtype), *parts[1:]]
         longer = loop(lambda step, *old: _inserted(old, gap), sequences, trips=index - length)
         return _inserted(longer, parts)
 
@@ -106,8 +106,8 @@ def _written_element(sequence: Value, index: Value, element: TensorType) -> Valu
     x = op.SequenceAt(sequence, index)
     sizes = op.Shape(x)
     if not element.dims:
-        x = checked(x, op.Equal(op.Size(sizes), _SKIPPED_RANK), message)
-        return restated(x, element.dims)
+        x = fail_if(x, op.Equal(op.Size(sizes), _SKIPPED_RANK), message)
+        return with_shape(x, element.dims)
     # The same check in fewer nodes, since loops read arrays at every step. It is a Split,
     # since ONNX Runtime would fuse a Reshape with the next as if it were that one's data.
     sizes = emit_check("Split", [sizes, [len(element.dims)]], message)
@@ -196,17 +196,17 @@ def array_to_tensor(
 def _type_of_all(items: Sequence[Value]) -> TensorType:
     element = TensorType.of(items[0])
     for item in items[1:]:
-        element = element.joined(TensorType.of(item), "the array's element")
+        element = element.join(TensorType.of(item), "the array's element")
     return element
 
 
 def _sizes(x: TensorArray, axis: int, common: Dim | None) -> Value:
     if common is not None:
-        return filled([x.length], common, INT32)
+        return full([x.length], common, INT32)
     if x.known:
         return constant([item.shape[axis] for item in x.known], INT32)
     (sizes,) = loop(lambda step: [cast(array_read(x, step).shape[axis], INT32)], [], trips=x.length)
-    return restated(sizes, [x.length])
+    return with_shape(sizes, [x.length])
 
 
 def element_of(array: TensorArray) -> TensorType:

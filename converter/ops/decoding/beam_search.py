@@ -14,22 +14,22 @@ from paddleops.converter.toolkit import (
     as_rows,
     broadcast_to,
     cast,
-    checked,
     emit,
-    filled,
+    fail_if,
+    full,
     loop,
     maximum,
     op,
     product,
     require_equal,
     reshape,
-    restated,
     unsqueeze,
+    with_shape,
 )
-from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.toolkit.control.tensor_array import TensorArray
-from paddleops.converter.toolkit.indices import in_range
-from paddleops.converter.toolkit.sorting import backwards, stable_order
+from paddleops.converter.toolkit.indices import check_range
+from paddleops.converter.toolkit.sorting import flip_rows, stable_order
 
 
 @lowers("beam_search", discontinuous=True)
@@ -55,7 +55,7 @@ def beam_search(
         reshape(require_equal(x, product(x.shape), prefixes, message), [prefixes, 1])
         for x in (pre_ids, pre_scores)
     )
-    ids = arange(width) if ids is None else of_shape(as_rows(ids), scores.shape, "ids")
+    ids = arange(width) if ids is None else require_shape(as_rows(ids), scores.shape, "ids")
     # A finished prefix has one candidate: to end again, at the same score.
     is_finished = op.Equal(pre_ids, end_id)
     is_candidate = ~is_finished | op.Equal(arange(width), 0)
@@ -72,7 +72,7 @@ def beam_search(
 
     parents = best // width
     counts = op.ScatterElements(
-        filled([prefixes], 0, INT64), parents, filled(parents.shape, 1, INT64), reduction="add"
+        full([prefixes], 0, INT64), parents, full(parents.shape, 1, INT64), reduction="add"
     )
     lod = [sources.offsets, Segments.from_lengths(counts).offsets]
     ids, scores = (op.Gather(reshape(x, [-1, 1]), best).with_lod(lod) for x in (ids, scores))
@@ -133,7 +133,7 @@ def _backtracked(words: Value, steps: Dim, beam_size: int) -> tuple[Value, Value
     firsts, counts = (
         reshape(x, [steps, sources, 1]) for x in (by_source.starts, by_source.lengths)
     )
-    counts = checked(counts, counts > beam_size, "a source has more than beam_size candidates")
+    counts = fail_if(counts, counts > beam_size, "a source has more than beam_size candidates")
     # The prefixes of a step are the words of the step before.
     prefix_of = Segments(words.lod[1], words.shape[0]).ids
     first_prefixes = op.Gather(words.lod[0], arange(steps) * sources)
@@ -146,13 +146,13 @@ def _backtracked(words: Value, steps: Dim, beam_size: int) -> tuple[Value, Value
         parents = op.Where(later >= 0, _at(prefix_of, later, later >= 0) + shift, -1)
         ends = op.Where(beams < op.Gather(counts, step), op.Gather(firsts, step) + beams, -1)
         has_begun = op.Gather(later, [0], axis=1) >= 0
-        rows = restated(op.Where(has_begun, parents, ends), later.shape)
-        return [rows, restated(op.Where(has_begun, last, ends), later.shape), rows]
+        rows = with_shape(op.Where(has_begun, parents, ends), later.shape)
+        return [rows, with_shape(op.Where(has_begun, last, ends), later.shape), rows]
 
-    none = filled([sources, beam_size], -1, INT64)
+    none = full([sources, beam_size], -1, INT64)
     _, last, paths = loop(step_back, [none, none], trips=steps)
     return op.Transpose(
-        backwards(reshape(paths, [steps, sources, beam_size])), perm=[1, 2, 0]
+        flip_rows(reshape(paths, [steps, sources, beam_size])), perm=[1, 2, 0]
     ), last
 
 
@@ -160,17 +160,17 @@ def _backtracked(words: Value, steps: Dim, beam_size: int) -> tuple[Value, Value
 def gather_tree(ids: Value, parents: Value) -> Value:
     require(ids.rank == 3 == parents.rank, "Ids and Parents must be [steps, batch, beam]")
     steps, *beams = ids.shape
-    parents = of_shape(cast(parents, INT64), ids.shape, "Parents")
+    parents = require_shape(cast(parents, INT64), ids.shape, "Parents")
 
     def step_back(turn: Value, beam: Value) -> list[Value]:
         step = steps - 1 - turn
-        beam = in_range(beam, beams[1], "a parent is negative or beyond the beam")
+        beam = check_range(beam, beams[1], "a parent is negative or beyond the beam")
         return [
             op.GatherElements(op.Gather(x, step), beam, axis=1, shape=beams) for x in (parents, ids)
         ]
 
     _, words = loop(step_back, [broadcast_to(arange(beams[1]), beams)], trips=steps)
-    return backwards(reshape(words, ids.shape))
+    return flip_rows(reshape(words, ids.shape))
 
 
 def _in_rows(lod: tuple[Value, ...]) -> Value:
@@ -183,5 +183,5 @@ def _in_rows(lod: tuple[Value, ...]) -> Value:
 
 def _at(x: Value, places: Value, is_there: Value, fill: float = 0) -> Value:
     """Elements of x, flattened, with `fill` for the places that are not there."""
-    padded = op.Concat(reshape(x, [-1]), filled([1], fill, x.dtype), axis=0)
+    padded = op.Concat(reshape(x, [-1]), full([1], fill, x.dtype), axis=0)
     return op.Gather(padded, op.Where(is_there, places, -1))

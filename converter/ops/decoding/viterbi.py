@@ -14,21 +14,21 @@ from paddleops.converter.toolkit import (
     arange,
     broadcast_to,
     cast,
-    checked,
-    filled,
+    fail_if,
+    full,
     in_buckets,
     op,
     product,
     require_equal,
     reshape,
-    restated,
+    scan,
     slice_axis,
     squeeze,
-    sweep,
     transpose,
     unsqueeze,
+    with_shape,
 )
-from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.toolkit.checks import require_shape
 
 # The fixed costs of a step and of a row, in moves from tag to tag that take as long.
 _MOVES_PER_STEP = 6000
@@ -45,8 +45,8 @@ def crf_decoding(
     rank = 2 if length is None else 3
     require(emission.rank == rank, "Emission must have rank 2, or rank 3 with Length")
     tags = transition.shape[-1]
-    transition = of_shape(transition, [tags + 2, tags], "Transition")
-    emission = of_shape(emission, [*emission.shape[:-1], tags], "Emission")
+    transition = require_shape(transition, [tags + 2, tags], "Transition")
+    emission = require_shape(emission, [*emission.shape[:-1], tags], "Emission")
     start, stop = op.Gather(transition, 0), op.Gather(transition, 1)
     chain = _Chain(start, slice_axis(transition, 2, tags + 2), stop)
 
@@ -82,11 +82,11 @@ def viterbi_decode(
 ) -> tuple[Value, Value]:
     require(potentials.rank == 3, f"the potentials must have rank 3, not {potentials.rank}")
     tags = potentials.shape[2]
-    moves = of_shape(transition_params, [tags, tags], "Transition")
+    moves = require_shape(transition_params, [tags, tags], "Transition")
     if include_bos_eos_tag:
         chain = _Chain(op.Gather(moves, -1), moves, op.Gather(moves, -2))
     else:
-        chain = _Chain(zeros := filled([tags], 0, moves.dtype), moves, zeros)
+        chain = _Chain(zeros := full([tags], 0, moves.dtype), moves, zeros)
     lengths = _checked_lengths(lengths, potentials)
     longest = op.ReduceMax(op.Concat(lengths, [0], axis=0), keepdims=0)
     scores = chain.scores(slice_axis(_time_major(potentials), 0, longest + 1))
@@ -118,8 +118,8 @@ class _Chain:
                 leaving = op.Expand(leaving, [1, tags, 1])
             return [op.ReduceMax(leaving + arrivals, [2], keepdims=0), score]
 
-        scores = sweep(advance, [emissions], [broadcast_to(self.start, [batch, tags])])
-        return restated(scores, emissions.shape)
+        scores = scan(advance, [emissions], [broadcast_to(self.start, [batch, tags])])
+        return with_shape(scores, emissions.shape)
 
     def path(self, scores: Value, lengths: Value) -> Value:
         """The best tags, as [steps, batch]."""
@@ -132,14 +132,14 @@ class _Chain:
             totals = score + op.Gather(costs, op.Max(following, ending))
             return [op.ArgMax(totals, axis=1, keepdims=0)] * 2
 
-        path = sweep(retreat, [scores, endings], [filled([batch], 0, INT64)], reverse=True)
-        return restated(path, [steps, batch])
+        path = scan(retreat, [scores, endings], [full([batch], 0, INT64)], reverse=True)
+        return with_shape(path, [steps, batch])
 
 
 def _checked_lengths(given: Value, x: Value) -> Value:
     lengths = per_sequence(cast(given, INT64), x.shape[0], "Length")
     is_outside = (lengths < 0) | (lengths > x.shape[1])
-    return checked(lengths, is_outside, "a length is negative, or more than the number of steps")
+    return fail_if(lengths, is_outside, "a length is negative, or more than the number of steps")
 
 
 def _time_major(x: Value) -> Value:
@@ -147,7 +147,7 @@ def _time_major(x: Value) -> Value:
     batch, steps, tags = x.shape
     return op.Concat(
         transpose(x, [1, 0, 2]),
-        filled([1, batch, tags], 0, x.dtype),
+        full([1, batch, tags], 0, x.dtype),
         axis=0,
         shape=[steps + 1, batch, tags],
     )

@@ -21,7 +21,7 @@ from paddleops.converter.toolkit import (
 from paddleops.converter.toolkit.picking import (
     best_of_each,
     flat,
-    grouped,
+    group_by_id,
     pick,
     top,
     true_positions,
@@ -112,7 +112,7 @@ class Candidates:
     @property
     def groups(self) -> Segments:
         """One for each class of each image."""
-        return grouped(self.group_ids, self.image_count * self.label_count)
+        return group_by_id(self.group_ids, self.image_count * self.label_count)
 
     def at(self, indices: Value) -> "Candidates":
         fields = ("rows", "group_ids", "scores")
@@ -131,13 +131,13 @@ class Candidates:
 
     def best(self, limit: int) -> Value:
         """The indices of each image's best, best first."""
-        return best_of_each(grouped(self.images, self.image_count), self.scores, limit)
+        return best_of_each(group_by_id(self.images, self.image_count), self.scores, limit)
 
     def results(self, with_lod: bool) -> tuple[Value, ...]:
         """The detections, their boxes' rows, and the count in each image."""
         labels = cast(self.labels, self.scores.dtype)
         detections = op.Concat(unsqueeze(labels, 1), unsqueeze(self.scores, 1), self.boxes, axis=1)
-        images = grouped(self.images, self.image_count)
+        images = group_by_id(self.images, self.image_count)
         lod = [images.offsets] if with_lod else []
         rows = unsqueeze(cast(self.rows, INT32), 1)
         return detections.with_lod(lod), rows.with_lod(lod), cast(images.lengths, INT32)

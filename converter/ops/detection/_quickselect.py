@@ -19,7 +19,7 @@ from paddleops.converter.toolkit import (
     vector,
 )
 from paddleops.converter.toolkit.picking import count_true, top, true_positions
-from paddleops.converter.toolkit.sorting import backwards
+from paddleops.converter.toolkit.sorting import flip_rows
 
 
 def select_best(scores: Value, count: int) -> Value:
@@ -60,7 +60,7 @@ def _partition(scores: Value, order: Value, first: Value, last: Value) -> tuple[
     others = op.Gather(scores, slice_axis(order, first + 1, last))
     # Two scans move inwards. They swap what they stop at, in pairs, until they meet.
     lefts = true_positions(~(others > pivot)) + (first + 1)
-    rights = last - 1 - true_positions(~(pivot > backwards(others)))
+    rights = last - 1 - true_positions(~(pivot > flip_rows(others)))
     pairs = minimum(lefts.shape[0], rights.shape[0])
     swaps = count_true(slice_axis(lefts, 0, pairs) < slice_axis(rights, 0, pairs))
     next_left = op.Gather(op.Concat(lefts, [last], axis=0), swaps)

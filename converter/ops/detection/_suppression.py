@@ -20,13 +20,13 @@ from paddleops.converter.toolkit import (
     broadcast_to,
     cast,
     constant,
-    filled,
+    full,
     loop,
     op,
     unsqueeze,
 )
 from paddleops.converter.toolkit.elementary import any_true
-from paddleops.converter.toolkit.picking import among, capped, flat, pick, true_positions
+from paddleops.converter.toolkit.picking import among, cap_count, flat, pick, true_positions
 
 
 def edges_and_area(boxes: Value, extra: int) -> list[Value]:
@@ -58,11 +58,11 @@ class Suppression:
     def survivors(self, boxes: Value, groups: Segments) -> Value:
         """A mask over the boxes."""
         kept = self._surviving_rows(boxes, groups)
-        nothing, marks = filled([boxes.shape[0]], False, BOOL), filled(kept.shape, True, BOOL)
+        nothing, marks = full([boxes.shape[0]], False, BOOL), full(kept.shape, True, BOOL)
         return op.ScatterElements(nothing, kept, marks)
 
     def _surviving_rows(self, boxes: Value, groups: Segments) -> Value:
-        places = arange(capped(groups.longest, self.candidates))
+        places = arange(cap_count(groups.longest, self.candidates))
         # Each group's rows, side by side. What follows its last box is any box.
         rows = op.Min(unsqueeze(groups.starts, 1) + places, boxes.shape[0] - 1)
         # Ranks stand in for scores, so that no runtime has a tie to break. Padding has 0 or less.

@@ -17,8 +17,8 @@ from paddleops.converter.toolkit import (
     Value,
     arange,
     cast,
-    checked,
     constant,
+    fail_if,
     op,
     product,
     require_equal,
@@ -28,9 +28,9 @@ from paddleops.converter.toolkit import (
     squeeze,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.toolkit.elementary import round_ties_away
-from paddleops.converter.toolkit.indices import guarded
+from paddleops.converter.toolkit.indices import fail_index_if
 
 
 def require_boxes(boxes: Value, slot: str, *ranks: int) -> None:
@@ -73,7 +73,7 @@ def clipped(boxes: Value, sizes: Value, extra: int) -> Value:
 def original_sizes(im_info: Value) -> Value:
     """(height, width) before the resize, from rows of (height, width, scale)."""
     require_im_info(im_info)
-    im_info = of_shape(im_info, [im_info.shape[0], 3], "ImInfo")
+    im_info = require_shape(im_info, [im_info.shape[0], 3], "ImInfo")
     return round_ties_away(slice_axis(im_info, 0, 2, 1) / slice_axis(im_info, 2, 3, 1))
 
 
@@ -86,7 +86,7 @@ def first_images(rows: Value, count: Dim, slot: str) -> Value:
     """A row for each of `count` images. Paddle ignores any further rows."""
     if rows.shape[0] == count:
         return rows
-    rows = checked(rows, rows.shape[0] < count, f"{slot} must have a row for each image")
+    rows = fail_if(rows, rows.shape[0] < count, f"{slot} must have a row for each image")
     return slice_axis(rows, 0, count)
 
 
@@ -95,7 +95,9 @@ def images_of(boxes: Value, counts: Value | None) -> Segments:
     if counts is None:
         return Segments.of(boxes)
     counts = reshape(cast(counts, INT64), [-1])
-    images = Segments.from_lengths(guarded(counts, counts < 0, "a number of RoIs is negative"))
+    images = Segments.from_lengths(
+        fail_index_if(counts, counts < 0, "a number of RoIs is negative")
+    )
     message = "the numbers of RoIs in the images must add up to the number of RoIs"
     return Segments(
         require_equal(images.offsets, images.rows, boxes.shape[0], message), boxes.shape[0]
@@ -117,7 +119,7 @@ def box_coder(
     require(len(variance) in (0, 4), f"variance must have 4 entries, not {len(variance)}")
     require(prior_box_var is None or not variance, "it takes PriorBoxVar or variance, not both")
     if prior_box_var is not None:
-        prior_box_var = of_shape(prior_box_var, prior_box.shape, "PriorBoxVar")
+        prior_box_var = require_shape(prior_box_var, prior_box.shape, "PriorBoxVar")
     scales = constant(variance or 1 if prior_box_var is None else prior_box_var, target_box.dtype)
     extra = int(not box_normalized)
     if code_type == "encode_center_size":
@@ -162,8 +164,8 @@ def box_decoder_and_assign(
     require_boxes(prior_box, "PriorBox", 2)
     require(box_score.rank == 2, f"BoxScore must have rank 2, not {box_score.rank}")
     rows, classes = box_score.shape
-    prior_box = of_shape(prior_box, [rows, 4], "PriorBox")
-    target_box = of_shape(target_box, [rows, classes * 4], "TargetBox")
+    prior_box = require_shape(prior_box, [rows, 4], "PriorBox")
+    target_box = require_shape(target_box, [rows, classes * 4], "TargetBox")
     deltas = reshape(target_box, [rows, classes, 4]) * reshape(prior_box_var, [4])
     priors = unsqueeze(prior_box, 1)
     boxes = decoded(priors, deltas, 1, box_clip)

@@ -13,14 +13,21 @@ from paddleops.converter.toolkit import (
     Value,
     arange,
     cast,
-    filled,
+    full,
     loop,
     maximum,
     op,
     slice_axis,
     unsqueeze,
 )
-from paddleops.converter.toolkit.picking import count_true, flat, grouped, pick, top, true_positions
+from paddleops.converter.toolkit.picking import (
+    count_true,
+    flat,
+    group_by_id,
+    pick,
+    top,
+    true_positions,
+)
 from paddleops.converter.toolkit.sorting import ascending_order
 
 # Ranks compared in one step. Whole matrices would take groups * ranks^2 of memory.
@@ -60,7 +67,7 @@ def matrix_nms(
         # A score only falls, and only for better boxes. So once the first few of each class are
         # done, a box that starts below the last of those to be kept no longer matters.
         leaders = lowered(found.at(true_positions(found.groups.positions < _BAND)))
-        images = grouped(leaders.images, leaders.image_count)
+        images = group_by_id(leaders.images, leaders.image_count)
         padded = images.pad(leaders.scores, maximum(images.longest, keep_top_k))
         bounds = op.Gather(top(padded, keep_top_k)[0], -1, axis=1)
         found = found.at(true_positions(found.scores >= pick(bounds, found.images)))
@@ -93,7 +100,7 @@ def _decays(boxes: Value, segments: Segments, extra: int, sigma: float | None) -
         decay = _least_decay(iou, unsqueeze(worst, 1), is_better, sigma)
         return [worst, op.Pad(decay, [0, 0, groups - active, 0], shape=[groups, _BAND])]
 
-    _, bands = loop(step, [filled([groups, 0], 0, boxes.dtype)], trips=steps)
+    _, bands = loop(step, [full([groups, 0], 0, boxes.dtype)], trips=steps)
     ranks, places = segments.positions, segments.spread(ascending_order(order))
     return pick(flat(bands), (ranks // _BAND * groups + places) * _BAND + ranks % _BAND)
 

@@ -23,7 +23,7 @@ from paddleops.converter.toolkit import Value, arange, cast, maximum, op, reshap
 from paddleops.converter.toolkit.picking import (
     best_of_each,
     flat,
-    grouped,
+    group_by_id,
     one_group,
     pick,
     true_positions,
@@ -142,7 +142,7 @@ def _best_of_level(
     scores = op.Gather(reshape(scores, [image_count * count, classes]), live)
     which, labels, best = passing_entries(scores, scores > threshold)
     rows = pick(live, which)
-    chosen = best_of_each(grouped(quotient(rows, count), image_count), best, limit)
+    chosen = best_of_each(group_by_id(quotient(rows, count), image_count), best, limit)
     rows = pick(rows, chosen)
     images = quotient(rows, count)
     deltas = op.Gather(reshape(deltas, [-1, 4]), rows)

@@ -31,7 +31,7 @@ from paddleops.converter.toolkit import (
     transpose,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.toolkit.picking import (
     among,
     count_true,
@@ -40,7 +40,7 @@ from paddleops.converter.toolkit.picking import (
     top,
     true_positions,
 )
-from paddleops.converter.toolkit.sorting import ascending_order, backwards, stable_order
+from paddleops.converter.toolkit.sorting import ascending_order, flip_rows, stable_order
 
 _LOG_SCALE_LIMIT = math.log(1000 / 16)
 
@@ -71,7 +71,7 @@ def generate_proposals(
     anchors = require_equal(anchors, anchors.shape[0], count, "each score must have an anchor")
     message = "each anchor must have its variances"
     variances = require_equal(variances, variances.shape[0], anchors.shape[0], message)
-    bbox_deltas = of_shape(bbox_deltas, [images, per_cell * 4, height, width], "BboxDeltas")
+    bbox_deltas = require_shape(bbox_deltas, [images, per_cell * 4, height, width], "BboxDeltas")
     im_shape = first_images(im_shape, images, "ImInfo" if scaled_min_size else "ImShape")
     scores = reshape(transpose(scores, [0, 2, 3, 1]), [images, count])
     if nms_thresh <= 0 < pre_nms_top_n:
@@ -178,7 +178,7 @@ def collect_fpn_proposals(
         message = "each level must have as many images"
         scores = require_equal(scores, level.count, levels[0].count, message)
     # Of equal scores, Paddle puts the later first.
-    best = -1 - top(backwards(scores), minimum(scores.shape[0], post_nms_topn))[1]
+    best = -1 - top(flip_rows(scores), minimum(scores.shape[0], post_nms_topn))[1]
     owners = op.Gather(op.Concat(*map(_owners, levels), axis=0), best)
     rois = op.Gather(op.Concat(*multi_level_rois, axis=0), op.Gather(best, stable_order(owners)))
 

@@ -23,7 +23,7 @@ from paddleops.converter.toolkit import (
     transpose,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.toolkit.elementary import round_ties_away
 
 
@@ -123,7 +123,7 @@ def psroi_pool(
     planes = op.Pad(transpose(planes, [0, 2, 3, 4, 1]), [0, 0, 1, 1, 0, 0, 0, 0, 0, 0])
     require_small_table(bins)
     plane = unsqueeze(owners * bins, 1, 2) + np.arange(bins).reshape(pooled_height, pooled_width)
-    boxes = of_shape(boxes, [boxes.shape[0], 4], "ROIs")
+    boxes = require_shape(boxes, [boxes.shape[0], 4], "ROIs")
     edges = split_last((round_ties_away(boxes) + np.array([0, 0, 1, 1])) * spatial_scale, 4, 1)
     left, right = (unsqueeze(end, 1) for end in _bins(edges[0], edges[2], pooled_width, width))
     top, bottom = (unsqueeze(end, 2) for end in _bins(edges[1], edges[3], pooled_height, height))

@@ -18,7 +18,7 @@ from paddleops.converter.toolkit import (
     transpose,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.toolkit.elementary import exact_sigmoid
 
 
@@ -44,7 +44,9 @@ def yolo_box(
     wanted = count * (5 + class_num + iou_aware)
     message = f"X must have {wanted} channels for its anchors and classes"
     require(isinstance(channels, Value) or channels == wanted, f"{message}, not {channels}")
-    img_size = of_shape(require_equal(img_size, channels, wanted, message), [batch, 2], "ImgSize")
+    img_size = require_shape(
+        require_equal(img_size, channels, wanted, message), [batch, 2], "ImgSize"
+    )
 
     heads = slice_axis(x, count * iou_aware, wanted, 1)
     heads = reshape(heads, [batch, count, 5 + class_num, cells])

@@ -7,7 +7,7 @@ from functools import partial
 from paddleops.converter.base.dtypes import BOOL, FLOAT64, INT64, is_float
 from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._dtypes import as_number, promote, widen
-from paddleops.converter.toolkit import Scalar, Value, cast, constant, filled, op, product, reshape
+from paddleops.converter.toolkit import Scalar, Value, cast, constant, full, op, product, reshape
 from paddleops.converter.toolkit.elementary import any_true
 
 Test = Callable[[Value, Value], Value]
@@ -119,7 +119,7 @@ def isfinite(x: Value) -> Value:
 def _everywhere(x: Value, truth: bool) -> Value:
     """The same answer for each element of a tensor of integers, whose rank may be unknown."""
     if x.dims is not None:
-        return filled(x.shape, truth, BOOL)
+        return full(x.shape, truth, BOOL)
     return op.Equal(x, x) if truth else ~op.Equal(x, x)
 
 

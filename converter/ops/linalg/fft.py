@@ -17,7 +17,7 @@ from paddleops.converter.toolkit import (
     arange,
     axis_of,
     cast,
-    checked,
+    fail_if,
     minimum,
     move_axis,
     op,
@@ -127,7 +127,7 @@ def _padded(x: Value, axis: int, size: Dim) -> Value:
 def frame(x: Value, *, frame_length: int, hop_length: int, axis: Literal[0, -1] = -1) -> Value:
     require(min(frame_length, hop_length) >= 1, "frame_length and hop_length must be at least 1")
     size = x.shape[axis]
-    x = checked(x, size < frame_length, "frame_length must not exceed the signal's length")
+    x = fail_if(x, size < frame_length, "frame_length must not exceed the signal's length")
     starts, steps = (
         arange((size - frame_length) // hop_length + 1) * hop_length,
         arange(frame_length),

@@ -13,7 +13,7 @@ from paddleops.converter.toolkit import (
     Value,
     axis_of,
     branch,
-    filled,
+    full,
     move_axis,
     op,
     product,
@@ -91,8 +91,8 @@ def _shaped_like(x: Value, y: Value) -> Value:
 def addmm(input: Value, x: Value, y: Value, *, beta: float = 1, alpha: float = 1) -> Value:
     """As in BLAS, a term whose factor is 0 is not read, so a NaN in it does no harm."""
     term = matmul(x, y, alpha=alpha)
-    term = term if alpha else filled(term.shape, 0, term.dtype)
-    return term + (input * beta if beta else filled(input.shape, 0, input.dtype))
+    term = term if alpha else full(term.shape, 0, term.dtype)
+    return term + (input * beta if beta else full(input.shape, 0, input.dtype))
 
 
 @lowers("multi_dot")

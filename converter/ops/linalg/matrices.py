@@ -6,7 +6,7 @@ from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.reduction.reductions import sum_
 from paddleops.converter.ops.tensor.diagonals import diagonal
 from paddleops.converter.toolkit import Value, axis_of, op, require_equal
-from paddleops.converter.toolkit.gauss_jordan import identity_like, inverted
+from paddleops.converter.toolkit.gauss_jordan import identity_like, invert
 
 _NOT_SQUARE = "the matrices must be square"
 
@@ -33,7 +33,7 @@ def det(x: Value) -> Value:
 
 @lowers("inverse", keeps_lod="x")
 def inverse(x: Value) -> Value:
-    return inverted(_square(x))
+    return invert(_square(x))
 
 
 @lowers("matrix_power", keeps_lod="x")

@@ -12,7 +12,7 @@ from paddleops.converter.toolkit import (
     arange,
     broadcast_to,
     cast,
-    checked,
+    fail_if,
     op,
     require_equal,
     reshape,
@@ -105,7 +105,7 @@ def variable_length_attention(
     """Here the heads already come before the steps."""
     require(query.rank == key.rank == value.rank == 4, "its operands must have rank 4")
     is_padded = ~op.Equal(cast(seq_lens, INT64), query.shape[2])
-    query = checked(query, is_padded, "each of seq_lens must be the number of queries")
+    query = fail_if(query, is_padded, "each of seq_lens must be the number of queries")
     is_padding = arange(key.shape[2]) >= reshape(cast(kv_seq_lens, INT64), [-1, 1, 1, 1])
     bias = op.Where(is_padding, cast(-math.inf, query.dtype), 0 if mask is None else mask)
     return _attention(query, key, value, scale, bias, causal=False)

@@ -19,7 +19,7 @@ from paddleops.converter.toolkit import (
     slice_axis,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.toolkit.checks import require_shape
 
 
 @lowers("deformable_conv")
@@ -69,7 +69,7 @@ def deformable_conv(
     planes = reshape(x, [fields, channels // deformable_groups, *sizes])
     samples = grid_sample(planes, grid, align_corners=False)
     if mask is not None:
-        mask = of_shape(mask, [batch, taps * deformable_groups, height, width], "Mask")
+        mask = require_shape(mask, [batch, taps * deformable_groups, height, width], "Mask")
         samples *= reshape(mask, [fields, 1, *shape[1:]])
     columns = reshape(samples, [batch, groups, depth * taps, height * width])
     y = reshape(filter, [groups, filters // groups, depth * taps]) @ columns

@@ -7,7 +7,7 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.sequence._operands import only_level
 from paddleops.converter.toolkit import Value, as_rows, cast, op, require_equal, squeeze, unsqueeze
-from paddleops.converter.toolkit.indices import gathered
+from paddleops.converter.toolkit.indices import gather_in_range
 
 _NO_PADDING = -1
 
@@ -21,10 +21,12 @@ def embedding(
     ids = x if x.dtype == INT32 else cast(x, INT64)
     count, message = weight.shape[0], "an id is negative or beyond the table"
     if padding_idx == _NO_PADDING:
-        return gathered("Gather", weight, ids, 0, message)
+        return gather_in_range("Gather", weight, ids, 0, message)
     is_padding = op.Equal(ids, padding_idx)
     is_row = isinstance(count, int) and 0 <= padding_idx < count
-    rows = gathered("Gather", weight, ids if is_row else op.Where(is_padding, 0, ids), 0, message)
+    rows = gather_in_range(
+        "Gather", weight, ids if is_row else op.Where(is_padding, 0, ids), 0, message
+    )
     return op.Where(unsqueeze(is_padding, -1), 0, rows)
 
 

@@ -14,7 +14,7 @@ from paddleops.converter.toolkit import (
     arange,
     broadcast_to,
     cast,
-    filled,
+    full,
     move_axis,
     op,
     product,
@@ -22,7 +22,7 @@ from paddleops.converter.toolkit import (
     reshape,
     unsqueeze,
 )
-from paddleops.converter.toolkit.grid_sample import sampled_on_grid
+from paddleops.converter.toolkit.grid_sample import sample_grid
 
 _OUTSIDE = 4  # a coordinate that lies outside an input of any size, as do its neighbours
 
@@ -35,7 +35,7 @@ def affine_grid(theta: Value, output_shape: Sequence[Dim], *, align_corners: boo
     require(theta.rank == 3, message)
     for size, wanted in zip(theta.shape[1:], (spatial, spatial + 1), strict=True):
         theta = require_equal(theta, size, wanted, message)
-    coordinates = [filled([*sizes, 1], 1, theta.dtype)]
+    coordinates = [full([*sizes, 1], 1, theta.dtype)]
     for axis, size in enumerate(sizes):
         length = cast(size, theta.dtype)
         extent = op.Max(length - 1, 1) if align_corners else length
@@ -70,7 +70,7 @@ def grid_sample(
         return _with_any_points(
             partial(op.GridSample, x, **options, shape=shape), grid, mode, padding_mode
         )
-    return cast(sampled_on_grid(widen(x), grid, mode, padding_mode, align_corners, ties), x.dtype)
+    return cast(sample_grid(widen(x), grid, mode, padding_mode, align_corners, ties), x.dtype)
 
 
 def _with_any_points(

@@ -12,27 +12,27 @@ from paddleops.converter.toolkit import (
     Value,
     axis_of,
     cast,
-    checked,
+    fail_if,
     op,
     product,
     reshape,
     squeeze,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import of_shape
-from paddleops.converter.toolkit.indices import in_range
+from paddleops.converter.toolkit.checks import require_shape
+from paddleops.converter.toolkit.indices import check_range
 
 
 @lowers("bce_loss", keeps_lod="x", near_zero="magnifies")
 def bce_loss(x: Value, label: Value) -> Value:
-    label = of_shape(label, x.shape, "Label")
-    x = checked(x, ~((x >= 0) & (x <= 1)), "each element of X must be from 0 to 1")
+    label = require_shape(label, x.shape, "Label")
+    x = fail_if(x, ~((x >= 0) & (x <= 1)), "each element of X must be from 0 to 1")
     return (label - 1) * op.Max(op.Log(1 - x), -100) - label * op.Max(op.Log(x), -100)
 
 
 @lowers("huber_loss", keeps_lod="x")
 def huber_loss(x: Value, label: Value, *, delta: float) -> tuple[Value, Value]:
-    residual = of_shape(label, x.shape, "Label") - x
+    residual = require_shape(label, x.shape, "Label") - x
     size = op.Abs(residual)
     return op.Where(size <= delta, size * size * 0.5, (size - delta / 2) * delta), residual
 
@@ -45,7 +45,7 @@ def kldiv_loss(
     reduction: Literal["none", "sum", "mean", "batchmean"] = "mean",
     log_target: bool = False,
 ) -> Value:
-    label = of_shape(label, x.shape, "Label")
+    label = require_shape(label, x.shape, "Label")
     if log_target:
         loss = op.Exp(label) * (label - x)
     else:
@@ -67,7 +67,7 @@ def nll_loss(
 ) -> tuple[Value, Value]:
     require(x.rank in (2, 4), f"X must have rank 2 or 4, not {x.rank}")
     classes, is_counted = _classes(x, label, 1, ignore_index)
-    weight = None if weight is None else of_shape(weight, [x.shape[1]], "Weight")
+    weight = None if weight is None else require_shape(weight, [x.shape[1]], "Weight")
     weights = cast(1, x.dtype) if weight is None else op.Gather(weight, classes)
     loss = squeeze(op.Where(is_counted, -op.GatherElements(x, classes, axis=1) * weights, 0), 1)
     if reduction == "none":
@@ -98,7 +98,7 @@ def sigmoid_cross_entropy_with_logits(
     ignore_index: int = -100,
     weights_tail_only: bool = False,
 ) -> Value:
-    label = of_shape(label, x.shape, "Label")
+    label = require_shape(label, x.shape, "Label")
     tail, hinge = op.Log(op.Exp(-op.Abs(x)) + 1), op.Relu(-x)
     if pos_weight is not None:
         pos_weight = fitted(pos_weight, x.shape)
@@ -142,7 +142,7 @@ def _cross_entropy(x: Value, label: Value, is_soft: bool, ignore_index: int, axi
         return -op.Max(op.Log(probabilities), -1e20)
 
     if is_soft:
-        return op.ReduceSum(of_shape(label, x.shape, "Label") * surprise(x), [axis])
+        return op.ReduceSum(require_shape(label, x.shape, "Label") * surprise(x), [axis])
     classes, is_counted = _classes(x, label, axis, ignore_index)
     return op.Where(is_counted, surprise(op.GatherElements(x, classes, axis=axis)), 0)
 
@@ -153,7 +153,7 @@ def _classes(x: Value, label: Value, axis: int, ignore_index: int) -> tuple[Valu
     label = cast(label if label.rank == x.rank else unsqueeze(label, axis), INT64)
     width = label.shape[axis]
     require(isinstance(width, Value) or width == 1, "Label must hold one class for each sample")
-    label = of_shape(label, [*x.shape[:axis], 1, *x.shape[axis + 1 :]], "Label")
+    label = require_shape(label, [*x.shape[:axis], 1, *x.shape[axis + 1 :]], "Label")
     is_counted = ~op.Equal(label, ignore_index)
     message = "a label is neither a class nor ignore_index"
-    return in_range(op.Where(is_counted, label, 0), x.shape[axis], message), is_counted
+    return check_range(op.Where(is_counted, label, 0), x.shape[axis], message), is_counted

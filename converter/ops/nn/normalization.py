@@ -17,7 +17,7 @@ from paddleops.converter.toolkit import (
     as_rows,
     axis_of,
     cast,
-    filled,
+    full,
     move_axis,
     op,
     product,
@@ -65,7 +65,7 @@ def layer_norm(
 ) -> Value:
     wide, axis = _widened(x), axis_of(begin_norm_axis, x.rank)
     sizes = x.shape[axis:]
-    scale = filled(sizes, 1, wide.dtype) if scale is None else _shaped(scale, wide, axis)
+    scale = full(sizes, 1, wide.dtype) if scale is None else _shaped(scale, wide, axis)
     bias = None if bias is None else _shaped(bias, wide, axis)
     if x.dtype == FLOAT64:  # LayerNormalization may keep its statistics in float32
         y = _standardised(x, range(axis, x.rank), epsilon) * scale
@@ -221,8 +221,8 @@ def _per_channel(x: Value, term: Value, slot: str) -> Value:
 
 def _affine_terms(x: Value, scale: Value | None, bias: Value | None) -> tuple[Value, Value]:
     return (
-        filled([x.shape[1]], 1, x.dtype) if scale is None else _per_channel(x, scale, "Scale"),
-        filled([x.shape[1]], 0, x.dtype) if bias is None else _per_channel(x, bias, "Bias"),
+        full([x.shape[1]], 1, x.dtype) if scale is None else _per_channel(x, scale, "Scale"),
+        full([x.shape[1]], 0, x.dtype) if bias is None else _per_channel(x, bias, "Bias"),
     )
 
 

@@ -27,7 +27,7 @@ from paddleops.converter.toolkit import (
     broadcast_to,
     cast,
     emit,
-    filled,
+    full,
     maximum,
     op,
     product,
@@ -201,7 +201,7 @@ def _unpooled(
     require(len(sizes) == x.rank - 2, f"output_size must have {x.rank - 2} entries")
     require(all(isinstance(n, Value) or n > 0 for n in sizes), "the output size is below 1")
     planes, flat = x.shape[:2], [*x.shape[:2], product(x.shape[2:])]
-    zeros = filled([*planes, product(sizes)], 0, x.dtype)
+    zeros = full([*planes, product(sizes)], 0, x.dtype)
     y = op.ScatterElements(zeros, reshape(cast(indices, INT64), flat), reshape(x, flat), axis=2)
     return reshape(y, [*planes, *sizes])
 

@@ -19,8 +19,8 @@ from paddleops.converter.ops.nn.convolution import require_groups, require_opera
 from paddleops.converter.toolkit import (
     Dim,
     Value,
-    checked,
     constant,
+    fail_if,
     maximum,
     move_axis,
     op,
@@ -59,7 +59,7 @@ def transposed_convolution(
         extras = [size - axis.transposed_size for size, axis in zip(output_size, axes, strict=True)]
     for extra, axis in zip(map(constant, extras), axes, strict=True):
         message = "output_size and output_padding may add only less than a stride to the output"
-        x = checked(x, (extra < 0) | (extra >= axis.stride), message)
+        x = fail_if(x, (extra < 0) | (extra >= axis.stride), message)
     sizes = output_size or [a.transposed_size + n for a, n in zip(axes, extras, strict=True)]
     require(all(isinstance(n, Value) or n >= 1 for n in sizes), "the output size is below 1")
     return in_layout(spread(x, filter, groups, axes, extras, sizes, bias), data_format)

@@ -15,7 +15,7 @@ from paddleops.converter.toolkit import (
     Value,
     axis_of,
     cast,
-    filled,
+    full,
     op,
     product,
     require_equal,
@@ -68,7 +68,7 @@ def dequantize(levels: Value, step: Value, axis: int | None = None) -> Value:
     if axis is None:
         return op.DequantizeLinear(integers, spread, _ZERO)
     steps = reshape(spread, [levels.shape[axis]])
-    return op.DequantizeLinear(integers, steps, filled(steps.shape, 0, INT8), axis=axis)
+    return op.DequantizeLinear(integers, steps, full(steps.shape, 0, INT8), axis=axis)
 
 
 def _along(scale: Value, x: Value, axis: int | None) -> Value:

@@ -25,16 +25,16 @@ from paddleops.converter.toolkit import (
     Segments,
     Value,
     constant,
-    filled,
+    full,
     in_buckets,
     op,
     reshape,
+    scan,
     slice_axis,
-    sweep,
     transpose,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.toolkit.checks import require_shape
 
 # What a step costs by itself, in sequences that take it.
 _NATIVE_STEP_COST = 1
@@ -55,8 +55,8 @@ def gru(
 ) -> Value:
     weights, width = gru_weights(weight), weight.shape[1]
     size = width // 3
-    bias = filled([1, width], 0, input.dtype) if bias is None else bias
-    layer = _Layer.of(input, of_shape(bias, [1, width], "Bias"), is_reverse, H0=(h0, size))
+    bias = full([1, width], 0, input.dtype) if bias is None else bias
+    layer = _Layer.of(input, require_shape(bias, [1, width], "Bias"), is_reverse, H0=(h0, size))
 
     def step(x: Value, hidden: Value) -> list[Value]:
         return [gru_step(x, hidden, weights, activation, gate_activation, origin_mode)[2]]
@@ -84,7 +84,7 @@ def lstm(
     candidate_activation: Activation = "tanh",
 ) -> tuple[Value, Value]:
     size = weight.shape[-1] // 4
-    weight = of_shape(weight, [size, 4 * size], "Weight")
+    weight = require_shape(weight, [size, 4 * size], "Weight")
     bias, peepholes = _bias_and_peepholes(bias, size, use_peepholes)
     layer = _Layer.of(input, bias, is_reverse, H0=(h0, size), C0=(c0, size))
     activations = gate_activation, candidate_activation, cell_activation
@@ -119,8 +119,8 @@ def lstmp(
     proj_activation: Activation = "tanh",
 ) -> tuple[Value, Value]:
     size, projected = weight.shape[-1] // 4, proj_weight.shape[-1]
-    weight = of_shape(weight, [projected, 4 * size], "Weight")
-    proj_weight = of_shape(proj_weight, [size, projected], "ProjWeight")
+    weight = require_shape(weight, [projected, 4 * size], "Weight")
+    proj_weight = require_shape(proj_weight, [size, projected], "ProjWeight")
     bias, peepholes = _bias_and_peepholes(bias, size, use_peepholes)
     layer = _Layer.of(input, bias, is_reverse, H0=(h0, projected), C0=(c0, size))
     activations = gate_activation, candidate_activation, cell_activation
@@ -136,7 +136,7 @@ def lstmp(
 
 
 def _bias_and_peepholes(bias: Value, size: Dim, use_peepholes: bool) -> tuple[Value, Value | None]:
-    bias = of_shape(bias, [1, size * (7 if use_peepholes else 4)], "Bias")
+    bias = require_shape(bias, [1, size * (7 if use_peepholes else 4)], "Bias")
     peepholes = slice_axis(bias, 4 * size, 7 * size, 1) if use_peepholes else None
     return slice_axis(bias, 0, 4 * size, 1), peepholes
 
@@ -190,10 +190,10 @@ class _Layer:
         require(is_float(x.dtype), f"Input must have a float dtype, not {x.dtype}")
         segments = Segments.of(x)
         initial = [
-            None if given is None else of_shape(given, [segments.count, size], slot)
+            None if given is None else require_shape(given, [segments.count, size], slot)
             for slot, (given, size) in states.items()
         ]
-        x = of_shape(x, [segments.rows, bias.shape[1]], "Input")
+        x = require_shape(x, [segments.rows, bias.shape[1]], "Input")
         return cls(x, bias, reverse, initial, [size for _, size in states.values()])
 
     def can_be_native(self, *activations: Activation) -> bool:
@@ -211,7 +211,7 @@ class _Layer:
         """The hidden states from ONNX's own node. `arranged` turns Paddle's gates into ONNX's."""
         x, weight, bias = _feeding_fc(self.x, self.bias)
         w, r = (unsqueeze(transpose(arranged(m), [1, 0]), 0) for m in (weight, recurrence))
-        b = op.Concat(arranged(bias), filled(bias.shape, 0, FLOAT32), axis=1)
+        b = op.Concat(arranged(bias), full(bias.shape, 0, FLOAT32), axis=1)
         attributes: dict[str, Any] = {
             "hidden_size": self.sizes[0],
             "activations": [name.title() for name in activations],
@@ -238,10 +238,10 @@ class _Layer:
                 return [*updated, updated[state]]
 
             initial = [
-                filled([steps.shape[1], size], 0, steps.dtype) if s is None else bucket.select(s)
+                full([steps.shape[1], size], 0, steps.dtype) if s is None else bucket.select(s)
                 for s, size in zip(self.initial, self.sizes, strict=True)
             ]
-            return sweep(body, [steps], initial)
+            return scan(body, [steps], initial)
 
         return self._over_rows(run, self.sizes[state], _SCAN_STEP_COST)
 

@@ -12,9 +12,9 @@ from paddleops.converter.toolkit import (
     Dim,
     Value,
     cast,
-    checked,
     emit,
-    filled,
+    fail_if,
+    full,
     loop,
     maximum,
     op,
@@ -24,7 +24,7 @@ from paddleops.converter.toolkit import (
     transpose,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.workarounds.ort_empty_tensors import pad_empty
 
 Mode = Literal["LSTM", "GRU", "RNN_TANH", "RNN_RELU"]
@@ -67,12 +67,12 @@ def rnn(
     cells, (steps, batch, _) = num_layers * sides, x.shape
     require(len(weight_list) == 4 * cells, f"WeightList must hold {4 * cells} tensors")
     require(len(pre_state) == state_count, f"PreState must hold {state_count} for {mode}")
-    states = [of_shape(state, [cells, batch, hidden_size], "PreState") for state in pre_state]
+    states = [require_shape(state, [cells, batch, hidden_size], "PreState") for state in pre_state]
     lengths = None
     if sequence_length is not None:
         lengths = per_sequence(cast(sequence_length, INT64), batch, "SequenceLength")
         message = "a sequence length is negative, or more than the number of steps"
-        lengths = checked(lengths, (lengths < 0) | (lengths > steps), message)
+        lengths = fail_if(lengths, (lengths < 0) | (lengths > steps), message)
 
     run = _native if x.dtype == FLOAT32 else _stepped
     finals = []
@@ -91,9 +91,9 @@ def _direction(
     """All the cells' matrices come first, and then all their biases."""
     matrices, biases = weights[2 * cell :], weights[len(weights) // 2 + 2 * cell :]
     return _Direction(
-        transpose(of_shape(matrices[0], [gates, width], "an input weight"), [1, 0]),
-        transpose(of_shape(matrices[1], [gates, size], "a state weight"), [1, 0]),
-        *(of_shape(bias, [gates], "a bias") for bias in biases[:2]),
+        transpose(require_shape(matrices[0], [gates, width], "an input weight"), [1, 0]),
+        transpose(require_shape(matrices[1], [gates, size], "a state weight"), [1, 0]),
+        *(require_shape(bias, [gates], "a bias") for bias in biases[:2]),
     )
 
 
@@ -145,7 +145,7 @@ def _stepped(
     lengths: Value | None,
 ) -> list[Value]:
     steps, batch, _ = x.shape
-    ends = unsqueeze(filled([batch], steps, INT64) if lengths is None else lengths, 1)
+    ends = unsqueeze(full([batch], steps, INT64) if lengths is None else lengths, 1)
 
     def run(side: int, direction: _Direction) -> list[Value]:
         inputs = x @ direction.input_weight + direction.input_bias

@@ -5,7 +5,7 @@ from typing import Literal
 
 from paddleops.converter.ops import lowers
 from paddleops.converter.toolkit import Value, op, reshape, slice_axis, split_axis
-from paddleops.converter.toolkit.checks import of_shape
+from paddleops.converter.toolkit.checks import require_shape
 
 Activation = Literal["identity", "sigmoid", "tanh", "relu"]
 _BY_CODE: tuple[Activation, ...] = ("identity", "sigmoid", "tanh", "relu")
@@ -30,7 +30,7 @@ def reordered(x: Value, order: Sequence[int]) -> Value:
 def gru_weights(weight: Value) -> tuple[Value, Value]:
     """The [H, 3H] buffer holds an [H, 2H] matrix for the gates, then an [H, H] one."""
     size = weight.shape[-1] // 3
-    blocks = reshape(of_shape(weight, [size, 3 * size], "Weight"), [3, size, size])
+    blocks = reshape(require_shape(weight, [size, 3 * size], "Weight"), [3, size, size])
     return reshape(slice_axis(blocks, 0, 2), [size, 2 * size]), op.Gather(blocks, 2)
 
 
@@ -64,17 +64,17 @@ def gru_unit(
     origin_mode: bool = False,
 ) -> tuple[Value, Value, Value]:
     weights, batch, width = gru_weights(weight), input.shape[0], weight.shape[1]
-    x = of_shape(input, [batch, width], "Input")
-    hidden = of_shape(hidden_prev, [batch, width // 3], "HiddenPrev")
+    x = require_shape(input, [batch, width], "Input")
+    hidden = require_shape(hidden_prev, [batch, width // 3], "HiddenPrev")
     if bias is not None:
-        x = x + of_shape(bias, [1, width], "Bias")
+        x = x + require_shape(bias, [1, width], "Bias")
     activations = _BY_CODE[activation], _BY_CODE[gate_activation]
     return gru_step(x, hidden, weights, *activations, origin_mode)
 
 
 @lowers("lstm_unit")
 def lstm_unit(x: Value, c_prev: Value, *, forget_bias: float = 0) -> tuple[Value, Value]:
-    x = of_shape(x, [c_prev.shape[0], 4 * c_prev.shape[-1]], "X")
+    x = require_shape(x, [c_prev.shape[0], 4 * c_prev.shape[-1]], "X")
     admit, forget, output, candidate = gates_of(x, 4)
     cell = op.Sigmoid(forget + forget_bias) * c_prev + op.Sigmoid(admit) * op.Tanh(candidate)
     return cell, op.Sigmoid(output) * op.Tanh(cell)

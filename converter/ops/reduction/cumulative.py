@@ -16,7 +16,7 @@ from paddleops.converter.toolkit import (
     reshape,
     unsqueeze,
 )
-from paddleops.converter.toolkit.prefix_scan import delayed, running_product, scan
+from paddleops.converter.toolkit.prefix_scan import prefix_scan, running_product, shift_right
 
 
 @lowers("cumsum", on_complex=overloads.linear)
@@ -49,7 +49,7 @@ def _running(
         backwards = [-1], [np.iinfo(INT64).min], [axis], [-1]
         return op.Slice(y, *backwards, shape=y.shape) if reverse else y
 
-    terms = delayed(ordered(terms), axis, 1, neutral) if exclusive else ordered(terms)
+    terms = shift_right(ordered(terms), axis, 1, neutral) if exclusive else ordered(terms)
     return reshape(ordered(accumulate(terms, axis)), x.shape)
 
 
@@ -75,7 +75,7 @@ def logcumsumexp(
         return [op.Max(a, b) + op.Log(1 + op.Exp(-op.Abs(a - b)))]
 
     def accumulate(terms: Value, along: int) -> Value:
-        return scan(add, [op.Where(terms < lowest, lowest, terms)], [lowest], along)[0]
+        return prefix_scan(add, [op.Where(terms < lowest, lowest, terms)], [lowest], along)[0]
 
     terms = reshape(x, [-1]) if flatten else x
     return _running(accumulate, lowest, terms, axis, exclusive, reverse)
@@ -107,5 +107,7 @@ def _records(x: Value, axis: int, dtype: DType, largest: bool) -> tuple[Value, V
         return [op.Where(wins, new, old) for new, old in zip(later, earlier, strict=True)]
 
     places = unsqueeze(arange(terms.shape[axis], dtype), *range(1, terms.rank - axis))
-    values, indices = scan(better, [terms, broadcast_to(places, terms.shape)], [worst, 0], axis)
+    values, indices = prefix_scan(
+        better, [terms, broadcast_to(places, terms.shape)], [worst, 0], axis
+    )
     return reshape(values, x.shape), reshape(indices, x.shape)

@@ -17,7 +17,7 @@ from paddleops.converter.toolkit import (
     cast,
     constant,
     emit,
-    filled,
+    full,
     loop,
     move_axis,
     op,
@@ -29,8 +29,8 @@ from paddleops.converter.toolkit import (
     unsqueeze,
     vector,
 )
-from paddleops.converter.toolkit.indices import in_range
-from paddleops.converter.toolkit.prefix_scan import delayed, scan
+from paddleops.converter.toolkit.indices import check_range
+from paddleops.converter.toolkit.prefix_scan import prefix_scan, shift_right
 
 
 @lowers("argmax", compares=True, near_zero="magnifies")
@@ -64,7 +64,7 @@ def _position(op_type: str, x: Value, axis: Dim, keepdims: bool, flatten: bool) 
     if isinstance(axis, int):
         return find(x, axis=axis_of(axis, x.rank), keepdims=int(keepdims))
     # ONNX wants a constant axis, so bring this one to the middle of three.
-    axis = in_range(axis, x.rank, "the axis is out of range", negative=True)
+    axis = check_range(axis, x.rank, "the axis is out of range", negative=True)
     axis, axes, sizes = axis % x.rank, arange(x.rank), vector(x.shape)
     before, after = (
         op.ReduceProd(op.Where(side, sizes, 1), keepdims=0) for side in (axes < axis, axes > axis)
@@ -120,8 +120,10 @@ def mode(x: Value, *, axis: int = -1, keepdim: bool = False) -> tuple[Value, ...
         return x, constant(0)
     values, indices = argsort(move_axis(x, axis, -1))
     last, places = x.rank - 1, arange(values.shape[-1])
-    starts = op.Where(op.Equal(values, delayed(values, last, 1, 0)), 0, places)
-    (run_starts,) = scan(lambda earlier, later: [op.Max(*earlier, *later)], [starts], [0], last)
+    starts = op.Where(op.Equal(values, shift_right(values, last, 1, 0)), 0, places)
+    (run_starts,) = prefix_scan(
+        lambda earlier, later: [op.Max(*earlier, *later)], [starts], [0], last
+    )
     end = op.ArgMax(places - run_starts, axis=last)
     found = (op.GatherElements(part, end, axis=last) for part in (values, indices))
     return tuple(move_axis(part, -1, axis) if keepdim else squeeze(part, last) for part in found)
@@ -184,7 +186,7 @@ def _count_below(sequence: Value, wanted: Value, or_equal: bool) -> Value:
         is_below = probe <= wanted if or_equal else probe < wanted
         return op.Where(is_below, count + step, count, shape=wanted.shape), left - step
 
-    count = filled(wanted.shape, 0, INT64)
+    count = full(wanted.shape, 0, INT64)
     if isinstance(length, Value):
         return loop(
             lambda _, count, left: [constant(part) for part in halved(count, left)],

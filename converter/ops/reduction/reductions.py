@@ -10,7 +10,7 @@ from paddleops.converter.toolkit import (
     Value,
     axis_of,
     cast,
-    checked,
+    fail_if,
     op,
     product,
     reshape,
@@ -136,7 +136,7 @@ def _extreme(
 ) -> Value:
     extreme = reduce_with(op_type, cast(x, INT32) if x.dtype == BOOL else x, axis, keepdim)
     if not allow_empty:
-        extreme = checked(extreme, op.Equal(cast(_count(x, axis), INT64), 0), "the axis is empty")
+        extreme = fail_if(extreme, op.Equal(cast(_count(x, axis), INT64), 0), "the axis is empty")
     if keep_nan and is_float(x.dtype):
         extreme = restore_nan(extreme, reduce_with("ReduceL1", x, axis, keepdim))
     return _with_rows_of(x, axis, cast(extreme, x.dtype))

@@ -25,21 +25,21 @@ from paddleops.converter.toolkit import (
     as_rows,
     axis_of,
     cast,
-    checked,
     emit,
-    filled,
+    fail_if,
+    full,
     maximum,
     move_axis,
     op,
     require_equal,
     reshape,
-    restated,
     slice_axis,
     unsqueeze,
+    with_shape,
 )
-from paddleops.converter.toolkit.checks import of_shape
-from paddleops.converter.toolkit.indices import along_axis, in_range, require_indices
-from paddleops.converter.toolkit.prefix_scan import delayed
+from paddleops.converter.toolkit.checks import require_shape
+from paddleops.converter.toolkit.indices import check_on_axis, check_range, require_indices
+from paddleops.converter.toolkit.prefix_scan import shift_right
 from paddleops.converter.toolkit.ragged.segments import Reduction
 
 Pooling = Literal["SUM", "MEAN", "MAX", "MIN"]
@@ -88,7 +88,9 @@ def unique_consecutive(
 ) -> tuple[Value, Value, Value]:
     x, along = _items(x, axis)
     rows = as_rows(move_axis(x, along, 0))
-    changes = op.ReduceSum(cast(~op.Equal(rows, delayed(rows, 0, 1, 0)), INT32), [1], keepdims=0)
+    changes = op.ReduceSum(
+        cast(~op.Equal(rows, shift_right(rows, 0, 1, 0)), INT32), [1], keepdims=0
+    )
     is_first = (changes > 0) | op.Equal(arange(rows.shape[0]), 0)
     groups = op.CumSum(cast(is_first, INT64), 0) - 1
     starts = op.Squeeze(op.NonZero(is_first), [0])
@@ -103,14 +105,14 @@ def _items(x: Value, axis: Sequence[int]) -> tuple[Value, int]:
 
 def _totals(ids: Value, weights: Value | None, count: Dim) -> Value:
     """For each of `count` groups, the sum of its members' weights, or else their number."""
-    weights = filled(ids.shape, 1, INT64) if weights is None else weights
-    return op.ScatterElements(filled([count], 0, weights.dtype), ids, weights, reduction="add")
+    weights = full(ids.shape, 1, INT64) if weights is None else weights
+    return op.ScatterElements(full([count], 0, weights.dtype), ids, weights, reduction="add")
 
 
 def _group_ids(ids: Value, name: str) -> Value:
     require(is_integer(ids.dtype), f"{name} must be integers, not {ids.dtype}")
     ids = cast(reshape(ids, [-1]), INT64)
-    return checked(ids, ids < 0, f"{name} must not be negative")
+    return fail_if(ids, ids < 0, f"{name} must not be negative")
 
 
 def _count_of(ids: Value) -> Value:
@@ -121,9 +123,9 @@ def _count_of(ids: Value) -> Value:
 def bincount(x: Value, weights: Value | None, minlength: Dim = 0) -> Value:
     require(x.rank == 1, f"X must have rank 1, not {x.rank}")
     ids = _group_ids(x, "the elements of X")
-    ids = checked(ids, minlength < 0, "minlength must not be negative")
+    ids = fail_if(ids, minlength < 0, "minlength must not be negative")
     if weights is not None:
-        weights = of_shape(weights, x.shape, "Weights")
+        weights = require_shape(weights, x.shape, "Weights")
         weights = weights if weights.dtype == FLOAT32 else cast(weights, FLOAT64)
     return _totals(ids, weights, maximum(_count_of(ids), minlength))
 
@@ -145,7 +147,7 @@ def histogram(
     if low.constant == high.constant:
         low, high = op.ReduceMin(x, keepdims=0), op.ReduceMax(x, keepdims=0)
         if is_float(x.dtype):
-            x = checked(x, ~(op.Abs(x) < np.inf), "the range of the input is not finite")
+            x = fail_if(x, ~(op.Abs(x) < np.inf), "the range of the input is not finite")
         margin = cast(op.Equal(low, high), x.dtype)
         low, high = low - margin, high + margin
     wide = INT64 if is_integer(x.dtype) else x.dtype
@@ -153,7 +155,7 @@ def histogram(
     places = op.Where(places < bins, places, bins - 1)
     # One more bin takes what is out of range.
     places = op.Where((x >= low) & (x <= high), places, bins)
-    weight = None if weight is None else of_shape(weight, input.shape, "Weight")
+    weight = None if weight is None else require_shape(weight, input.shape, "Weight")
     weights = None if weight is None else cast(reshape(weight, [-1]), FLOAT32)
     totals = slice_axis(_totals(places, weights, bins + 1), 0, bins)
     if not density:
@@ -165,7 +167,7 @@ def histogram(
 @lowers("segment_pool")
 def segment_pool(x: Value, segment_ids: Value, *, pooltype: Pooling = "SUM") -> Value:
     ids = _group_ids(segment_ids, "the segment ids")
-    ids = checked(ids, ids < delayed(ids, 0, 1, 0), "the segment ids must be sorted")
+    ids = fail_if(ids, ids < shift_right(ids, 0, 1, 0), "the segment ids must be sorted")
     ids = require_equal(ids, ids.shape[0], x.shape[0], "each row of X must have one segment id")
     return _pooled(x, ids, _count_of(ids), pooltype)
 
@@ -180,8 +182,8 @@ def send_u_recv(
         count = out_size if out_size > 0 else x.shape[0]
     require_indices(dst_index)
     message = "a destination is negative or out of range"
-    targets, order = argsort(in_range(cast(reshape(dst_index, [-1]), INT64), count, message))
-    sources = along_axis(reshape(src_index, [-1]), x.shape[0], negative=False)
+    targets, order = argsort(check_range(cast(reshape(dst_index, [-1]), INT64), count, message))
+    sources = check_on_axis(reshape(src_index, [-1]), x.shape[0], negative=False)
     sources = require_equal(sources, sources.shape[0], order.shape[0], "each edge needs two ends")
     return _pooled(op.Gather(x, op.Gather(sources, order)), targets, count, reduce_op)
 
@@ -190,7 +192,7 @@ def _pooled(x: Value, sorted_ids: Value, count: Dim, pooling: Pooling) -> Value:
     """One row for each group, which is zeros for a group with no members."""
     lengths = _totals(sorted_ids, None, count)
     segments = Segments.from_lengths(lengths, x.shape[0])
-    pooled = restated(segments.reduce(x, _REDUCTIONS[pooling]), [count, *x.shape[1:]])
+    pooled = with_shape(segments.reduce(x, _REDUCTIONS[pooling]), [count, *x.shape[1:]])
     lengths = unsqueeze(lengths, *range(1, x.rank))
     if pooling == "MEAN":
         return pooled / cast(op.Where(lengths > 0, lengths, 1), x.dtype)

@@ -17,18 +17,23 @@ from paddleops.converter.toolkit import (
     maximum,
     minimum,
     op,
-    restated,
     slice_axis,
     unsqueeze,
+    with_shape,
 )
-from paddleops.converter.toolkit.control.accumulator import joined, pile, piled, piles_are_cheap
+from paddleops.converter.toolkit.control.accumulator import (
+    append_rows,
+    appending_is_cheap,
+    concat_rows,
+    new_accumulator,
+)
 
 Reduction = Literal["add", "max"]
 
 # In elements: the most that is padded in one piece, and a block that stays in a core's cache.
 _SMALL_BATCH = 1 << 19
 _BLOCK = 1 << 17
-# Adding to a pile takes time in its height, so beyond this many blocks they grow instead.
+# Appending takes time in the number of blocks so far, so beyond this many they grow instead.
 _MOST_BLOCKS = 512
 
 
@@ -38,7 +43,7 @@ def reduce_with(segments: Segments, x: Value, reduction: Reduction, empty: Value
     def filled_in(pooled: Value) -> Value:
         return op.Where(unsqueeze(segments.lengths, 1) > 0, pooled, empty)
 
-    if not (current().target.cheap_control_flow and piles_are_cheap()):
+    if not (current().target.cheap_control_flow and appending_is_cheap()):
         return filled_in(segments.reduce(x, reduction))
 
     def at_once(longest: Dim) -> list[Value]:
@@ -55,7 +60,7 @@ def reduce_with(segments: Segments, x: Value, reduction: Reduction, empty: Value
 
     is_alone = op.Equal(segments.count, 1) & (segments.rows > 0)
     (pooled,) = branch(is_alone, lambda: [_as_one(x, reduction)], batch)
-    return restated(pooled, [segments.count, x.shape[1]])
+    return with_shape(pooled, [segments.count, x.shape[1]])
 
 
 def _along(x: Value, axis: int, reduction: Reduction) -> Value:
@@ -87,16 +92,16 @@ def _in_blocks(segments: Segments, x: Value, reduction: Reduction, empty: Value)
             start = op.Gather(starts, done)
             return [_as_one(slice_axis(x, start, start + length), reduction)]
 
-        return [end, piled(results, branch(end - done > 1, several, one)[0])]
+        return [end, append_rows(results, branch(end - done > 1, several, one)[0])]
 
     done, results = loop(
         next_block,
-        [constant(0), pile(broadcast_to(empty, [1, x.shape[1]]))],
+        [constant(0), new_accumulator(broadcast_to(empty, [1, x.shape[1]]))],
         proceed=lambda done, _: op.Gather(lengths, done) > 0,
     )
     ranks = arange(order.shape[0])
     origins = op.ScatterElements(order, order, op.Where(ranks < done, ranks + 1, 0))
-    return op.Gather(joined(results, x.shape[1:]), slice_axis(origins, 0, segments.count))
+    return op.Gather(concat_rows(results, x.shape[1:]), slice_axis(origins, 0, segments.count))
 
 
 def gather_rows(x: Value, rows: Value) -> Value:
@@ -112,4 +117,4 @@ def gather_rows(x: Value, rows: Value) -> Value:
         (result,) = branch(constant(x.shape[0] > 0), in_place, from_a_copy)
     else:
         (result,) = from_a_copy()
-    return restated(result, [rows.shape[0], x.shape[1]])
+    return with_shape(result, [rows.shape[0], x.shape[1]])

@@ -8,12 +8,12 @@ from paddleops.converter.toolkit import (
     Segments,
     Value,
     branch,
-    filled,
+    full,
     op,
     reshape,
-    restated,
     slice_axis,
     transpose,
+    with_shape,
 )
 
 # Between these bounds, powers and their sums are far from underflow and from overflow.
@@ -26,7 +26,7 @@ def softmax(segments: Segments, x: Value) -> Value:
     """Taking off each sequence's maximum is much work, which moderate numbers are spared."""
     segments = _with_fast_ids(segments)
     # Outside the branch: ONNX Runtime warns if one reads both the sums' zeros and their shape.
-    filled([segments.count], float("-inf"), x.dtype)
+    full([segments.count], float("-inf"), x.dtype)
 
     def shifted() -> list[Value]:
         powers = op.Exp(x - segments.spread(segments.reduce(x, "max")))
@@ -39,7 +39,7 @@ def softmax(segments: Segments, x: Value) -> Value:
     # A NaN can hide the least number from ReduceMin, but it spoils the sum.
     is_moderate = (op.ReduceMin(x) >= _LEAST_EXPONENT) & (op.ReduceSum(sums) < _LARGEST_SUM)
     (result,) = branch(is_moderate, lambda: [powers / segments.spread(sums)], shifted)
-    return restated(result, x.shape)
+    return with_shape(result, x.shape)
 
 
 def spread_sums(segments: Segments, x: Value) -> Value:
@@ -53,7 +53,7 @@ def _with_fast_ids(segments: Segments) -> Segments:
     if not current().target.cheap_control_flow:
         return segments
     columns = segments.rows // _COLUMN_HEIGHT + 1
-    zeros, ones = filled([columns * _COLUMN_HEIGHT], 0, INT32), filled([segments.count], 1, INT32)
+    zeros, ones = full([columns * _COLUMN_HEIGHT], 0, INT32), full([segments.count], 1, INT32)
     column = segments.ends // _COLUMN_HEIGHT
     places = (segments.ends - column * _COLUMN_HEIGHT) * columns + column
     ended = op.ScatterElements(zeros, places, ones, reduction="add")

@@ -8,7 +8,7 @@ from paddleops.converter.toolkit import (
     Segments,
     Value,
     cast,
-    checked,
+    fail_if,
     product,
     require_equal,
     reshape,
@@ -58,4 +58,4 @@ def padded_lengths(x: Value, length: Value, slot: str) -> Value:
     require(x.rank >= 2, f"a padded batch is [sequences, steps, ...], and this has rank {x.rank}")
     lengths = per_sequence(length, x.shape[0], slot)
     message = f"each {slot} must be from 0 to the padded length"
-    return checked(lengths, (lengths < 0) | (lengths > x.shape[1]), message)
+    return fail_if(lengths, (lengths < 0) | (lengths > x.shape[1]), message)

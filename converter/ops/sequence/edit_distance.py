@@ -11,8 +11,8 @@ from paddleops.converter.toolkit import (
     Value,
     arange,
     cast,
-    checked,
-    filled,
+    fail_if,
+    full,
     loop,
     op,
     unsqueeze,
@@ -54,7 +54,7 @@ def edit_distance(
     distances = cast(_in_buckets(tokens, shorter, longer), FLOAT32)
     if normalized:
         message = "a distance cannot be normalized by an empty reference"
-        distances /= cast(checked(ref.lengths, op.Equal(ref.lengths, 0), message), FLOAT32)
+        distances /= cast(fail_if(ref.lengths, op.Equal(ref.lengths, 0), message), FLOAT32)
     return vector([hyp.count]), unsqueeze(distances, 1)
 
 
@@ -83,7 +83,7 @@ def _in_buckets(tokens: Value, shorter: _Strings, longer: _Strings) -> Value:
         found = _by_diagonals(tokens, shorter.picked(members), longer.picked(members), most)
         return [most_up_to(most // 2), op.ScatterElements(distances, members, found)]
 
-    state = [most_up_to(cast(tokens.shape[0], INT64)), filled([count], 0, INT32)]
+    state = [most_up_to(cast(tokens.shape[0], INT64)), full([count], 0, INT32)]
     return loop(bucket, state, proceed=lambda most, _: most > 0)[1]
 
 
@@ -105,5 +105,5 @@ def _by_diagonals(tokens: Value, shorter: _Strings, longer: _Strings, steps: Val
         best = op.Where(is_top | op.Equal(column, 0), cast(diagonal, INT32), best)
         return [op.Where(is_inside, best, last), upper]
 
-    zeros = filled([cells.rows], 0, INT32)
+    zeros = full([cells.rows], 0, INT32)
     return op.Gather(loop(step, [zeros, zeros], trips=steps + 1)[0], cells.ends - 1)

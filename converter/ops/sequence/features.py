@@ -8,7 +8,7 @@ from paddleops.converter.toolkit import (
     Value,
     arange,
     cast,
-    checked,
+    fail_if,
     maximum,
     op,
     require_equal,
@@ -37,7 +37,7 @@ def add_position_encoding(x: Value, *, alpha: float = 1, beta: float = 1) -> Val
 def cvm(x: Value, cvm: Value | None, *, use_cvm: bool = True) -> Value:
     """The first two columns count shows and clicks. Only training reads the input `cvm`."""
     require(x.rank == 2, f"X must have rank 2, not {x.rank}")
-    x = checked(x, x.shape[1] < 2, "X must start with two columns: shows and clicks")
+    x = fail_if(x, x.shape[1] < 2, "X must start with two columns: shows and clicks")
     features = slice_axis(x, 2, x.shape[1], axis=1)
     if not use_cvm:
         return features

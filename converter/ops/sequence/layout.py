@@ -17,16 +17,16 @@ from paddleops.converter.toolkit import (
     arange,
     as_rows,
     cast,
-    checked,
     constant,
     custom_op,
+    fail_if,
     op,
     product,
     require_equal,
     reshape,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import checked_offsets
+from paddleops.converter.toolkit.checks import check_offsets
 
 
 @lowers("lod_reset", rearranges=True, roles={"y": "row_offsets"})
@@ -43,7 +43,7 @@ def lod_reset(
         require(target_lod, "it needs the input 'Y' or the attribute 'target_lod'")
         y = constant(target_lod)
     require(is_integer(y.dtype), f"Y must have LoD or hold integer offsets, and it is {y}")
-    offsets = checked_offsets(reshape(cast(y, INT64), [product(y.shape)]), rows, "lod_reset")
+    offsets = check_offsets(reshape(cast(y, INT64), [product(y.shape)]), rows, "lod_reset")
     return x.with_lod([*(x.lod if append else ()), offsets.with_lod(())])
 
 
@@ -118,7 +118,7 @@ def sequence_reshape(x: Value, *, new_dim: int) -> Value:
     require(new_dim >= 1, f"new_dim must be at least 1, not {new_dim}")
     offsets = only_level(x).offsets
     message = f"each sequence must fill whole rows of new_dim, {new_dim}"
-    offsets = checked(offsets, (offsets * x.shape[1]) % new_dim > 0, message)
+    offsets = fail_if(offsets, (offsets * x.shape[1]) % new_dim > 0, message)
     shapes = [product(x.shape) // new_dim, new_dim], offsets.shape
     rows, offsets = custom_op("SequenceReshape", _reshape, x.dtype, [x, offsets, new_dim], *shapes)
     return rows.with_lod([offsets])
@@ -148,7 +148,7 @@ def sequence_slice(x: Value, offset: Value, length: Value) -> Value:
     starts = per_sequence(offset, segments.count, "Offset")
     lengths = per_sequence(length, segments.count, "Length")
     is_outside = (starts < 0) | (lengths < 0) | (lengths > segments.lengths - starts)
-    lengths = checked(lengths, is_outside, "a slice is outside its sequence")
+    lengths = fail_if(lengths, is_outside, "a slice is outside its sequence")
     inputs = [as_rows(x), segments.offsets, starts, lengths]
     shapes = [None, product(x.shape[1:])], segments.offsets.shape
     rows, offsets = custom_op("SequenceSlice", _slice, x.dtype, inputs, *shapes)

@@ -14,8 +14,8 @@ from paddleops.converter.toolkit import (
     as_rows,
     broadcast_to,
     cast,
-    checked,
     custom_op,
+    fail_if,
     op,
     product,
     reshape,
@@ -54,7 +54,7 @@ def sequence_pad(x: Value, pad_value: Value, *, padded_length: int = -1) -> tupl
     length: Dim = segments.longest
     if padded_length != -1:
         message = f"a sequence is longer than padded_length, {padded_length}"
-        offsets, length = checked(offsets, length > padded_length, message), padded_length
+        offsets, length = fail_if(offsets, length > padded_length, message), padded_length
     inputs = [rows, offsets, _pad_row(pad_value, width), length]
     (padded,) = custom_op("SequencePad", _pad, x.dtype, inputs, [segments.count, length, width])
     return reshape(padded, [segments.count, length, *x.shape[1:]]), segments.lengths
@@ -64,7 +64,7 @@ def _pad_row(pad_value: Value, width: Dim) -> Value:
     size = product(pad_value.shape)
     if size != 1:
         misfits = ~(op.Equal(cast(size, INT64), 1) | op.Equal(cast(size, INT64), width))
-        pad_value = checked(pad_value, misfits, "PadValue must be one number, or one row of X")
+        pad_value = fail_if(pad_value, misfits, "PadValue must be one number, or one row of X")
     return broadcast_to(reshape(pad_value, [size]), [width])
 
 

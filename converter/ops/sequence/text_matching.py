@@ -17,9 +17,9 @@ from paddleops.converter.toolkit import (
     Value,
     arange,
     cast,
-    checked,
     custom_op,
-    filled,
+    fail_if,
+    full,
     loop,
     minimum,
     op,
@@ -46,7 +46,7 @@ def match_matrix_tensor(x: Value, y: Value, w: Value, *, dim_t: int = 1) -> tupl
     right = with_count(only_level(y, "Y"), left.count, "X and Y must have as many sequences")
     projected = x @ reshape(w, [depth, dim_t * depth])
 
-    (bands, x_tiles), (stripes, y_tiles) = left.chunked(projected, _TILE), right.chunked(y, _TILE)
+    (bands, x_tiles), (stripes, y_tiles) = left.chunk(projected, _TILE), right.chunk(y, _TILE)
     tiles = Segments.from_lengths(bands.lengths * stripes.lengths)
     band, stripe = _divided(tiles.positions, tiles.spread(stripes.lengths))
     x_tiles = reshape(x_tiles, [bands.rows, _TILE * dim_t, depth])
@@ -131,7 +131,7 @@ def _topk_avg_pooling(
         sums += op.Where((taken < widths) & (taken < topks), unsqueeze(largest, 1), 0)
         return [op.Where(lines.is_first_maximum(remaining, largest), -np.inf, remaining), sums]
 
-    zeros = filled([lines.count, topks.shape[0]], 0, x.dtype)
+    zeros = full([lines.count, topks.shape[0]], 0, x.dtype)
     trips = minimum(op.ReduceMax(topks, keepdims=0), lines.longest)
     _, sums = loop(take_largest, [x, zeros], trips=trips)
     # X has a sample's lines channel by channel, and the result has them row by row.
@@ -151,7 +151,7 @@ def _matrices(
     misfits = ~op.Equal(images.lengths, rows.lengths * columns.lengths * channels)
     message = "each sequence of X must have channels * (length in ROW) * (length in COLUMN) rows"
     # Every size that the ops compute comes from ROW's offsets, so none is used unchecked.
-    rows = Segments(checked(rows.offsets, misfits, message), rows.rows)
+    rows = Segments(fail_if(rows.offsets, misfits, message), rows.rows)
     return as_vector(x), images, rows, columns
 
 

@@ -17,8 +17,8 @@ from paddleops.converter.toolkit import (
     arange,
     as_rows,
     cast,
-    checked,
     custom_op,
+    fail_if,
     maximum,
     op,
     product,
@@ -51,7 +51,7 @@ def sequence_erase(x: Value, *, tokens: Sequence[int]) -> Value:
 
 def _erase(x: Value, offsets: Value, tokens: Value) -> tuple[Value, Value]:
     matches = op.ReduceSum(cast(op.Equal(unsqueeze(x, 1), tokens), INT32), [1], keepdims=0)
-    segments, kept = Segments(offsets, x.shape[0]).filtered(x, op.Equal(matches, 0))
+    segments, kept = Segments(offsets, x.shape[0]).filter(x, op.Equal(matches, 0))
     return kept, segments.offsets
 
 
@@ -62,11 +62,11 @@ def sequence_scatter(x: Value, ids: Value, updates: Value) -> Value:
     segments, rows = only_level(ids, "Ids"), as_rows(x)
     columns, updates = cast(as_vector(ids, "Ids"), INT64), as_vector(updates, "Updates")
     message = "an id is outside a row of X"
-    columns = checked(columns, (columns < 0) | (columns >= rows.shape[1]), message)
+    columns = fail_if(columns, (columns < 0) | (columns >= rows.shape[1]), message)
     message = "Ids and Updates must have as many rows"
     updates = require_equal(updates, updates.shape[0], segments.rows, message)
     message = "X must have a row for each sequence of Ids"
-    offsets = checked(segments.offsets, segments.count > rows.shape[0], message)
+    offsets = fail_if(segments.offsets, segments.count > rows.shape[0], message)
     inputs = [rows, columns, updates, offsets]
     (out,) = custom_op("SequenceScatter", _scatter, x.dtype, inputs, rows.shape)
     return reshape(out, x.shape)
@@ -117,4 +117,4 @@ def _collapsed(
     if merge_repeated:
         previous = op.Gather(labels, arange(segments.rows) - 1)
         is_dropped |= op.Equal(labels, op.Where(segments.positions > 0, previous, -1))
-    return segments.filtered(labels, ~is_dropped)
+    return segments.filter(labels, ~is_dropped)

@@ -13,9 +13,9 @@ from paddleops.converter.toolkit import (
     Value,
     arange,
     cast,
-    checked,
     custom_op,
-    filled,
+    fail_if,
+    full,
     maximum,
     op,
     product,
@@ -45,7 +45,7 @@ def sequence_conv(
     filter = require_equal(filter, filter.shape[0], width * context_length, message)
     taps = reshape(filter, [context_length, width, filter.shape[1]])
     pad_rows = max(-context_start, 0) + max(context_start + context_length - 1, 0)
-    padding = filled([pad_rows, width], 0, x.dtype)
+    padding = full([pad_rows, width], 0, x.dtype)
     if padding_trainable:
         message = f"paddingTrainable needs a PaddingData of {pad_rows} rows as wide as X's"
         if padding_data is None or padding_data.rank != 2:
@@ -105,7 +105,7 @@ def im2sequence(
         padded = [axis.size + (axis.before + axis.after) for axis in axes]
         x = op.Pad(x, [0, 0, *paddings[:2], 0, 0, *paddings[2:]], shape=[batch, channels, *padded])
     for position, axis in reversed(list(enumerate(axes, 2))):
-        x = checked(x, axis.slack < 0, "the kernel is larger than the padded image")
+        x = fail_if(x, axis.slack < 0, "the kernel is larger than the padded image")
         taps = unsqueeze(arange(axis.count) * axis.stride, 1) + arange(axis.kernel)
         x = op.Gather(x, taps, axis=position)
     images = _evenly(batch, product(axis.count for axis in axes))
@@ -131,4 +131,4 @@ def _real_counts(axis: Window, sizes: Value) -> Value:
     counts = (sizes + (axis.before + axis.after - axis.kernel)) // axis.stride + 1
     counts = op.Where(cast(sizes.shape[0], INT64) > 1, counts, axis.count)
     message = "a size in Y is larger than X, or smaller than the kernel"
-    return checked(counts, (counts < 0) | (counts > axis.count), message)
+    return fail_if(counts, (counts < 0) | (counts > axis.count), message)

@@ -19,7 +19,7 @@ from paddleops.converter.toolkit import (
     axis_of,
     cast,
     constant,
-    filled,
+    full,
     maximum,
     op,
     reshape,
@@ -29,9 +29,9 @@ from paddleops.converter.workarounds.ort_arithmetic import count_from
 
 
 @lowers("full", on_complex=overloads.linear_in("value"))
-def full(*, shape: Sequence[Dim] = (), value: Scalar = 0.0, dtype: DType = FLOAT32) -> Value:
+def full_(*, shape: Sequence[Dim] = (), value: Scalar = 0.0, dtype: DType = FLOAT32) -> Value:
     require_sizes(shape)
-    return filled(shape, value, dtype)
+    return full(shape, value, dtype)
 
 
 def require_sizes(shape: Sequence[Dim]) -> None:
@@ -41,7 +41,7 @@ def require_sizes(shape: Sequence[Dim]) -> None:
 
 @lowers("full_with_tensor", on_complex=overloads.linear_in("value"))
 def full_with_tensor(value: Scalar, shape: Sequence[Dim], *, dtype: DType = FLOAT32) -> Value:
-    return full(shape=shape, value=value, dtype=dtype)
+    return full_(shape=shape, value=value, dtype=dtype)
 
 
 @lowers("full_int_array")
@@ -51,7 +51,7 @@ def full_int_array(*, value: Sequence[int], dtype: DType = INT64) -> Value:
 
 @lowers("full_like", keeps_lod="x", on_complex=overloads.convert)
 def full_like(x: Value, value: Scalar = 0.0, *, dtype: DType | None = None) -> Value:
-    return filled(x.shape, value, dtype or x.dtype)
+    return full(x.shape, value, dtype or x.dtype)
 
 
 @lowers("full_batch_size_like")
@@ -68,7 +68,7 @@ def full_batch_size_like(
     sizes = shape_like(input, shape, input_dim_idx, output_dim_idx)
     if input.lod and input_dim_idx == 0:
         sizes[output_dim_idx] = input.lod[-1].shape[0] - 1
-    return full(shape=sizes, value=value, dtype=dtype)
+    return full_(shape=sizes, value=value, dtype=dtype)
 
 
 def shape_like(x: Value, shape: Sequence[int], source: int, target: int) -> list[Dim]:
@@ -80,7 +80,7 @@ def shape_like(x: Value, shape: Sequence[int], source: int, target: int) -> list
 
 @lowers("empty")
 def empty(shape: Sequence[Dim] = (), *, dtype: DType = FLOAT32) -> Value:
-    return full(shape=shape, dtype=dtype)
+    return full_(shape=shape, dtype=dtype)
 
 
 @lowers("empty_like", keeps_lod="x")

@@ -10,7 +10,7 @@ from paddleops.converter.toolkit import (
     arange,
     axis_of,
     broadcast_to,
-    filled,
+    full,
     maximum,
     minimum,
     op,
@@ -51,7 +51,7 @@ def _with_diagonal(x: Value, line: Value, offset: int) -> Value:
 
 def _as_diagonal(x: Value, offset: int, padding: float) -> Value:
     side = x.shape[-1] + abs(offset)
-    return _with_diagonal(filled([*x.shape[:-1], side, side], padding, x.dtype), x, offset)
+    return _with_diagonal(full([*x.shape[:-1], side, side], padding, x.dtype), x, offset)
 
 
 @lowers("diagonal", on_complex=overloads.linear)

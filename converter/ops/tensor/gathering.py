@@ -22,8 +22,13 @@ from paddleops.converter.toolkit import (
     transpose,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import of_shape
-from paddleops.converter.toolkit.indices import gathered, guarded, range_message, require_indices
+from paddleops.converter.toolkit.checks import require_shape
+from paddleops.converter.toolkit.indices import (
+    fail_index_if,
+    gather_in_range,
+    range_message,
+    require_indices,
+)
 
 
 def index_vector(index: Value) -> Value:
@@ -40,7 +45,9 @@ def index_vector(index: Value) -> Value:
 def gather(x: Value, index: Value, axis: int = 0, *, negative_indices: bool = True) -> Value:
     axis = axis_of(axis, x.rank)
     message = range_message(negative_indices)
-    return gathered("Gather", x, index_vector(index), axis, message, negative=negative_indices)
+    return gather_in_range(
+        "Gather", x, index_vector(index), axis, message, negative=negative_indices
+    )
 
 
 @lowers("index_select", keeps_lod="x", on_complex=overloads.linear)
@@ -61,10 +68,12 @@ def gather_nd(x: Value, index: Value, *, negative_indices: bool = True) -> Value
         return broadcast_to(x, [*outer, *x.shape])
     message = range_message(negative_indices)
     if depth == 1:
-        return gathered("Gather", x, op.Squeeze(index, [-1]), 0, message, negative=negative_indices)
+        return gather_in_range(
+            "Gather", x, op.Squeeze(index, [-1]), 0, message, negative=negative_indices
+        )
     index, sizes = cast(index, INT64), constant(x.shape[:depth])
     is_outside = (index < (-sizes if negative_indices else 0)) | (index >= sizes)
-    index = guarded(index, is_outside, message)
+    index = fail_index_if(index, is_outside, message)
     return op.GatherND(x, index, shape=[*outer, *x.shape[depth:]])
 
 
@@ -76,7 +85,7 @@ def take_along_axis(x: Value, index: Value, *, axis: int, negative_indices: bool
         return x
     axis = axis_of(axis, x.rank)
     message = range_message(negative_indices)
-    return gathered("GatherElements", x, index, axis, message, negative=negative_indices)
+    return gather_in_range("GatherElements", x, index, axis, message, negative=negative_indices)
 
 
 @lowers("index_sample", keeps_lod="x")
@@ -90,7 +99,7 @@ def index_sample(x: Value, index: Value) -> Value:
 @lowers("masked_select", on_complex=overloads.linear)
 def masked_select(x: Value, mask: Value, *, broadcast: bool = True) -> Value:
     require(mask.dtype == BOOL, f"Mask must be bool, not {mask.dtype}")
-    pair = broadcast_tensors([x, mask]) if broadcast else [x, of_shape(mask, x.shape, "Mask")]
+    pair = broadcast_tensors([x, mask]) if broadcast else [x, require_shape(mask, x.shape, "Mask")]
     x, mask = (reshape(y, [product(y.shape)]) for y in pair)
     return op.Gather(x, op.Gather(op.NonZero(mask), 0))
 

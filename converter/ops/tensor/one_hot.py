@@ -3,8 +3,8 @@
 from paddleops.converter.base.dtypes import FLOAT32, INT64, DType
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.toolkit import Dim, Value, arange, cast, checked, op, squeeze, unsqueeze
-from paddleops.converter.toolkit.indices import in_range, require_indices
+from paddleops.converter.toolkit import Dim, Value, arange, cast, fail_if, op, squeeze, unsqueeze
+from paddleops.converter.toolkit.indices import check_range, require_indices
 
 
 @lowers("one_hot", keeps_lod="x")
@@ -12,9 +12,9 @@ def one_hot(
     x: Value, num_classes: Dim, *, dtype: DType = FLOAT32, allow_out_of_range: bool = False
 ) -> Value:
     require_indices(x)
-    labels = checked(cast(x, INT64), num_classes < 1, "the depth must be at least 1")
+    labels = fail_if(cast(x, INT64), num_classes < 1, "the depth must be at least 1")
     if not allow_out_of_range:
-        labels = in_range(labels, num_classes, "a label must be from 0 to the depth - 1")
+        labels = check_range(labels, num_classes, "a label must be from 0 to the depth - 1")
     return cast(op.Equal(unsqueeze(labels, -1), arange(num_classes)), dtype)
 
 
@@ -36,5 +36,5 @@ def shard_index(
     require(index_num >= 1, f"index_num must be at least 1, not {index_num}")
     require(0 <= shard_id < nshards, f"shard_id {shard_id} is not one of {nshards} shards")
     size = -(-index_num // nshards)
-    x = in_range(x, index_num, "an index must be from 0 to index_num - 1")
+    x = check_range(x, index_num, "an index must be from 0 to index_num - 1")
     return op.Where(op.Equal(x // size, shard_id), x % size, ignore_value)

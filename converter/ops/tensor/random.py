@@ -7,14 +7,14 @@ from onnx import TensorProto
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT64, DType, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.tensor.creation import full, shape_like
+from paddleops.converter.ops.tensor.creation import full_, shape_like
 from paddleops.converter.toolkit import Dim, Scalar, Value, cast, emit, op, reshape
 
 
 def _draw(sampler: Callable[..., Value], shape: Sequence[Dim], dtype: DType, seed: int) -> Value:
     """Standard samples, in float32 or float64. To Paddle, a seed of 0 is none."""
     require(is_float(dtype), f"the dtype must be a float one, not {dtype}")
-    template = full(shape=shape, dtype=FLOAT64 if dtype == FLOAT64 else FLOAT32)
+    template = full_(shape=shape, dtype=FLOAT64 if dtype == FLOAT64 else FLOAT32)
     return sampler(template, seed=seed or None, shape=shape)
 
 

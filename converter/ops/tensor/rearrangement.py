@@ -24,8 +24,8 @@ from paddleops.converter.toolkit import (
     Dim,
     Value,
     cast,
-    checked,
     constant,
+    fail_if,
     op,
     product,
     require_equal,
@@ -116,7 +116,7 @@ def unfold(
     axes = _axes(_image(x).shape[2:], kernel_sizes, strides, paddings, dilations)
     columns = columns_of(x, axes)
     for axis in axes:
-        columns = checked(columns, axis.slack < 0, "the kernel is larger than the padded image")
+        columns = fail_if(columns, axis.slack < 0, "the kernel is larger than the padded image")
     return columns
 
 

@@ -95,7 +95,7 @@ def squeeze(x: Value, axis: Sequence[int] = (), *, any_rank: Hint = False) -> Va
         for size in x.shape:
             if isinstance(size, Value):
                 message = "squeeze with no axes needs every dynamic size to differ from 1"
-                x = toolkit.checked(x, op.Equal(size, 1), message)
+                x = toolkit.fail_if(x, op.Equal(size, 1), message)
     if is_open and axis:
         message = "an axis is not of size 1, and the ops that follow need one rank"
         return with_lod_of_rows(emit_check("Squeeze", [x, ones], message), x)

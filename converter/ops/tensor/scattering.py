@@ -23,8 +23,8 @@ from paddleops.converter.toolkit import (
     axis_of,
     broadcast_to,
     cast,
-    checked,
-    filled,
+    fail_if,
+    full,
     minimum,
     move_axis,
     op,
@@ -35,8 +35,8 @@ from paddleops.converter.toolkit import (
     squeeze,
     unsqueeze,
 )
-from paddleops.converter.toolkit.checks import of_shape
-from paddleops.converter.toolkit.indices import along_axis, is_distinct, require_indices
+from paddleops.converter.toolkit.checks import require_shape
+from paddleops.converter.toolkit.indices import check_on_axis, is_distinct, require_indices
 from paddleops.converter.toolkit.ragged.segments import neutral_of
 
 MISFIT = "the value cannot fill the region that it is written to"
@@ -57,7 +57,7 @@ def _able_to_fill(value: Value, shape: Sequence[Dim]) -> Value:
             require(size in (1, wanted), f"a value of size {size} cannot fill {wanted} places")
         elif size not in (1, wanted):
             fits = op.Equal(cast(size, INT64), 1) | op.Equal(cast(size, INT64), wanted)
-            value = checked(value, ~fits, MISFIT)
+            value = fail_if(value, ~fits, MISFIT)
     return squeeze(value, *spare)
 
 
@@ -71,17 +71,17 @@ def scatter(
     negative_indices: bool = True,
     spare_updates: bool = True,
 ) -> Value:
-    rows = along_axis(index_vector(index), x.shape[0], negative_indices)
+    rows = check_on_axis(index_vector(index), x.shape[0], negative_indices)
     if rows.rank == 0:
         rows = unsqueeze(rows, 0)
         updates = unsqueeze(updates, *range(x.rank - updates.rank))
     require(updates.rank == x.rank, f"Updates has rank {updates.rank}, and X rank {x.rank}")
     if spare_updates and updates.shape[0] != rows.shape[0]:
         updates = slice_axis(updates, 0, minimum(rows.shape[0], updates.shape[0]))
-    updates = of_shape(updates, [rows.shape[0], *x.shape[1:]], "Updates")
+    updates = require_shape(updates, [rows.shape[0], *x.shape[1:]], "Updates")
     if overwrite:
         return _with_rows(x, rows, updates)
-    zeros = filled([rows.shape[0], *x.shape[1:]], 0, x.dtype)
+    zeros = full([rows.shape[0], *x.shape[1:]], 0, x.dtype)
     return _with_rows_added(_with_rows(x, rows, zeros), rows, updates)
 
 
@@ -92,11 +92,11 @@ def index_add(
     require(index.rank == 1, f"Index must have rank 1, not {index.rank}")
     require(add_value.rank == x.rank, f"AddValue has rank {add_value.rank}, and X rank {x.rank}")
     axis = axis_of(axis, x.rank)
-    rows = along_axis(index_vector(index), x.shape[axis], negative_indices)
+    rows = check_on_axis(index_vector(index), x.shape[axis], negative_indices)
     message = "AddValue must have a slice for each index"
     add_value = require_equal(add_value, add_value.shape[axis], rows.shape[0], message)
     shape = [*x.shape[:axis], add_value.shape[axis], *x.shape[axis + 1 :]]
-    updates = move_axis(of_shape(add_value, shape, "AddValue"), axis, 0)
+    updates = move_axis(require_shape(add_value, shape, "AddValue"), axis, 0)
     return move_axis(_with_rows_added(move_axis(x, axis, 0), rows, updates), 0, axis)
 
 
@@ -110,7 +110,7 @@ def scatter_nd_add(
     index = reshape(require_equal(index, given, depth, message), [*outer, depth])
     shape = [*outer, *x.shape[depth:]]
     if shape:  # Paddle before 2.5 has a vector for one number
-        updates = of_shape(updates, shape, "Updates")
+        updates = require_shape(updates, shape, "Updates")
     return _put(x, index, updates, True, negative_indices)
 
 
@@ -135,7 +135,7 @@ def _with_masks_checked(x: Value, indices: Sequence[Value]) -> list[Value]:
     for index in indices:
         is_mask = index.dtype == BOOL
         end = axis + (index.rank if is_mask else 1)
-        results.append(of_shape(index, x.shape[axis:end], "a mask") if is_mask else index)
+        results.append(require_shape(index, x.shape[axis:end], "a mask") if is_mask else index)
         axis = end
     return results
 
@@ -184,7 +184,7 @@ def _assigned(x: Value, index: Value, value: Value, axis: int) -> Value:
     if not is_distinct(index, axis):
         # All who name a place write the last one's value, so their order does not matter.
         turns = unsqueeze(arange(index.shape[axis]), *range(1, x.rank - axis))
-        lasts = _highest(filled(x.shape, 0, INT64), index, broadcast_to(turns, index.shape), axis)
+        lasts = _highest(full(x.shape, 0, INT64), index, broadcast_to(turns, index.shape), axis)
         value = op.GatherElements(value, op.GatherElements(lasts, index, axis=axis), axis=axis)
     return op.ScatterElements(x, index, value, axis=axis)
 
@@ -218,7 +218,7 @@ def put_along_axis(
     require_indices(index)
     require(x.rank == index.rank, f"the input has rank {x.rank}, and the indices {index.rank}")
     axis = axis_of(axis, x.rank)
-    index = along_axis(index, x.shape[axis], negative_indices)
+    index = check_on_axis(index, x.shape[axis], negative_indices)
     is_one_number = all(size == 1 for size in value.shape)
     value = fitted(value, index.shape) if is_one_number else crop(value, index.shape)
     if reduce == "assign":
@@ -231,7 +231,7 @@ def put_along_axis(
         # Paddle starts from the first value, which may be a NaN.
         x = _assigned(x, flip(index, axis=[axis]), flip(value, axis=[axis]), axis)
     elif not include_self:
-        x = op.ScatterElements(x, index, filled(index.shape, neutral, x.dtype), axis=axis)
+        x = op.ScatterElements(x, index, full(index.shape, neutral, x.dtype), axis=axis)
     if is_nan_aware:
         # A NaN never replaces a number, and is never replaced.
         numbers = op.Where(op.IsNaN(value), neutral, value)
@@ -239,7 +239,7 @@ def put_along_axis(
     y = _reduced(x, index, value, axis, reduction)
     if reduce != "mean":
         return y
-    hits = _reduced(filled(x.shape, 0, INT64), index, filled(index.shape, 1, INT64), axis, "add")
+    hits = _reduced(full(x.shape, 0, INT64), index, full(index.shape, 1, INT64), axis, "add")
     counts = cast(hits + 1 if include_self else op.Where(hits > 0, hits, 1), x.dtype)
     return (y if truncate or is_float(x.dtype) else y - y % counts) / counts
 

@@ -12,7 +12,7 @@ from paddleops.converter.toolkit import (
     Value,
     axis_of,
     cast,
-    checked,
+    fail_if,
     is_size,
     maximum,
     op,
@@ -148,7 +148,7 @@ def _with_bound_inside(x: Value, axis: int, bound: Dim, is_lowest: Value) -> Val
     if is_size(bound) or bound == -1:
         return x
     is_outside = is_lowest & (cast(bound, INT64) < -maximum(x.shape[axis], 1))
-    return checked(x, is_outside, "in its release, a slice cannot reach before element 0")
+    return fail_if(x, is_outside, "in its release, a slice cannot reach before element 0")
 
 
 def _sliced_from_end(x: Value, span: Span) -> Value:
@@ -215,7 +215,7 @@ def crop(
             length = size - start
         if (start, length) != (0, size):
             is_outside = (cast(start, INT64) < 0) | (cast(start + length, INT64) > size)
-            x = checked(x, is_outside, f"the crop must lie inside X on the axis {axis}")
+            x = fail_if(x, is_outside, f"the crop must lie inside X on the axis {axis}")
             sizes = [*x.shape[:axis], length, *x.shape[axis + 1 :]]
             x = op.Slice(x, [start], [start + length], [axis], shape=sizes)
     return x.with_lod(())

@@ -14,7 +14,7 @@ from paddleops.converter.toolkit import (
     Value,
     axis_of,
     cast,
-    checked,
+    fail_if,
     is_size,
     maximum,
     op,
@@ -23,7 +23,7 @@ from paddleops.converter.toolkit import (
     unsqueeze,
     vector,
 )
-from paddleops.converter.toolkit.indices import guarded
+from paddleops.converter.toolkit.indices import fail_index_if
 from paddleops.converter.toolkit.shapes import broadcast_size
 
 
@@ -44,9 +44,9 @@ def expand(x: Value, shape: Sequence[Dim]) -> Value:
             given, asked = cast(size, INT64), cast(wanted, INT64)
             fits = op.Equal(given, 1) | op.Equal(asked, given) | op.Equal(asked, -1)
             if sizes == old:  # there may be no Expand to read the target
-                source = checked(source, ~fits, message)
+                source = fail_if(source, ~fits, message)
             else:
-                target = guarded(target, ~fits, message)
+                target = fail_index_if(target, ~fits, message)
     return with_lod_of_rows(op.Expand(source, target, shape=sizes), x)
 
 
@@ -123,7 +123,7 @@ def repeat_interleave_with_tensor_index(
     message = "repeats must be a vector with a count for each index of the axis"
     require(repeats.rank == 1, message)
     counts = require_equal(cast(repeats, INT64), repeats.shape[0], x.shape[axis], message)
-    counts = checked(counts, counts < 0, "repeats must not be negative")
+    counts = fail_if(counts, counts < 0, "repeats must not be negative")
     sources = Segments.from_lengths(counts).ids
     return op.Gather(x, _of_output_size(sources, sources.shape[0], output_size), axis=axis)
 

@@ -16,7 +16,7 @@ from paddleops.converter.toolkit.quantized import (
     is_dequantized,
     is_from_int8,
 )
-from paddleops.converter.toolkit.shapes import cast, filled, reshape
+from paddleops.converter.toolkit.shapes import cast, full, reshape
 
 # What the optimiser may fold into the node before, or move a quantiser across.
 _ABSORBED = (*LAYOUT_OPS, "Add", "BatchNormalization", "Clip", "Mul", "Relu")
@@ -64,7 +64,7 @@ def _to_uint8(x: Value) -> Value:
         shifted = cast(_to_float_on_loading(integers) + 128, middle.dtype)
     else:
         shifted = op.QuantizeLinear(as_levels(integers), np.float32(1), middle)
-    zero = filled(scale.shape, middle, middle.dtype)
+    zero = full(scale.shape, middle, middle.dtype)
     return op.DequantizeLinear(shifted, scale, zero, **x.node.attributes)
 
 

@@ -11,7 +11,7 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.value import Value
 from paddleops.converter.passes.opsets.table import below
-from paddleops.converter.toolkit.einsum import as_products
+from paddleops.converter.toolkit.einsum import einsum_by_matmul
 from paddleops.converter.toolkit.shapes import cast, unsqueeze
 
 Binary = Callable[[Value, Value], Value]
@@ -72,4 +72,4 @@ def _einsum(*operands: Value, equation: str) -> Value:
     terms = equation.partition("->")[0].split(",")
     has_diagonal = any(len(set(term)) < len(term) for term in terms)
     require(not has_diagonal, "a diagonal needs ONNX's Einsum, which opset 11 lacks")
-    return as_products(operands, equation)
+    return einsum_by_matmul(operands, equation)

@@ -5,7 +5,7 @@ from typing import Any
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.value import Value
 from paddleops.converter.passes.opsets.table import below
-from paddleops.converter.toolkit.grid_sample import sampled_on_grid
+from paddleops.converter.toolkit.grid_sample import sample_grid
 from paddleops.converter.toolkit.shapes import move_axis
 
 
@@ -25,7 +25,7 @@ def _layer_normalization(
 def _grid_sample(
     x: Value, grid: Value, *, mode: str, padding_mode: str, align_corners: int = 0
 ) -> Value:
-    return sampled_on_grid(x, grid, mode, padding_mode, bool(align_corners), "even")
+    return sample_grid(x, grid, mode, padding_mode, bool(align_corners), "even")
 
 
 @below(14, "HardSwish")

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 from paddleops.converter.base.dtypes import INT64, is_float, is_integer
-from paddleops.converter.graph.emit import constant, op, restated
+from paddleops.converter.graph.emit import constant, op, with_shape
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.passes.opsets.table import below
 from paddleops.converter.toolkit.control.flow import loop
 from paddleops.converter.toolkit.elementary import any_true
-from paddleops.converter.toolkit.prefix_scan import delayed
+from paddleops.converter.toolkit.prefix_scan import shift_right
 from paddleops.converter.toolkit.shapes import (
     arange,
     cast,
-    filled,
+    full,
     product,
     reshape,
     slice_axis,
@@ -62,13 +62,13 @@ def _into_rows(x: Value, rows: Value, updates: Value, reduction: str) -> Value:
     firsts, lasts = (_ends_of_runs(rows, x.shape[0], side) for side in (-1, 1))
     if reduction == "add" and is_integer(x.dtype):
         # Differences of a running sum are exact in integers, even if it wraps round.
-        sums = op.CumSum(op.Concat(filled([1, *x.shape[1:]], 0, x.dtype), updates, axis=0), 0)
+        sums = op.CumSum(op.Concat(full([1, *x.shape[1:]], 0, x.dtype), updates, axis=0), 0)
         return x + (op.Gather(sums, lasts) - op.Gather(sums, _before(firsts)))
     if reduction in ("max", "min") and is_float(x.dtype):
         neutral = float("-inf" if reduction == "max" else "inf")
         updates = op.Where(op.IsNaN(updates), neutral, updates)
     totals = _running(combine, rows, updates)
-    totals = op.Gather(op.Concat(filled([1, *x.shape[1:]], 0, x.dtype), totals, axis=0), lasts)
+    totals = op.Gather(op.Concat(full([1, *x.shape[1:]], 0, x.dtype), totals, axis=0), lasts)
     return op.Where(_as_column(lasts > 0, x), combine(x, totals), x)
 
 
@@ -79,7 +79,7 @@ def _ends_of_runs(rows: Value, size: Dim, side: int) -> Value:
     is_inner = op.Equal(rows, slice_axis(bordered, 1 + side, count + (1 + side)))
     # All but the ends land on one spare place.
     targets = op.Where(is_inner, size, rows)
-    ends = op.ScatterElements(filled([size + 1], 0, INT64), targets, arange(count) + 1)
+    ends = op.ScatterElements(full([size + 1], 0, INT64), targets, arange(count) + 1)
     return slice_axis(ends, 0, size)
 
 
@@ -91,12 +91,12 @@ def _running(combine: Callable[[Value, Value], Value], rows: Value, updates: Val
     """Each update combined with the earlier ones of its row, doubling the reach each round."""
 
     def is_joined(reach: Value) -> Value:
-        return op.Equal(rows, delayed(rows, 0, reach, -1))
+        return op.Equal(rows, shift_right(rows, 0, reach, -1))
 
     def doubled(_: Value, reach: Value, totals: Value) -> list[Value]:
-        joined = combine(delayed(totals, 0, reach, 0), totals)
+        joined = combine(shift_right(totals, 0, reach, 0), totals)
         totals = op.Where(_as_column(is_joined(reach), totals), joined, totals)
-        return [reach * 2, restated(totals, updates.shape)]
+        return [reach * 2, with_shape(totals, updates.shape)]
 
     def proceed(reach: Value, _: Value) -> Value:
         return any_true(is_joined(reach))

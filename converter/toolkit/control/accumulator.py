@@ -9,22 +9,22 @@ from paddleops.converter.graph.value import Dim, Value
 _SEQUENCES_IN_LOOPS = 13
 
 
-def piles_are_cheap() -> bool:
+def appending_is_cheap() -> bool:
     """Whether a Loop can carry a sequence. A plain tensor is copied each time that it grows."""
     return current().opset >= _SEQUENCES_IN_LOOPS
 
 
-def pile(first: Value) -> Value:
-    return op.SequenceConstruct(first) if piles_are_cheap() else first
+def new_accumulator(first: Value) -> Value:
+    return op.SequenceConstruct(first) if appending_is_cheap() else first
 
 
-def piled(earlier: Value, rows: Value) -> Value:
+def append_rows(earlier: Value, rows: Value) -> Value:
     if earlier.is_sequence:
         return op.SequenceInsert(earlier, rows)
     return op.Concat(earlier, rows, axis=0)
 
 
-def joined(rows: Value, row_shape: Sequence[Dim]) -> Value:
+def concat_rows(rows: Value, row_shape: Sequence[Dim]) -> Value:
     if rows.is_sequence:
         return op.ConcatFromSequence(rows, axis=0, shape=[None, *row_shape])
     return rows

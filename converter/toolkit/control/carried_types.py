@@ -12,7 +12,7 @@ from paddleops.converter.program.ir import Unassigned
 from paddleops.converter.toolkit.complex import Complex
 from paddleops.converter.toolkit.control.tensor_array import TensorArray
 from paddleops.converter.toolkit.control.tensor_type import TensorType
-from paddleops.converter.toolkit.shapes import filled
+from paddleops.converter.toolkit.shapes import full
 
 
 @dataclass(frozen=True)
@@ -47,16 +47,16 @@ def type_of(variable: Any, name: str) -> Type:
     raise Error(f"{name} is {variable}, which cannot be carried out of a branch or round a loop")
 
 
-def joined(first: Type, second: Type, name: str) -> Type:
+def join_types(first: Type, second: Type, name: str) -> Type:
     """The type that includes both."""
     if isinstance(first, TensorType) and isinstance(second, TensorType):
-        return first.joined(second, name)
+        return first.join(second, name)
     if isinstance(first, ArrayType) and isinstance(second, ArrayType):
         if first.element and second.element:
-            return ArrayType(first.element.joined(second.element, name))
+            return ArrayType(first.element.join(second.element, name))
         return first if first.element else second
     if isinstance(first, ComplexType) and isinstance(second, ComplexType):
-        return ComplexType(first.part.joined(second.part, name))
+        return ComplexType(first.part.join(second.part, name))
     require(
         Unassigned() in (first, second),
         f"{name} is a real tensor, a complex one or a tensor array, depending on the path",
@@ -64,7 +64,7 @@ def joined(first: Type, second: Type, name: str) -> Type:
     return second if isinstance(first, Unassigned) else first
 
 
-def packed(variable: Any, kind: Type) -> list[Value]:
+def pack(variable: Any, kind: Type) -> list[Value]:
     if isinstance(kind, TensorType):
         x = _stand_in(kind) if isinstance(variable, Unassigned) else variable
         return [x, *(x.lod[level] for level, known in enumerate(kind.lod) if known is None)]
@@ -78,15 +78,15 @@ def packed(variable: Any, kind: Type) -> list[Value]:
     return []
 
 
-def unpacked(kind: Type, new: NewValue) -> Any:
-    """The reverse of `packed`."""
+def unpack(kind: Type, new: NewValue) -> Any:
+    """The reverse of `pack`."""
     if isinstance(kind, TensorType):
         x = new(kind.dtype, kind.dims, is_sequence=kind.is_sequence)
         return x.with_lod([new(INT64, [None]) if known is None else known for known in kind.lod])
     if isinstance(kind, Unassigned):
         return kind
     if isinstance(kind, ComplexType):
-        real = unpacked(kind.part, new)
+        real = unpack(kind.part, new)
         return Complex(real, new(real.dtype, real.dims))
     if kind.element is None:
         return TensorArray()
@@ -98,7 +98,7 @@ def unpacked(kind: Type, new: NewValue) -> Any:
 def _stand_in(kind: TensorType) -> Value:
     """ONNX wants a value on every path: zeros, and as few as the type allows."""
     dims = [0] if kind.dims is None else [0 if dim is None else dim for dim in kind.dims]
-    x = filled(dims, 0, kind.dtype)
+    x = full(dims, 0, kind.dtype)
     return replace(x, lod=tuple(_one_sequence(x, len(kind.lod))))
 
 

@@ -15,14 +15,14 @@ from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import Shape, constant
 from paddleops.converter.graph.value import Dim, Node, Scope, Subgraph, Value
 from paddleops.converter.program.ir import Unassigned
-from paddleops.converter.toolkit.checks import checked
+from paddleops.converter.toolkit.checks import fail_if
 from paddleops.converter.toolkit.control.carried_types import (
     NewValue,
     Type,
-    joined,
-    packed,
+    join_types,
+    pack,
     type_of,
-    unpacked,
+    unpack,
 )
 from paddleops.converter.toolkit.control.tensor_type import TensorType
 from paddleops.converter.toolkit.shapes import cast, reshape
@@ -75,29 +75,29 @@ def repeat(
     names = names or ["a loop's variable"] * len(state)
     kinds = list(map(type_of, state, names))
     while True:
-        scope, inputs, again, results = _traced(body, kinds)
+        scope, inputs, again, results = _trace(body, kinds)
         updated = list(map(type_of, results, names))
-        wider = list(map(joined, kinds, updated, names))
+        wider = list(map(join_types, kinds, updated, names))
         if wider == kinds:
             break
         kinds = wider
 
     stacked = results[len(state) :]
-    outputs = (*_all_packed(results, kinds), *stacked)
+    outputs = (*_pack_all(results, kinds), *stacked)
     limit = None if trips is None else cast(trips, INT64)
     node = current().node(
         "Loop",
-        [limit, go, *_all_packed(state, kinds)],
+        [limit, go, *_pack_all(state, kinds)],
         {"body": Subgraph(scope, inputs, (again, *outputs))},
         output_count=len(outputs),
     )
     if trips is None and go.constant is not None and go.constant:
         kinds = list(map(_after_a_step, kinds, updated))
     new = _outputs_of(node)
-    return [unpacked(kind, new) for kind in [*kinds, *map(_stack_of, stacked)]]
+    return [unpack(kind, new) for kind in [*kinds, *map(_stack_of, stacked)]]
 
 
-def _traced(
+def _trace(
     body: Callable[..., Sequence[Any]], kinds: Sequence[Type]
 ) -> tuple[Scope, tuple[Value, ...], Value, list[Any]]:
     graph, inputs = current(), []
@@ -108,7 +108,7 @@ def _traced(
 
     with graph.nested_scope() as scope:
         step, go = new(INT64, []), new(BOOL, [])
-        again, *results = body(step, *[unpacked(kind, new) for kind in kinds])
+        again, *results = body(step, *[unpack(kind, new) for kind in kinds])
         return scope, tuple(inputs), go if again is None else as_condition(again), results
 
 
@@ -130,7 +130,7 @@ def choose(condition: Any, then: Side, otherwise: Side, *, names: Sequence[str] 
     test = as_condition(condition)
     if test.constant is not None:
         return list(then() if test.constant else otherwise())
-    (first_scope, first), (second_scope, second) = _attempted(then), _attempted(otherwise)
+    (first_scope, first), (second_scope, second) = _try_trace(then), _try_trace(otherwise)
     if isinstance(first, RunError):
         if isinstance(second, RunError):
             raise first
@@ -140,22 +140,22 @@ def choose(condition: Any, then: Side, otherwise: Side, *, names: Sequence[str] 
 
     names = names or ["a branch's result"] * len(first)
     kinds = [
-        Unassigned() if _is_same(a, b) else joined(type_of(a, name), type_of(b, name), name)
+        Unassigned() if _is_same(a, b) else join_types(type_of(a, name), type_of(b, name), name)
         for a, b, name in zip(first, second, names, strict=True)
     ]
     sides = {
-        "then_branch": Subgraph(first_scope, (), _all_packed(first, kinds)),
-        "else_branch": Subgraph(second_scope, (), _all_packed(second, kinds)),
+        "then_branch": Subgraph(first_scope, (), _pack_all(first, kinds)),
+        "else_branch": Subgraph(second_scope, (), _pack_all(second, kinds)),
     }
     node = current().node("If", [test], sides, output_count=len(sides["then_branch"].outputs))
     new = _outputs_of(node)
     return [
-        a if isinstance(kind, Unassigned) else unpacked(kind, new)
+        a if isinstance(kind, Unassigned) else unpack(kind, new)
         for a, kind in zip(first, kinds, strict=True)
     ]
 
 
-def _attempted(side: Side) -> tuple[Scope, Sequence[Any] | RunError]:
+def _try_trace(side: Side) -> tuple[Scope, Sequence[Any] | RunError]:
     with current().nested_scope() as scope:
         try:
             return scope, side()
@@ -165,7 +165,7 @@ def _attempted(side: Side) -> tuple[Scope, Sequence[Any] | RunError]:
 
 def unless(condition: Value, failed: Value, error: RunError) -> Value:
     """The condition, unless `failed` is set: then the run stops with the error."""
-    return checked(condition, failed, error.in_model)
+    return fail_if(condition, failed, error.in_model)
 
 
 def _is_same(a: Any, b: Any) -> bool:
@@ -180,8 +180,8 @@ def _without_lod(values: Sequence[Value]) -> list[Value]:
     return [value.with_lod(()) for value in values]
 
 
-def _all_packed(variables: Sequence[Any], kinds: Sequence[Type]) -> tuple[Value, ...]:
-    return tuple(value for values in map(packed, variables, kinds) for value in values)
+def _pack_all(variables: Sequence[Any], kinds: Sequence[Type]) -> tuple[Value, ...]:
+    return tuple(value for values in map(pack, variables, kinds) for value in values)
 
 
 def _outputs_of(node: Node) -> NewValue:

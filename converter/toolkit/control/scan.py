@@ -7,7 +7,7 @@ from paddleops.converter.graph.value import Subgraph, Value
 from paddleops.converter.toolkit.control.tensor_type import TensorType
 
 
-def sweep(
+def scan(
     body: Callable[..., Sequence[Value]],
     steps: Sequence[Value],
     state: Sequence[Value],

@@ -30,7 +30,7 @@ class TensorType:
     def levels(self) -> int:
         return 0 if self.lost_lod else len(self.lod)
 
-    def joined(self, other: "TensorType", name: str) -> "TensorType":
+    def join(self, other: "TensorType", name: str) -> "TensorType":
         require(
             self.dtype == other.dtype,
             f"{name} is {self.dtype} on one path, and {other.dtype} on another",
@@ -38,9 +38,9 @@ class TensorType:
         dims = None
         if self.dims is not None and other.dims is not None and len(self.dims) == len(other.dims):
             dims = tuple(a if a == b else None for a, b in zip(self.dims, other.dims, strict=True))
-        return replace(self, dims=dims, lod=self._joined_lod(other, name))
+        return replace(self, dims=dims, lod=self._join_lod(other, name))
 
-    def _joined_lod(self, other: "TensorType", name: str) -> tuple[Value | None, ...]:
+    def _join_lod(self, other: "TensorType", name: str) -> tuple[Value | None, ...]:
         if lost := self.lost_lod or other.lost_lod:
             return lost
         if self.levels == other.levels:

@@ -4,13 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from paddleops.converter.base.dtypes import INT64, DType
-from paddleops.converter.graph.emit import constant, op, restated
+from paddleops.converter.graph.emit import constant, op, with_shape
 from paddleops.converter.graph.value import Dim, Value
-from paddleops.converter.toolkit.control.accumulator import joined, pile, piled
+from paddleops.converter.toolkit.control.accumulator import (
+    append_rows,
+    concat_rows,
+    new_accumulator,
+)
 from paddleops.converter.toolkit.control.flow import branch, loop
 from paddleops.converter.toolkit.ragged.segments import Segments
-from paddleops.converter.toolkit.shapes import arange, cast, filled, reshape, slice_axis, unsqueeze
-from paddleops.converter.toolkit.sorting import backwards
+from paddleops.converter.toolkit.shapes import arange, cast, full, reshape, slice_axis, unsqueeze
+from paddleops.converter.toolkit.sorting import flip_rows
 
 # One step in so many may always be padding, which keeps the count of buckets logarithmic.
 _SLACK = 32
@@ -44,7 +48,7 @@ def in_buckets(
     """
     shape = [segments.rows, *row_shape]
     if segments.rows == 0:
-        return filled(shape, 0, dtype)
+        return full(shape, 0, dtype)
 
     def flat(bucket: Bucket) -> Value:
         return reshape(run(bucket), [bucket.longest * bucket.lengths.shape[0], *row_shape])
@@ -58,30 +62,38 @@ def in_buckets(
         steps = op.Gather(lengths, done)
         end = done + _bucket_size(slice_axis(lengths, done, segments.count), steps, step_cost)
         bucket, rows = _bucket_of(segments, slice_axis(order, done, end), steps, reverse)
-        return [end, piled(results, flat(bucket)), piled(places, op.Reshape(rows, [-1]))]
+        return [
+            end,
+            append_rows(results, flat(bucket)),
+            append_rows(places, op.Reshape(rows, [-1])),
+        ]
 
     # The Loop is not in the If, since ONNX Runtime packs a node's weights only one graph deep.
     _, results, places = loop(
         next_bucket,
-        [cast(is_alone, INT64), pile(filled([0, *row_shape], 0, dtype)), pile(constant([], INT64))],
+        [
+            cast(is_alone, INT64),
+            new_accumulator(full([0, *row_shape], 0, dtype)),
+            new_accumulator(constant([], INT64)),
+        ],
         proceed=lambda done, *_: op.Gather(lengths, done) > 0,
     )
 
     def alone() -> list[Value]:
-        turned = backwards if reverse else _unchanged
+        turned = flip_rows if reverse else _unchanged
         whole = Bucket(
             _first(segments.lengths), segments.rows, _first, lambda x: unsqueeze(turned(x), 1)
         )
         return [turned(flat(whole))]
 
     def in_order() -> list[Value]:
-        rows = joined(places, [])
+        rows = concat_rows(places, [])
         # The padding's results all land on one spare place at the end.
-        spaces = filled([segments.rows + 1], 0, INT64)
+        spaces = full([segments.rows + 1], 0, INT64)
         origins = op.ScatterElements(spaces, rows, arange(rows.shape[0]))
-        return [op.Gather(joined(results, row_shape), slice_axis(origins, 0, segments.rows))]
+        return [op.Gather(concat_rows(results, row_shape), slice_axis(origins, 0, segments.rows))]
 
-    return restated(branch(is_alone, alone, in_order)[0], shape)
+    return with_shape(branch(is_alone, alone, in_order)[0], shape)
 
 
 def _unchanged(x: Value) -> Value:

@@ -7,14 +7,14 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import INT32, INT64, is_float
 from paddleops.converter.base.errors import require
-from paddleops.converter.graph.emit import as_dim, emit, op, restated
+from paddleops.converter.graph.emit import as_dim, emit, op, with_shape
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.toolkit.shapes import (
     arange,
     as_rows,
     broadcast_to,
     cast,
-    filled,
+    full,
     maximum,
     reshape,
     slice_axis,
@@ -71,7 +71,7 @@ class Segments:
     def lengths(self) -> Value:
         if self.known_lengths is None:
             return self.ends - self.starts
-        return restated(self.known_lengths.with_lod(()), [self.count])
+        return with_shape(self.known_lengths.with_lod(()), [self.count])
 
     @property
     def longest(self) -> Value:
@@ -89,7 +89,7 @@ class Segments:
         """The sequence that each row belongs to."""
         if self.known_ids is not None:
             return self.known_ids
-        zeros, ones = filled([self.rows + 1], 0, INT64), filled([self.count], 1, INT64)
+        zeros, ones = full([self.rows + 1], 0, INT64), full([self.count], 1, INT64)
         ended = op.ScatterElements(zeros, self.ends, ones, reduction="add")
         return slice_axis(op.CumSum(ended, 0), 0, self.rows)
 
@@ -112,23 +112,23 @@ class Segments:
         """One row per sequence. An empty sequence gives the reduction's neutral value."""
         neutral = neutral_of(x, reduction)
         if x.rank == 1:
-            return _scattered(x, self.ids, self.count, neutral, reduction)
+            return _scatter(x, self.ids, self.count, neutral, reduction)
         # ScatterElements is slow on wide rows, and ScatterND loses updates on several threads.
         # So reduce pieces of about the mean length, which bounds the padding, and scatter those.
         size = self.rows // maximum(self.count, 1) + 1
-        pieces, padded = self.chunked(as_rows(x), size, neutral)
+        pieces, padded = self.chunk(as_rows(x), size, neutral)
         reduced = getattr(op, _REDUCE_OPS[reduction])(padded, [1], keepdims=0)
         owners = broadcast_to(unsqueeze(pieces.ids, 1), reduced.shape)
-        result = _scattered(reduced, owners, self.count, neutral, reduction)
+        result = _scatter(reduced, owners, self.count, neutral, reduction)
         return reshape(result, [self.count, *x.shape[1:]])
 
     def is_first_maximum(self, x: Value, maxima: Value) -> Value:
         """Where x first reaches its sequence's maximum, in each column."""
         places = unsqueeze(cast(self.positions, INT32), *range(1, x.rank))
         candidates = op.Where(op.Equal(x, self.spread(maxima)), places, neutral_of(places, "min"))
-        return op.Equal(places, self.spread(self.reduce(restated(candidates, x.shape), "min")))
+        return op.Equal(places, self.spread(self.reduce(with_shape(candidates, x.shape), "min")))
 
-    def chunked(self, x: Value, size: Dim, fill: Any = 0) -> tuple["Segments", Value]:
+    def chunk(self, x: Value, size: Dim, fill: Any = 0) -> tuple["Segments", Value]:
         """The pieces that each sequence is cut into, and x as [pieces, size, ...]."""
         pieces = Segments.from_lengths((self.lengths + (size - 1)) // size)
         starts = pieces.spread(self.starts) + pieces.positions * size
@@ -138,7 +138,7 @@ class Segments:
         """x as [rows, length, ...]: each row and those that follow it in its sequence."""
         return _windows(x, arange(self.rows), self.spread(self.ends), length, fill)
 
-    def filtered(self, x: Value, keep: Value) -> tuple["Segments", Value]:
+    def filter(self, x: Value, keep: Value) -> tuple["Segments", Value]:
         """The sequences that remain, and their rows, where `keep` has a bool for each row."""
         kept = Segments.from_lengths(cast(keep, INT64))
         rows = op.Compress(x, keep, axis=0, shape=[kept.rows, *x.shape[1:]])
@@ -160,11 +160,11 @@ def _windows(x: Value, starts: Value, ends: Value, length: Dim, fill: Any) -> Va
     """For each start, `length` rows of x: `fill` in place of those at or past its end."""
     rows = unsqueeze(starts, 1) + arange(length)
     rows = op.Where(rows < unsqueeze(ends, 1), rows, x.shape[0])
-    return op.Gather(op.Concat(x, filled([1, *x.shape[1:]], fill, x.dtype), axis=0), rows)
+    return op.Gather(op.Concat(x, full([1, *x.shape[1:]], fill, x.dtype), axis=0), rows)
 
 
-def _scattered(x: Value, ids: Value, count: Dim, neutral: Any, reduction: Reduction) -> Value:
-    start = filled([count, *x.shape[1:]], neutral, x.dtype)
+def _scatter(x: Value, ids: Value, count: Dim, neutral: Any, reduction: Reduction) -> Value:
+    start = full([count, *x.shape[1:]], neutral, x.dtype)
     return op.ScatterElements(start, ids, x, reduction=reduction)
 
 
