@@ -11,21 +11,12 @@ from paddleops.converter.base.dtypes import FLOAT32, INT32, INT64
 from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import as_dim
+from paddleops.converter.graph.op_sets import LAYOUT_OPS
 from paddleops.converter.toolkit import Dim, Value, cast, constant, emit, fail_if, op, reshape
 from paddleops.converter.toolkit.checks import emit_check
 
 # Each element of the result of these is an element of the first input.
-_SELECT_ELEMENTS = (
-    "Cast",
-    "Expand",
-    "Gather",
-    "Reshape",
-    "Slice",
-    "Squeeze",
-    "Tile",
-    "Transpose",
-    "Unsqueeze",
-)
+_SELECT_ELEMENTS = (*LAYOUT_OPS, "Cast", "Expand", "Gather", "Slice", "Tile")
 
 
 def require_indices(index: Value) -> None:

@@ -9,14 +9,7 @@ from paddleops.converter.graph.pattern import ANY, pat, var
 from paddleops.converter.graph.rule import rewrites
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.toolkit.einsum import einsum_by_matmul
-from paddleops.converter.toolkit.shapes import (
-    full,
-    maximum,
-    minimum,
-    numbers_of,
-    product,
-    reshape,
-)
+from paddleops.converter.toolkit.shapes import full, maximum, minimum, numbers_of, product, reshape
 
 
 def _may_have_no_rows(node: Node, x: Value) -> bool:

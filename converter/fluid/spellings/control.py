@@ -64,11 +64,7 @@ def _recurrent(draft: Draft) -> None:
 
 
 spell(
-    "while",
-    training_outputs="StepScopes",
-    rename={"Condition": "cond"},
-    inert="X",
-    rewrite=_while,
+    "while", training_outputs="StepScopes", rename={"Condition": "cond"}, inert="X", rewrite=_while
 )
 spell(
     "conditional_block conditional_block_infer",

@@ -34,11 +34,7 @@ spell("softshrink", rename={"lambda": "threshold"})
 spell("rrelu", training_outputs="Noise")
 spell("elu", rewrite=_limit("alpha", low=0))
 spell("mish", rename={"threshold": "lambda_"}, rewrite=_limit("lambda_", low=6))
-spell(
-    "leaky_relu",
-    rename={"alpha": "negative_slope"},
-    rewrite=_limit("negative_slope", high=1),
-)
+spell("leaky_relu", rename={"alpha": "negative_slope"}, rewrite=_limit("negative_slope", high=1))
 spell("softmax", inert="data_format")
 spell(
     "dropout",

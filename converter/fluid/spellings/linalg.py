@@ -30,10 +30,6 @@ spell("bmm kron mv")
 spell("cross", rename={"dim": "axis"})
 spell("dot")
 spell("multi_dot")
-spell(
-    "einsum",
-    training_outputs="InnerCache XShape",
-    rename={"Operands": "x"},
-)
+spell("einsum", training_outputs="InnerCache XShape", rename={"Operands": "x"})
 
 spell("fft_c2c fft_c2r fft_r2c frame overlap_add")

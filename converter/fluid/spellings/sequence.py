@@ -38,10 +38,7 @@ CONTEXT_NAMES = {
 }
 
 spell("im2sequence row_conv")
-spell(
-    "sequence_conv",
-    rename={**CONTEXT_NAMES, "paddingTrainable": "padding_trainable"},
-)
+spell("sequence_conv", rename={**CONTEXT_NAMES, "paddingTrainable": "padding_trainable"})
 
 _SIDES = {"ROW": "row", "COLUMN": "column"}
 

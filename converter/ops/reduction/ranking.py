@@ -1,6 +1,7 @@
 """The largest and smallest elements, and sorting. Equal elements keep their order; NaN is last."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -33,8 +34,8 @@ from paddleops.converter.toolkit.indices import check_range
 from paddleops.converter.toolkit.prefix_scan import prefix_scan, shift_right
 
 
-@lowers("argmax", compares=True, near_zero="magnifies")
-def argmax(
+def _arg_extreme(
+    op_type: str,
     x: Value,
     axis: Dim,
     *,
@@ -42,19 +43,11 @@ def argmax(
     flatten: bool = False,
     dtype: DType | None = None,
 ) -> Value:
-    return cast(_position("ArgMax", x, axis, keepdims, flatten), dtype or INT64)
+    return cast(_position(op_type, x, axis, keepdims, flatten), dtype or INT64)
 
 
-@lowers("argmin", compares=True, near_zero="magnifies")
-def argmin(
-    x: Value,
-    axis: Dim,
-    *,
-    keepdims: bool = False,
-    flatten: bool = False,
-    dtype: DType | None = None,
-) -> Value:
-    return cast(_position("ArgMin", x, axis, keepdims, flatten), dtype or INT64)
+argmax = lowers("argmax", compares=True, near_zero="magnifies")(partial(_arg_extreme, "ArgMax"))
+argmin = lowers("argmin", compares=True, near_zero="magnifies")(partial(_arg_extreme, "ArgMin"))
 
 
 def _position(op_type: str, x: Value, axis: Dim, keepdims: bool, flatten: bool) -> Value:

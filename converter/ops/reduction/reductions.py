@@ -1,6 +1,7 @@
 """Sums, means, products, extremes and truth over axes."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT32, INT64, DType, is_float
 from paddleops.converter.base.errors import require
@@ -105,34 +106,14 @@ def prod(
     return _with_rows_of(x, axis, unsqueeze(result, *axes) if keepdim else result)
 
 
-@lowers("max", takes_any_rank=True)
-@lowers("amax")
-def max_(
-    x: Value,
-    axis: Sequence[Dim] = (),
-    *,
-    keepdim: bool = False,
-    keep_nan: bool = True,
-    allow_empty: bool = False,
-) -> Value:
-    return _extreme("ReduceMax", x, axis, keepdim, keep_nan, allow_empty)
-
-
-@lowers("min", takes_any_rank=True)
-@lowers("amin")
-def min_(
-    x: Value,
-    axis: Sequence[Dim] = (),
-    *,
-    keepdim: bool = False,
-    keep_nan: bool = True,
-    allow_empty: bool = False,
-) -> Value:
-    return _extreme("ReduceMin", x, axis, keepdim, keep_nan, allow_empty)
-
-
 def _extreme(
-    op_type: str, x: Value, axis: Sequence[Dim], keepdim: bool, keep_nan: bool, allow_empty: bool
+    op_type: str,
+    x: Value,
+    axis: Sequence[Dim] = (),
+    *,
+    keepdim: bool = False,
+    keep_nan: bool = True,
+    allow_empty: bool = False,
 ) -> Value:
     extreme = reduce_with(op_type, cast(x, INT32) if x.dtype == BOOL else x, axis, keepdim)
     if not allow_empty:
@@ -140,6 +121,12 @@ def _extreme(
     if keep_nan and is_float(x.dtype):
         extreme = restore_nan(extreme, reduce_with("ReduceL1", x, axis, keepdim))
     return _with_rows_of(x, axis, cast(extreme, x.dtype))
+
+
+max_ = lowers("max", takes_any_rank=True)(partial(_extreme, "ReduceMax"))
+min_ = lowers("min", takes_any_rank=True)(partial(_extreme, "ReduceMin"))
+lowers("amax")(max_)
+lowers("amin")(min_)
 
 
 @lowers("logsumexp")

@@ -1,6 +1,7 @@
 """Variances, sums that skip NaN, and extremes with their places."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from paddleops.converter.base.dtypes import FLOAT32, DType, is_float
 from paddleops.converter.base.errors import require
@@ -10,8 +11,8 @@ from paddleops.converter.ops.reduction.reductions import known_axes, max_, min_,
 from paddleops.converter.toolkit import Dim, Value, cast, op, product
 
 
-@lowers("var")
-def var(
+def _dispersion(
+    takes_root: bool,
     x: Value,
     *,
     axis: Sequence[int] = (),
@@ -20,28 +21,17 @@ def var(
     correction: float = 1,
 ) -> Value:
     """Paddle's kernel reads only `correction`, whatever `unbiased` says."""
-    return cast(_variance(x, axis, keepdim, correction), x.dtype)
-
-
-@lowers("std")
-def std(
-    x: Value,
-    *,
-    axis: Sequence[int] = (),
-    keepdim: bool = False,
-    unbiased: bool = True,
-    correction: float = 1,
-) -> Value:
-    return cast(op.Sqrt(_variance(x, axis, keepdim, correction)), x.dtype)
-
-
-def _variance(x: Value, axis: Sequence[int], keepdim: bool, correction: float) -> Value:
     require(is_float(x.dtype), f"x must have a float dtype, not {x.dtype}")
-    x = x if x.dtype.itemsize > 2 else cast(x, FLOAT32)
-    count = cast(product(x.shape[each] for each in known_axes(x, axis)), x.dtype)
-    deviations = x - reduce_with("ReduceMean", x, axis, keepdim=True)
+    wide = x if x.dtype.itemsize > 2 else cast(x, FLOAT32)
+    count = cast(product(wide.shape[each] for each in known_axes(wide, axis)), wide.dtype)
+    deviations = wide - reduce_with("ReduceMean", wide, axis, keepdim=True)
     freedom = op.Max(count - correction, 0)
-    return reduce_with("ReduceSum", deviations * deviations, axis, keepdim) / freedom
+    variance = reduce_with("ReduceSum", deviations * deviations, axis, keepdim) / freedom
+    return cast(op.Sqrt(variance) if takes_root else variance, x.dtype)
+
+
+lowers("var")(partial(_dispersion, False))
+lowers("std")(partial(_dispersion, True))
 
 
 @lowers("nansum")

@@ -1,6 +1,7 @@
 """The largest and smallest elements, and sorting. Equal elements keep their order; NaN is last."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,39 +13,23 @@ from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.reference.reduction.reductions import axes_of
 
 
-@computes("argmax")
-def argmax(
+def _arg_extreme(
+    find: Callable[..., Any],
+    worst: float,
     x: Array,
     axis: int,
     *,
     keepdims: bool = False,
     flatten: bool = False,
     dtype: DType | None = None,
-) -> Array:
-    return _position(np.argmax, -np.inf, x, None if flatten else axis, keepdims).astype(
-        dtype or INT64
-    )
-
-
-@computes("argmin")
-def argmin(
-    x: Array,
-    axis: int,
-    *,
-    keepdims: bool = False,
-    flatten: bool = False,
-    dtype: DType | None = None,
-) -> Array:
-    return _position(np.argmin, np.inf, x, None if flatten else axis, keepdims).astype(
-        dtype or INT64
-    )
-
-
-def _position(
-    find: Callable[..., Any], worst: float, x: Array, axis: int | None, keepdims: bool
 ) -> Array:
     numbers = np.where(np.isnan(x), worst, x) if is_float(x.dtype) else x
-    return np.asarray(find(numbers, axis if x.ndim else None, keepdims=keepdims))
+    along = None if flatten or x.ndim == 0 else axis
+    return np.asarray(find(numbers, along, keepdims=keepdims)).astype(dtype or INT64)
+
+
+computes("argmax")(partial(_arg_extreme, np.argmax, -np.inf))
+computes("argmin")(partial(_arg_extreme, np.argmin, np.inf))
 
 
 def _order(x: Array, axis: int, descending: bool) -> Array:

@@ -57,8 +57,8 @@ def prod(
     return _over(np.prod, x, () if reduce_all else axis, keepdim, x.data.dtype)
 
 
-@computes("max", "amax")
-def max_(
+def _extreme(
+    is_max: bool,
     x: Ragged,
     axis: Sequence[int] = (),
     *,
@@ -66,33 +66,14 @@ def max_(
     keep_nan: bool = True,
     allow_empty: bool = False,
 ) -> Ragged:
-    start = {"initial": _limits(x.data.dtype)[0]} if allow_empty else {}
-    return _over(
-        partial((np.maximum if keep_nan else np.fmax).reduce, **start),
-        x,
-        axis,
-        keepdim,
-        x.data.dtype,
-    )
+    with_nan, without_nan = (np.maximum, np.fmax) if is_max else (np.minimum, np.fmin)
+    start = {"initial": _limits(x.data.dtype)[0 if is_max else 1]} if allow_empty else {}
+    reduce = partial((with_nan if keep_nan else without_nan).reduce, **start)
+    return _over(reduce, x, axis, keepdim, x.data.dtype)
 
 
-@computes("min", "amin")
-def min_(
-    x: Ragged,
-    axis: Sequence[int] = (),
-    *,
-    keepdim: bool = False,
-    keep_nan: bool = True,
-    allow_empty: bool = False,
-) -> Ragged:
-    start = {"initial": _limits(x.data.dtype)[1]} if allow_empty else {}
-    return _over(
-        partial((np.minimum if keep_nan else np.fmin).reduce, **start),
-        x,
-        axis,
-        keepdim,
-        x.data.dtype,
-    )
+computes("max", "amax")(partial(_extreme, True))
+computes("min", "amin")(partial(_extreme, False))
 
 
 def _limits(dtype: DType) -> tuple[float, float]:

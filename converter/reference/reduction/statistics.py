@@ -1,6 +1,7 @@
 """Variances, sums that skip NaN, and extremes with their places."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from paddleops.converter.reference import computes
 from paddleops.converter.reference.reduction.reductions import axes_of, to_accumulator
 
 
-@computes("var")
-def var(
+def _dispersion(
+    takes_root: bool,
     x: Array,
     *,
     axis: Sequence[int] = (),
@@ -19,28 +20,15 @@ def var(
     unbiased: bool = True,
     correction: float = 1,
 ) -> Array:
-    return _variance(x, axis, keepdim, correction).astype(x.dtype)
-
-
-@computes("std")
-def std(
-    x: Array,
-    *,
-    axis: Sequence[int] = (),
-    keepdim: bool = False,
-    unbiased: bool = True,
-    correction: float = 1,
-) -> Array:
-    return np.asarray(np.sqrt(_variance(x, axis, keepdim, correction)), x.dtype)
-
-
-def _variance(x: Array, axis: Sequence[int], keepdim: bool, correction: float) -> Array:
     axes = axes_of(x, axis)
     count = np.prod([x.shape[each] for each in axes])
     deviations = x - x.sum(axes, FLOAT64, keepdims=True) / count
-    return np.asarray(
-        np.square(deviations).sum(axes, keepdims=keepdim) / max(count - correction, 0)
-    )
+    variance = np.square(deviations).sum(axes, keepdims=keepdim) / max(count - correction, 0)
+    return np.asarray(np.sqrt(variance) if takes_root else variance).astype(x.dtype)
+
+
+computes("var")(partial(_dispersion, False))
+computes("std")(partial(_dispersion, True))
 
 
 @computes("nansum")
