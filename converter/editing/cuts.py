@@ -7,18 +7,8 @@ from paddleops.converter.base.errors import Error, note, require, suggestion
 from paddleops.converter.base.names import Namespace
 from paddleops.converter.editing.variables import inferred_types, latest_variables
 from paddleops.converter.ops import traits_of
-from paddleops.converter.program.ir import (
-    Feed,
-    Op,
-    Program,
-    Var,
-    ancestors,
-    dependencies,
-    describe_tensor,
-    map_vars,
-    vars_in,
-    walk,
-)
+from paddleops.converter.program import ir
+from paddleops.converter.program.ir import Feed, Op, Program, Var
 
 Fetches = list[tuple[str, Var]]
 
@@ -46,7 +36,7 @@ def cut(program: Program, inputs: Sequence[str], outputs: Sequence[str], drop_nm
 
 def _look_up(names: Sequence[str], program: Program, preferred: dict[str, Var]) -> Fetches:
     variables = latest_variables(program) | preferred
-    inner = {var.name for op in walk(program.ops) for var in op.writes}
+    inner = {var.name for op in ir.walk(program.ops) for var in op.writes}
     for name in (name for name in names if name not in variables):
         require(name not in inner, f"{name!r} is inside a loop or a branch, where no cut can be")
         raise Error(
@@ -60,11 +50,11 @@ def _select_ops(
     ops: Sequence[Op], outputs: Collection[Var], given: Collection[Var] = ()
 ) -> tuple[list[Op], set[Var]]:
     """The ops that lead from the given variables to the outputs, and all that they read."""
-    needed, kept = ancestors(outputs, dependencies(ops), given), []
+    needed, kept = ir.ancestors(outputs, ir.dependencies(ops), given), []
     for op in ops:
         if any(var in needed and var not in given for var in op.writes):
             # An op that is needed for one result must not overwrite another that is now fed.
-            results = map_vars(
+            results = ir.map_vars(
                 op.results, lambda v: replace(v, is_internal=True) if v in given else v
             )
             kept.append(replace(op, results=results))
@@ -93,7 +83,7 @@ def _declared_type(program: Program, var: Var) -> Feed:
     feed = program.declared_type(var.name)
     if feed is None:
         raise Error(f"the type of {var.name!r} can be neither inferred nor read from the file")
-    declared = describe_tensor(feed.dtype, feed.shape, feed.lod_level)
+    declared = ir.describe_tensor(feed.dtype, feed.shape, feed.lod_level)
     note(f"the type of {var.name!r} cannot be inferred, so it is taken as declared: {declared}")
     return feed
 
@@ -107,9 +97,9 @@ def _before_nms(program: Program) -> Fetches:
         f"{len(found)}. Cut it with --outputs; `paddleops inspect --vars` lists the names.",
     )
     (nms,) = found
-    boxes, scores = vars_in(nms.args[:2] or [nms.kwargs.get("bboxes"), nms.kwargs.get("scores")])
-    needs = dependencies(program.ops)
-    others = [f for f in program.fetches if ancestors([f[1]], needs).isdisjoint(nms.writes)]
+    boxes, scores = ir.vars_in(nms.args[:2] or [nms.kwargs.get("bboxes"), nms.kwargs.get("scores")])
+    needs = ir.dependencies(program.ops)
+    others = [f for f in program.fetches if ir.ancestors([f[1]], needs).isdisjoint(nms.writes)]
     return [
         ("boxes", boxes),
         ("scores", scores),

@@ -6,14 +6,9 @@ from typing import Any, TypeAlias
 
 from paddleops.converter.base.errors import Error, located, require, suggestion
 from paddleops.converter.base.names import Namespace
+from paddleops.converter.fluid import special_variables
 from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.early_returns import without_return_seeds
-from paddleops.converter.fluid.special_variables import (
-    array_creations,
-    array_names,
-    special_form,
-    with_shared_writes,
-)
 from paddleops.converter.fluid.spelling import Spelling, spelling_table
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.program.ir import Block, Op, Origin, Program, Release, Var
@@ -56,7 +51,7 @@ def translate(saved: SavedProgram, own: OwnOps | None = None) -> Program:
     taken = {*(feed.name for feed in saved.feeds), *saved.weights}
     saved_ops = list(_name_outputs(saved.block.ops, taken))
     fetch = _unread_results(saved_ops) if saved.fetch is None else saved.fetch
-    arrays = array_names(replace(saved.block, ops=saved_ops))
+    arrays = special_variables.array_names(replace(saved.block, ops=saved_ops))
     main = replace(saved.block, ops=saved_ops, local_names=arrays)
     if earlier_behaviour(saved.release, "fluid.fill_constant").get("seeds_early_return"):
         main = without_return_seeds(main, saved.declared_type)
@@ -76,14 +71,14 @@ def translate(saved: SavedProgram, own: OwnOps | None = None) -> Program:
 def _translate_block(
     block: SavedBlock, release: Release, arrays: frozenset[str], place: str, own: OwnOps
 ) -> Block:
-    ops = array_creations(block, arrays, place)
-    for saved in with_shared_writes(block.ops):
+    ops = special_variables.array_creations(block, arrays, place)
+    for saved in special_variables.with_shared_writes(block.ops):
         ops += _translate(saved, release, arrays, own)
     return Block((), tuple(ops), (), block.local_names)
 
 
 def _translate(saved: SavedOp, release: Release, arrays: frozenset[str], own: OwnOps) -> list[Op]:
-    if special := special_form(saved, arrays):
+    if special := special_variables.special_form(saved, arrays):
         return [special]
     blocks = tuple(
         _translate_block(value, release, arrays, saved.place, own)

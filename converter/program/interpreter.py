@@ -16,18 +16,8 @@ from paddleops.converter.base.errors import (
     require,
     with_op_type,
 )
-from paddleops.converter.program import binding
-from paddleops.converter.program.ir import (
-    Block,
-    Op,
-    Origin,
-    Program,
-    Var,
-    lod_name,
-    map_vars,
-    vars_in,
-    walk,
-)
+from paddleops.converter.program import binding, ir
+from paddleops.converter.program.ir import Block, Op, Origin, Program, Var
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Traits = TypeVar("Traits")
@@ -79,7 +69,7 @@ class Registry(Generic[Traits]):
         return self._traits[op_type if op_type in self.definitions else ""]
 
     def unsupported(self, program: Program) -> list[Origin]:
-        lacking = (op for op in walk(program.ops) if op.type not in self.definitions)
+        lacking = (op for op in ir.walk(program.ops) if op.type not in self.definitions)
         return [op.origin for op in lacking if self not in op.definitions]
 
 
@@ -137,7 +127,7 @@ class Interpreter(ABC):
         for name, var in program.fetches:
             with located(f"{program.source}: the output {name!r}"):
                 tensors[name], lod = self.as_output(self.read(var))
-            offsets |= {lod_name(name, level): value for level, value in enumerate(lod)}
+            offsets |= {ir.lod_name(name, level): value for level, value in enumerate(lod)}
         for name in tensors.keys() & offsets.keys():
             raise Error(f"{program.source}: the output {name!r} has the name of another's offsets")
         return tensors | offsets
@@ -178,10 +168,12 @@ class Interpreter(ABC):
 
     def run_op(self, op: Op) -> None:
         definition = self.registry.definition_of(op)
-        kwargs = {name: map_vars(value, self.read) for name, value in op.kwargs.items()}
+        kwargs = {name: ir.map_vars(value, self.read) for name, value in op.kwargs.items()}
         if op.blocks:
             kwargs["blocks"] = [Body(block, self, op.origin) for block in op.blocks]
-        given = binding.match(definition.function, map_vars(op.args, self.read), kwargs, op.origin)
+        given = binding.match(
+            definition.function, ir.map_vars(op.args, self.read), kwargs, op.origin
+        )
         returned = self.call(op, definition.function, given)
 
         lod_source = given.get(definition.keeps_lod or "")
@@ -214,7 +206,7 @@ class Interpreter(ABC):
         operands = [
             f"  {slot} = {var.name!r}: {self.values[var]}"
             for slot, value in slots
-            for var in vars_in(value)
+            for var in ir.vars_in(value)
             if var in self.values
         ]
         return "\n".join([f"{op.origin}: {problem}", *operands[:8]])

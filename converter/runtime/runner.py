@@ -15,12 +15,7 @@ from paddleops.converter.base.aliases import Plugins
 from paddleops.converter.base.dtypes import Array, parse_dtype
 from paddleops.converter.base.errors import Error, located, refusing, require
 from paddleops.converter.base.metadata_keys import LOD_LEVELS
-from paddleops.converter.program.feeds import (
-    fed_array,
-    fed_offsets,
-    given_levels,
-    require_known_names,
-)
+from paddleops.converter.program import feeds
 from paddleops.converter.program.ir import Feed, lod_name
 from paddleops.converter.runtime.providers import failed_to_start, provider_named
 from paddleops.custom_ops.plugin_ops import DOMAIN_PREFIX, Functions, PluginNode, running
@@ -60,10 +55,10 @@ class Runner:
         )
 
     def run(self, given: Mapping[str, Any]) -> dict[str, Array]:
-        require_known_names(given, self.feeds)
+        feeds.require_known_names(given, self.feeds)
         inputs = {}
         for feed in self.feeds:
-            data = inputs[feed.name] = fed_array(given, feed)
+            data = inputs[feed.name] = feeds.fed_array(given, feed)
             if feed.lod_level:
                 inputs |= self._offsets(given, feed, len(data))
         try:
@@ -77,8 +72,8 @@ class Runner:
         """Those that the model needs. Any others that are given are checked too, as in Paddle."""
         names = [lod_name(feed.name, level) for level in reversed(range(feed.lod_level))]
         needed = [name for name in names if name in self.input_names]
-        count = max(len(needed), given_levels(given, feed))
-        checked = zip(names[:count], fed_offsets(given, feed, rows), strict=False)
+        count = max(len(needed), feeds.given_levels(given, feed))
+        checked = zip(names[:count], feeds.fed_offsets(given, feed, rows), strict=False)
         return {name: offsets for name, offsets in checked if name in needed}
 
 

@@ -11,14 +11,8 @@ import numpy as np
 from paddleops.converter.base.dtypes import FLOAT32, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.recurrent.rnn_cells import (
-    Activation,
-    activated,
-    gates_of,
-    gru_step,
-    gru_weights,
-    reordered,
-)
+from paddleops.converter.ops.recurrent import rnn_cells
+from paddleops.converter.ops.recurrent.rnn_cells import Activation
 from paddleops.converter.toolkit import (
     Bucket,
     Dim,
@@ -53,13 +47,13 @@ def gru(
     is_reverse: bool = False,
     origin_mode: bool = False,
 ) -> Value:
-    weights, width = gru_weights(weight), weight.shape[1]
+    weights, width = rnn_cells.gru_weights(weight), weight.shape[1]
     size = width // 3
     bias = full([1, width], 0, input.dtype) if bias is None else bias
     layer = _Layer.of(input, require_shape(bias, [1, width], "Bias"), is_reverse, H0=(h0, size))
 
     def step(x: Value, hidden: Value) -> list[Value]:
-        return [gru_step(x, hidden, weights, activation, gate_activation, origin_mode)[2]]
+        return [rnn_cells.gru_step(x, hidden, weights, activation, gate_activation, origin_mode)[2]]
 
     # ONNX has only the origin mode. The other's update gate is 1 - sigmoid(x) = sigmoid(-x).
     if not layer.can_be_native(activation) or gate_activation != "sigmoid":
@@ -91,8 +85,8 @@ def lstm(
     step = _LstmStep(weight, peepholes, *activations)
     if layer.can_be_native(*activations):
         # Paddle's gates are c, i, f, o and its peepholes i, f, o; ONNX's go i, o, f, c.
-        arranged = partial(reordered, order=[1, 3, 2, 0])
-        peepholes = None if peepholes is None else reordered(peepholes, [0, 2, 1])
+        arranged = partial(rnn_cells.reordered, order=[1, 3, 2, 0])
+        peepholes = None if peepholes is None else rnn_cells.reordered(peepholes, [0, 2, 1])
         hidden = layer.native("LSTM", weight, arranged, activations, peepholes)
     else:
         hidden = layer.stepped(step)
@@ -130,7 +124,7 @@ def lstmp(
 
     def step(x: Value, projection: Value, cell: Value) -> list[Value]:
         hidden, cell = lstm_step(x, projection, cell)
-        return [_clipped(activated(hidden @ proj_weight, activation), proj_clip), cell]
+        return [_clipped(rnn_cells.activated(hidden @ proj_weight, activation), proj_clip), cell]
 
     return layer.stepped(step).with_lod(input.lod), layer.stepped(step, state=1).with_lod(input.lod)
 
@@ -160,18 +154,18 @@ class _LstmStep:
     cell_clip: float = 0
 
     def __call__(self, x: Value, hidden: Value, cell: Value) -> list[Value]:
-        candidate, *gates = gates_of(x + hidden @ self.weight, 4)
+        candidate, *gates = rnn_cells.gates_of(x + hidden @ self.weight, 4)
 
         def gate(index: int, seen: Value) -> Value:
             total = gates[index]
             if self.peepholes is not None:
                 size = self.peepholes.shape[1] // 3
                 total += seen * slice_axis(self.peepholes, index * size, (index + 1) * size, 1)
-            return activated(total, self.gate_activation)
+            return rnn_cells.activated(total, self.gate_activation)
 
-        candidate = activated(candidate, self.candidate_activation)
+        candidate = rnn_cells.activated(candidate, self.candidate_activation)
         cell = _clipped(gate(0, cell) * candidate + gate(1, cell) * cell, self.cell_clip)
-        return [gate(2, cell) * activated(cell, self.cell_activation), cell]
+        return [gate(2, cell) * rnn_cells.activated(cell, self.cell_activation), cell]
 
 
 @dataclass(frozen=True)

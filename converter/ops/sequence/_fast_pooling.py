@@ -21,12 +21,7 @@ from paddleops.converter.toolkit import (
     unsqueeze,
     with_shape,
 )
-from paddleops.converter.toolkit.control.accumulator import (
-    append_rows,
-    appending_is_cheap,
-    concat_rows,
-    new_accumulator,
-)
+from paddleops.converter.toolkit.control import accumulator
 
 Reduction = Literal["add", "max"]
 
@@ -43,7 +38,7 @@ def reduce_with(segments: Segments, x: Value, reduction: Reduction, empty: Value
     def filled_in(pooled: Value) -> Value:
         return op.Where(unsqueeze(segments.lengths, 1) > 0, pooled, empty)
 
-    if not (current().target.cheap_control_flow and appending_is_cheap()):
+    if not (current().target.cheap_control_flow and accumulator.appending_is_cheap()):
         return filled_in(segments.reduce(x, reduction))
 
     def at_once(longest: Dim) -> list[Value]:
@@ -92,16 +87,18 @@ def _in_blocks(segments: Segments, x: Value, reduction: Reduction, empty: Value)
             start = op.Gather(starts, done)
             return [_as_one(slice_axis(x, start, start + length), reduction)]
 
-        return [end, append_rows(results, branch(end - done > 1, several, one)[0])]
+        return [end, accumulator.append_rows(results, branch(end - done > 1, several, one)[0])]
 
     done, results = loop(
         next_block,
-        [constant(0), new_accumulator(broadcast_to(empty, [1, x.shape[1]]))],
+        [constant(0), accumulator.new_accumulator(broadcast_to(empty, [1, x.shape[1]]))],
         proceed=lambda done, _: op.Gather(lengths, done) > 0,
     )
     ranks = arange(order.shape[0])
     origins = op.ScatterElements(order, order, op.Where(ranks < done, ranks + 1, 0))
-    return op.Gather(concat_rows(results, x.shape[1:]), slice_axis(origins, 0, segments.count))
+    return op.Gather(
+        accumulator.concat_rows(results, x.shape[1:]), slice_axis(origins, 0, segments.count)
+    )
 
 
 def gather_rows(x: Value, rows: Value) -> Value:

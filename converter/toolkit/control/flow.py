@@ -16,14 +16,8 @@ from paddleops.converter.graph.emit import Shape, constant
 from paddleops.converter.graph.value import Dim, Node, Scope, Subgraph, Value
 from paddleops.converter.program.ir import Unassigned
 from paddleops.converter.toolkit.checks import fail_if
-from paddleops.converter.toolkit.control.carried_types import (
-    NewValue,
-    Type,
-    join_types,
-    pack,
-    type_of,
-    unpack,
-)
+from paddleops.converter.toolkit.control import carried_types
+from paddleops.converter.toolkit.control.carried_types import NewValue, Type
 from paddleops.converter.toolkit.control.tensor_type import TensorType
 from paddleops.converter.toolkit.shapes import cast, reshape
 
@@ -73,11 +67,11 @@ def repeat(
     """
     go = as_condition(condition)
     names = names or ["a loop's variable"] * len(state)
-    kinds = list(map(type_of, state, names))
+    kinds = list(map(carried_types.type_of, state, names))
     while True:
         scope, inputs, again, results = _trace(body, kinds)
-        updated = list(map(type_of, results, names))
-        wider = list(map(join_types, kinds, updated, names))
+        updated = list(map(carried_types.type_of, results, names))
+        wider = list(map(carried_types.join_types, kinds, updated, names))
         if wider == kinds:
             break
         kinds = wider
@@ -94,7 +88,7 @@ def repeat(
     if trips is None and go.constant is not None and go.constant:
         kinds = list(map(_after_a_step, kinds, updated))
     new = _outputs_of(node)
-    return [unpack(kind, new) for kind in [*kinds, *map(_stack_of, stacked)]]
+    return [carried_types.unpack(kind, new) for kind in [*kinds, *map(_stack_of, stacked)]]
 
 
 def _trace(
@@ -108,7 +102,7 @@ def _trace(
 
     with graph.nested_scope() as scope:
         step, go = new(INT64, []), new(BOOL, [])
-        again, *results = body(step, *[unpack(kind, new) for kind in kinds])
+        again, *results = body(step, *[carried_types.unpack(kind, new) for kind in kinds])
         return scope, tuple(inputs), go if again is None else as_condition(again), results
 
 
@@ -140,7 +134,11 @@ def choose(condition: Any, then: Side, otherwise: Side, *, names: Sequence[str] 
 
     names = names or ["a branch's result"] * len(first)
     kinds = [
-        Unassigned() if _is_same(a, b) else join_types(type_of(a, name), type_of(b, name), name)
+        Unassigned()
+        if _is_same(a, b)
+        else carried_types.join_types(
+            carried_types.type_of(a, name), carried_types.type_of(b, name), name
+        )
         for a, b, name in zip(first, second, names, strict=True)
     ]
     sides = {
@@ -150,7 +148,7 @@ def choose(condition: Any, then: Side, otherwise: Side, *, names: Sequence[str] 
     node = current().node("If", [test], sides, output_count=len(sides["then_branch"].outputs))
     new = _outputs_of(node)
     return [
-        a if isinstance(kind, Unassigned) else unpack(kind, new)
+        a if isinstance(kind, Unassigned) else carried_types.unpack(kind, new)
         for a, kind in zip(first, kinds, strict=True)
     ]
 
@@ -181,7 +179,7 @@ def _without_lod(values: Sequence[Value]) -> list[Value]:
 
 
 def _pack_all(variables: Sequence[Any], kinds: Sequence[Type]) -> tuple[Value, ...]:
-    return tuple(value for values in map(pack, variables, kinds) for value in values)
+    return tuple(value for values in map(carried_types.pack, variables, kinds) for value in values)
 
 
 def _outputs_of(node: Node) -> NewValue:
