@@ -126,11 +126,8 @@ def _add_metadata(
         require(is_text and key, f"metadata must be text under a name, not {key!r}: {value!r:.60}")
         is_ours = key.startswith(metadata_keys.RESERVED_PREFIX)
         require(not is_ours, f"the metadata key {key!r} is reserved for paddleops itself")
-    if (
-        folder
-        and metadata_keys.CHARACTERS not in entries
-        and (found := paddlex.characters_in(folder))
-    ):
+    lacks_characters = metadata_keys.CHARACTERS not in entries
+    if lacks_characters and folder and (found := paddlex.characters_in(folder)):
         entries[metadata_keys.CHARACTERS] = found
     if metadata_keys.CHARACTERS in entries:
         paddlex.check_characters(entries[metadata_keys.CHARACTERS], proto.graph)

@@ -33,9 +33,8 @@ def kept(op: Op, node_type: str, declared_type: DeclaredType) -> Callable[..., A
         }
         node = _node(_KEPT_DOMAIN, node_type, operands, attributes, len(op.writes))
         types = [_declared(var, declared_type) for var in op.writes]
-        return _grouped(
-            op, [current().value(node, index, *kind) for index, kind in enumerate(types)]
-        )
+        results = [current().value(node, index, *kind) for index, kind in enumerate(types)]
+        return _grouped(op, results)
 
     return lower
 

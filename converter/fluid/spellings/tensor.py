@@ -145,7 +145,7 @@ spell(
     rename={"axis": "perm"},
     inert="data_format",
 )
-# A program.json that `validate` saved for a culprit may hold `any_rank`, which was a hint.
+# A program.json that `validate` saved for a culprit may hold `any_rank`, which is only a hint.
 spell(
     "squeeze squeeze2",
     "squeeze",

@@ -95,9 +95,8 @@ def images_of(boxes: Value, counts: Value | None) -> Segments:
     if counts is None:
         return Segments.of(boxes)
     counts = reshape(cast(counts, INT64), [-1])
-    images = Segments.from_lengths(
-        fail_index_if(counts, counts < 0, "a number of RoIs is negative")
-    )
+    counts = fail_index_if(counts, counts < 0, "a number of RoIs is negative")
+    images = Segments.from_lengths(counts)
     message = "the numbers of RoIs in the images must add up to the number of RoIs"
     return Segments(
         require_equal(images.offsets, images.rows, boxes.shape[0], message), boxes.shape[0]

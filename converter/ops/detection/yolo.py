@@ -44,9 +44,8 @@ def yolo_box(
     wanted = count * (5 + class_num + iou_aware)
     message = f"X must have {wanted} channels for its anchors and classes"
     require(isinstance(channels, Value) or channels == wanted, f"{message}, not {channels}")
-    img_size = require_shape(
-        require_equal(img_size, channels, wanted, message), [batch, 2], "ImgSize"
-    )
+    img_size = require_equal(img_size, channels, wanted, message)
+    img_size = require_shape(img_size, [batch, 2], "ImgSize")
 
     heads = slice_axis(x, count * iou_aware, wanted, 1)
     heads = reshape(heads, [batch, count, 5 + class_num, cells])

@@ -85,10 +85,8 @@ def maxout(x: Value, *, groups: int, axis: int = 1) -> Value:
 def maxout_grad(x: Value, out: Value, out_grad: Value, *, groups: int, axis: int = 1) -> Value:
     grouped, members = _grouped(x, groups, axis)
     expected = [size for position, size in enumerate(grouped.shape) if position != members]
-    out, out_grad = (
-        require_shape(out, expected, "Out"),
-        require_shape(out_grad, expected, "Out@GRAD"),
-    )
+    out = require_shape(out, expected, "Out")
+    out_grad = require_shape(out_grad, expected, "Out@GRAD")
     holds_maximum = op.Equal(grouped, unsqueeze(out, members))
     is_first = op.Equal(op.CumSum(cast(holds_maximum, INT32), members), 1)
     return reshape(op.Where(holds_maximum & is_first, unsqueeze(out_grad, members), 0), x.shape)

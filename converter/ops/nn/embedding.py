@@ -24,9 +24,8 @@ def embedding(
         return gather_in_range("Gather", weight, ids, 0, message)
     is_padding = op.Equal(ids, padding_idx)
     is_row = isinstance(count, int) and 0 <= padding_idx < count
-    rows = gather_in_range(
-        "Gather", weight, ids if is_row else op.Where(is_padding, 0, ids), 0, message
-    )
+    ids = ids if is_row else op.Where(is_padding, 0, ids)
+    rows = gather_in_range("Gather", weight, ids, 0, message)
     return op.Where(unsqueeze(is_padding, -1), 0, rows)
 
 

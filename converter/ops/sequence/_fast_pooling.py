@@ -96,9 +96,8 @@ def _in_blocks(segments: Segments, x: Value, reduction: Reduction, empty: Value)
     )
     ranks = arange(order.shape[0])
     origins = op.ScatterElements(order, order, op.Where(ranks < done, ranks + 1, 0))
-    return op.Gather(
-        accumulator.concat_rows(results, x.shape[1:]), slice_axis(origins, 0, segments.count)
-    )
+    rows = accumulator.concat_rows(results, x.shape[1:])
+    return op.Gather(rows, slice_axis(origins, 0, segments.count))
 
 
 def gather_rows(x: Value, rows: Value) -> Value:

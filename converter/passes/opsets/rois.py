@@ -39,9 +39,8 @@ def _roi_align(
     is_flat, is_narrow = bottom - top < 1, right - left < 1
     groups, parts = [], []
     for are_thin in combinations((False, True), repeat=2):
-        is_member = (is_flat if are_thin[0] else ~is_flat) & (
-            is_narrow if are_thin[1] else ~is_narrow
-        )
+        flat, narrow = are_thin
+        is_member = (is_flat if flat else ~is_flat) & (is_narrow if narrow else ~is_narrow)
         members = op.Compress(arange(count), is_member, axis=0)
         spans = [
             (op.Gather(start, members), op.Gather(end, members))

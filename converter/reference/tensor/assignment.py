@@ -25,9 +25,8 @@ def set_value(
     skip_empty: bool = False,
 ) -> Array:
     index = _index(x, axes, starts, ends, steps, through_first)
-    return _assigned(
-        x, index, np.array(values).reshape(shape), decrease_axes, none_axes, skip_empty
-    )
+    array = np.array(values).reshape(shape)
+    return _assigned(x, index, array, decrease_axes, none_axes, skip_empty)
 
 
 @computes("set_value_with_tensor", keeps_lod="x", takes_complex=True)

@@ -62,21 +62,14 @@ def in_buckets(
         steps = op.Gather(lengths, done)
         end = done + _bucket_size(slice_axis(lengths, done, segments.count), steps, step_cost)
         bucket, rows = _bucket_of(segments, slice_axis(order, done, end), steps, reverse)
-        return [
-            end,
-            append_rows(results, flat(bucket)),
-            append_rows(places, op.Reshape(rows, [-1])),
-        ]
+        results = append_rows(results, flat(bucket))
+        return [end, results, append_rows(places, op.Reshape(rows, [-1]))]
 
+    done = cast(is_alone, INT64)
+    empty = [new_accumulator(full([0, *row_shape], 0, dtype)), new_accumulator(constant([], INT64))]
     # The Loop is not in the If, since ONNX Runtime packs a node's weights only one graph deep.
     _, results, places = loop(
-        next_bucket,
-        [
-            cast(is_alone, INT64),
-            new_accumulator(full([0, *row_shape], 0, dtype)),
-            new_accumulator(constant([], INT64)),
-        ],
-        proceed=lambda done, *_: op.Gather(lengths, done) > 0,
+        next_bucket, [done, *empty], proceed=lambda done, *_: op.Gather(lengths, done) > 0
     )
 
     def alone() -> list[Value]:
