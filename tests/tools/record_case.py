@@ -5,10 +5,12 @@ Run this with a Python that has the Paddle release that saved the model (1.8, 2.
     python tests/tools/record_case.py saved/model.pdmodel tests/corpus/my-case small.npz large.npz
 
 The model's whole folder is copied. Each .npz holds one run's inputs, with offsets as `x.lod0`.
+With `--refused`, paddleops is expected to refuse the case, and an error from Paddle is recorded.
 """
 
 import argparse
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -16,7 +18,9 @@ import numpy as np
 import paddle
 
 IS_1X = paddle.__version__.startswith("1.")
-if not IS_1X:
+if IS_1X:
+    import paddle.fluid
+else:
     paddle.enable_static()
 fluid = paddle.base if hasattr(paddle, "base") else paddle.fluid
 PLACE = fluid.CPUPlace()
@@ -38,6 +42,51 @@ def tensor_of(name, arrays):
     return tensor
 
 
+def outputs_of(results):
+    arrays = {}
+    for position, result in enumerate(results):
+        arrays[f"out:{position}"] = np.array(result)
+        for level, offsets in enumerate(result.lod()):
+            arrays[f"out:{position}.lod{level}"] = np.array(offsets, np.int64)
+    return arrays
+
+
+def summary_of(error):
+    """The sentence that names the fault, without Paddle's stack traces and source paths."""
+    message = str(error).split("Error Message Summary:")[-1]
+    return re.search(r"(\w*Error:|\(\w+\)) .*", message).group().split(" at (")[0].strip()
+
+
+def record(model, folder, inputs, params=None, about="", refused=None):
+    case = {
+        "about": about,
+        "made_with": f"paddlepaddle {paddle.__version__}",
+        "model": model.name,
+        "rtol": 1e-4,
+        "atol": 1e-5,
+    }
+    if refused:
+        case["refused"] = refused
+    executor = fluid.Executor(PLACE)
+    program, feed_names, fetches = load(model, params, executor)
+    runs = []
+    for arrays in inputs:
+        feed = {name: tensor_of(name, arrays) for name in feed_names}
+        runs.append({f"in:{name}": array for name, array in arrays.items()})
+        try:
+            results = executor.run(program, feed=feed, fetch_list=fetches, return_numpy=False)
+        except Exception as error:
+            if not refused:
+                raise
+            case["paddle_error"] = summary_of(error)
+        else:
+            runs[-1].update(outputs_of(results))
+    shutil.copytree(model.parent, folder, ignore=shutil.ignore_patterns("*.npz", "*.info"))
+    for number, run in enumerate(runs):
+        np.savez_compressed(folder / f"run{number}.npz", **run)
+    (folder / "case.json").write_text(json.dumps(case, indent=1))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("program", type=Path, help="a __model__, .pdmodel or .json file")
@@ -45,29 +94,10 @@ def main():
     parser.add_argument("inputs", type=Path, nargs="+", help="an .npz file for each run")
     parser.add_argument("--params", help="the name of a 1.x model's combined weights file")
     parser.add_argument("--about", default="", help="what the case shows")
+    parser.add_argument("--refused", help="a pattern for the message with which it is refused")
     args = parser.parse_args()
-
-    executor = fluid.Executor(PLACE)
-    program, feed_names, fetches = load(args.program, args.params, executor)
-    shutil.copytree(args.program.parent, args.case, ignore=shutil.ignore_patterns("*.npz"))
-    for number, path in enumerate(args.inputs):
-        arrays = dict(np.load(path))
-        feed = {name: tensor_of(name, arrays) for name in feed_names}
-        results = executor.run(program, feed=feed, fetch_list=fetches, return_numpy=False)
-        run = {f"in:{name}": array for name, array in arrays.items()}
-        for position, result in enumerate(results):
-            run[f"out:{position}"] = np.array(result)
-            for level, offsets in enumerate(result.lod()):
-                run[f"out:{position}.lod{level}"] = np.array(offsets, np.int64)
-        np.savez_compressed(args.case / f"run{number}.npz", **run)
-    case = {
-        "about": args.about,
-        "made_with": f"paddlepaddle {paddle.__version__}",
-        "model": args.program.name,
-        "rtol": 1e-4,
-        "atol": 1e-5,
-    }
-    (args.case / "case.json").write_text(json.dumps(case, indent=1))
+    inputs = [dict(np.load(path)) for path in args.inputs]
+    record(args.program, args.case, inputs, args.params, args.about, args.refused)
 
 
 if __name__ == "__main__":
