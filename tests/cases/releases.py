@@ -173,3 +173,5 @@ CASES = [
         want=[[11]],
     ),
 ]
+
+UNRECORDED = {"full_int_array": "Paddle 3.3 crashes on it in a .pdmodel. Its PIR form is recorded"}

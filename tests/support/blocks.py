@@ -80,4 +80,4 @@ def program(name, ops, fetch, *, want=None, refused=None, arrays="", **given):
         saved = SavedProgram(name, "ProgramDesc", (1, 8), feeds, {}, main, fetch.split(), ())
         return normalize(fluid.translate(saved))
 
-    return Case(name, build, flat_feeds(tensors), want, refused)
+    return Case(name, build, flat_feeds(tensors), want, refused, (ops, fetch))

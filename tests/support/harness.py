@@ -7,7 +7,8 @@
 
 An array or a `ragged` is a feed, a `weight` is a constant, and a list of them fills a variadic
 slot. Each case runs with fixed and with dynamic shapes, in every way that a model can run, against
-the reference. `want` holds hand-worked results: one, or a tuple of them.
+the reference. `want` holds hand-worked results: one, or a tuple of them. `refused` is a pattern for
+the converter's message, and the reference must refuse too.
 """
 
 import runpy
@@ -24,6 +25,7 @@ import pytest
 
 import paddleops
 from paddleops.converter import fluid
+from paddleops.converter.base.errors import InternalError
 from paddleops.converter.export.build import build
 from paddleops.converter.export.targets import PORTABLE
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
@@ -32,7 +34,9 @@ from paddleops.converter.normalize import normalize
 from paddleops.converter.program.ir import Feed, Op, Origin, Program, Var, Weight, lod_name
 from paddleops.converter.reference import evaluate
 from paddleops.converter.runtime.providers import provider_named
+from support.case_ids import case_id, current_row
 
+TABLES = Path(__file__).parent.with_name("cases")
 RUNTIME = tuple(map(int, onnxruntime.__version__.split(".")[:2]))
 MODES = ("plain", "custom", "portable")
 TOLERANCES = {"float16": 2e-3, "bfloat16": 2e-2, "float32": 2e-5, "float64": 1e-11}
@@ -81,7 +85,9 @@ class Case:
     feeds: dict
     want: object = None
     refused: str | None = None
+    given: object = None  # what the program is made from, for the case's id
     first_runtime: tuple = ()
+    row: str | None = field(default_factory=current_row)
 
 
 @dataclass
@@ -157,7 +163,7 @@ def case(op_type, /, *, fetch=None, release=(2, 6), dynamic=(0,), want=None, ref
         )
         return normalize(fluid.translate(saved))
 
-    return Case(op_type, program, operands.feeds, want, refused)
+    return Case(op_type, program, operands.feeds, want, refused, (given, fetch, release, dynamic))
 
 
 def canonical(
@@ -174,12 +180,13 @@ def canonical(
         feeds = operands.declared(is_dynamic)
         return normalize(Program("case", "PIR", release, feeds, operands.weights, (op,), fetches))
 
-    return Case(op_type, program, operands.feeds, want, refused)
+    given = (args, attrs, fetch, release, dynamic)
+    return Case(op_type, program, operands.feeds, want, refused, given)
 
 
 def whole(name, source, feeds, *, want=None, refused=None):
     """A program of several ops: anything that `paddleops.convert` takes."""
-    return Case(name, lambda is_dynamic: load(source), flat_feeds(feeds), want, refused)
+    return Case(name, lambda is_dynamic: load(source), flat_feeds(feeds), want, refused, source)
 
 
 def from_runtime(version, case):
@@ -187,14 +194,30 @@ def from_runtime(version, case):
     return replace(case, first_runtime=version)
 
 
+class ByConverter(str):
+    """The pattern of a refusal that the reference does not share: `refused=ByConverter("...")`."""
+
+
+@cache
+def tables():
+    """The globals of each file in `cases/`, by a name like `nn.pooling`."""
+    return {
+        ".".join(path.relative_to(TABLES).with_suffix("").parts): runpy.run_path(str(path))
+        for path in sorted(TABLES.rglob("*.py"))
+    }
+
+
 @cache
 def table_cases():
-    """Every row of the tables in `cases/`, by its id."""
-    return {
-        f"{table.stem}-{number}-{case.name}": case
-        for table in sorted(Path(__file__).parent.with_name("cases").rglob("*.py"))
-        for number, case in enumerate(runpy.run_path(str(table))["CASES"])
-    }
+    """Every row of the tables, by its id."""
+    cases = {}
+    for table_name, table in tables().items():
+        for case in table["CASES"]:
+            name = case_id(table_name, case)
+            while name in cases:  # they differ only in what they want, or in late digits
+                name += "+"
+            cases[name] = case
+    return cases
 
 
 def session(model, mode="plain", threads=1, provider="cpu"):
@@ -230,27 +253,48 @@ def assert_close(got, want, what=""):
         np.testing.assert_array_equal(got, want, err_msg=what)
 
 
+def ways_to_run(default, portable):
+    """The model for each of the MODES, without those that would only repeat the plain run."""
+    models = {"plain": default}
+    if default.functions:
+        models["custom"] = default
+    if portable != default:
+        models["portable"] = portable
+    return models
+
+
 def check(case, provider="cpu"):
+    if case.row:
+        print("The case is at", case.row)  # pytest shows this if it fails
     if case.first_runtime > RUNTIME:
         pytest.xfail("a fault of ONNX Runtime before {}.{}".format(*case.first_runtime))
     if case.refused:
-        with pytest.raises(paddleops.Error, match=case.refused):
-            build(case.program(False))
+        _check_refusal(case)
         return
-    expected = evaluate(case.program(False), case.feeds)
+    fixed = case.program(False)
+    expected = evaluate(fixed, case.feeds)
     if case.want is not None:
         _assert_hand_worked(expected, case.want if isinstance(case.want, tuple) else (case.want,))
-    for is_dynamic in (False, True):
-        program = case.program(is_dynamic)
-        default = build(program).whole()
-        for mode in MODES if default.functions else ("plain",):
-            model = build(program, PORTABLE).whole() if mode == "portable" else default
+    for sizes, program in {"fixed": fixed, "dynamic": case.program(True)}.items():
+        models = ways_to_run(build(program).whole(), build(program, PORTABLE).whole())
+        for mode, model in models.items():
             onnx.checker.check_model(model, full_check=True)
             results = run(session(model, mode, provider=provider), case.feeds)
             assert list(results) == list(expected)
             for declared, (name, got) in zip(model.graph.output, results.items(), strict=True):
-                assert_close(got, expected[name], f"{name}, {mode}, dynamic={is_dynamic}")
+                assert_close(got, expected[name], f"{name}, {mode}, {sizes} sizes")
                 assert_declared(declared, got)
+
+
+def _check_refusal(case):
+    """The reference refuses too, though in its own words."""
+    with pytest.raises(paddleops.Error, match=case.refused) as refusal:
+        build(case.program(False))
+    assert not isinstance(refusal.value, InternalError)
+    if not isinstance(case.refused, ByConverter):
+        with pytest.raises(paddleops.Error) as refusal:
+            evaluate(case.program(False), case.feeds)
+        assert not isinstance(refusal.value, InternalError)
 
 
 def _assert_hand_worked(results, wants):

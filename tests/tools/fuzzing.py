@@ -24,15 +24,26 @@ from pathlib import Path
 import onnx
 
 import paddleops
+from paddleops.converter.base.errors import InternalError
 from paddleops.converter.formats import program_desc_proto
 from paddleops.converter.formats.sniffing import PROGRAMS, Kind, kind_of
 
 ROOT = Path(__file__).parents[2]
+CORPUS = ROOT / "tests" / "corpus"
+# What the test suite damages. It is fixed, so that a new recording does not change every input.
+SAMPLE = """control-1x-nested-dynamic-rnn control-3x-list-pop control-cond-nested
+    core-chain-saved-attention core-conv2d-saved-depthwise detection-multiclass_nms-plain
+    detection-roi_align-sampling-ratio models-1x-senta-cnn ops-2x-getitem-reverse
+    ops-2x-gru-bidirectional-two-layers ops-2x-interpolate-bilinear-scale ops-2x-while-break
+    ops-3x-batch_norm-2d ops-3x-linear-3d ops-3x-setitem-step ops-3x-while-break
+    sequence-lod_flow-three-levels slim-ptq2x-cnn""".split()
 INTEGERS = [0, 1, -1, 2, -2, 3, 4, 5, 7, 65, 1000, 10**6, 10**9, 2**31 - 1, -(2**31)]
 WIDE_INTEGERS = [2**40, 2**63 - 1, -(2**63)]
 FLOATS = [0.0, -1.0, 0.5, 1e-30, 1e30, 1e9, float("inf"), float("nan")]
 TEXTS = ["", "x", "../x", "/x", "a\nb", "\x1b[2J", "\0", "汉", "x.lod0", "n" * 300]
 JSON_VALUES = [*INTEGERS, *WIDE_INTEGERS, 10**30, *FLOATS, *TEXTS, "\ud800", None, True, [], {}]
+# What `load` says of an exception that no reader expected.
+LAST_RESORT = "it is not a well-formed model"
 
 
 def load_model(path):
@@ -46,8 +57,8 @@ def load_model(path):
     }
 
 
-def own_models():
-    paths = [*(ROOT / "tests" / "corpus").iterdir(), *(ROOT / "models").glob("*.json")]
+def own_models(names=SAMPLE):
+    paths = [*(CORPUS / name for name in names), *(ROOT / "models").glob("*.json")]
     return [load_model(path) for path in sorted(paths)]
 
 
@@ -198,7 +209,8 @@ def outcome(models, seed, number, folder):
         model = paddleops.convert(damaged_source(rng.choice(models), folder, rng))
     except paddleops.Error as error:
         assert not isinstance(error.__cause__, MemoryError), f"out of memory: {error}"
-        assert "unforeseen" not in str(error), f"{error.__cause__!r} has no message of its own"
+        assert not isinstance(error, InternalError), str(error)
+        assert LAST_RESORT not in str(error), f"{error.__cause__!r} has no message of its own"
         return "refused"
     onnx.checker.check_model(model, full_check=True)
     return "converted"
@@ -221,7 +233,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--first", type=int, default=0)
     args = parser.parse_intermixed_args()
-    models = list(map(load_model, args.folders)) or own_models()
+    models = list(map(load_model, args.folders)) or own_models(CORPUS.iterdir())
     logging.disable()
     resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
     signal.signal(signal.SIGPROF, _stop)

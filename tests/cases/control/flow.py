@@ -1,7 +1,7 @@
 import numpy as np
 
 from support.blocks import block, counted, new, number, old, program, region, when
-from support.harness import ragged
+from support.harness import ByConverter, ragged
 
 X = [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]
 DOUBLE = old("scale", "x -> x", scale=2.0)
@@ -56,9 +56,23 @@ CASES = [
     program("true", COND, "out", flag=[True], x=SHORT, y=LONG, want=ragged([2.0, 4.0], [0, 0, 2])),
     program("false", COND, "out", flag=[False], x=SHORT, y=LONG, want=LONG),
     program("ranks differ", COND, "out", flag=[False], x=X, y=[1.0, 2.0], want=[1, 2]),
-    program("dtypes differ", COND, "out", flag=[True], x=X, y=[1], refused="'no'|'yes' in an op"),
     program(
-        "lost LoD", COND, "out", flag=[True], x=SHORT, y=X, refused="LoD of 'yes'.* be followed"
+        "dtypes differ",
+        COND,
+        "out",
+        flag=[True],
+        x=X,
+        y=[1],
+        refused=ByConverter("'no'|'yes' in an op"),
+    ),
+    program(
+        "lost LoD",
+        COND,
+        "out",
+        flag=[True],
+        x=SHORT,
+        y=X,
+        refused=ByConverter("LoD of 'yes'.* be followed"),
     ),
     program(
         "lost LoD that nothing needs",
@@ -152,7 +166,7 @@ CASES = [
         "y",
         n=[1],
         y=[1.0],
-        refused="'y' in an op .while. is float32 on one path, and int64",
+        refused=ByConverter("'y' in an op .while. is float32 on one path, and int64"),
     ),
     program(
         "a branch fits only the later steps",

@@ -1,5 +1,5 @@
 from support.blocks import counted, new, number, old, program, when
-from support.harness import ragged
+from support.harness import ByConverter, ragged
 
 X, Y = [[1.0, 2.0], [3.0, 4.0]], [[5.0, 6.0]]
 SHORT, LONG = ragged([1.0, 2.0], [0, 0, 2]), ragged([3.0, 4.0, 5.0], [0, 3])
@@ -128,7 +128,7 @@ CASES = [
         want=[1],
     ),
     program("never written", [READ], "out", arrays="list", at=[0], refused="array is empty"),
-    program("mixed dtypes", BOTH, "length", x=X, y=[1], refused="float32.*int64"),
+    program("mixed dtypes", BOTH, "length", x=X, y=[1], refused=ByConverter("float32.*int64")),
     program("fetched", BOTH, "list", x=X, y=Y, refused="a tensor array"),
     program(
         "popped",

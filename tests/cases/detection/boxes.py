@@ -1,7 +1,7 @@
 import numpy as np
 
 from support.detection_data import boxes, scores
-from support.harness import array, canonical, case, floats, ragged
+from support.harness import ByConverter, array, canonical, case, floats, ragged
 
 DECODE = {"code_type": "decode_center_size"}
 PRIOR = array([[0.0, 0, 9, 19]])
@@ -44,7 +44,13 @@ CASES = [
     ),
     case("box_coder", PriorBox=boxes(0), TargetBox=floats(0, 2, 4), axis=1, **DECODE),
     case("box_coder", PriorBox=boxes(2), TargetBox=boxes(2), refused="rank 3, not 2", **DECODE),
-    case("box_coder", PriorBox=boxes(2), TargetBox=boxes(2), variance=[1], refused="4 entries"),
+    case(
+        "box_coder",
+        PriorBox=boxes(2),
+        TargetBox=boxes(2),
+        variance=[1],
+        refused=ByConverter("4 entries"),
+    ),
     # 25 / 2 rounds up to 13.
     case(
         "box_clip",

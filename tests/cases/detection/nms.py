@@ -1,7 +1,7 @@
 import numpy as np
 
 from support.detection_data import boxes, counts, scores
-from support.harness import array, canonical, case, floats, ragged
+from support.harness import ByConverter, array, canonical, case, floats, ragged
 
 LIMITS = {"score_threshold": 0.3, "nms_top_k": 8, "keep_top_k": 10}
 BATCH = {"BBoxes": boxes(3, 20), "Scores": scores(3, 4, 20) * array([[[1.0]], [[0]], [[1]]])}
@@ -92,5 +92,5 @@ CASES = [
         ImInfo=array([[20.0, 20, 2]]),
         want=ragged([[1, 0.1, 4, 4, 9, 6]], [0, 1]),
     ),
-    retinanet(keep_top_k=-1, refused="cannot be negative"),
+    retinanet(keep_top_k=-1, refused=ByConverter("cannot be negative")),
 ]

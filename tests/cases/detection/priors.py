@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import case, floats
+from support.harness import ByConverter, case, floats
 
 USUAL = {
     "Input": floats(1, 1, 2, 3),
@@ -28,8 +28,8 @@ CASES = [
     priors(min_sizes=[4], step_w=7, Input=floats(1, 1, 2, 3, dtype="float64")),
     priors(**SHAPES, want=[[[SQUARE, WIDE, LARGER]]]),
     priors(**SHAPES, min_max_aspect_ratios_order=True, want=[[[SQUARE, LARGER, WIDE]]]),
-    priors(min_sizes=[4], max_sizes=[5, 6], refused="as many as min_sizes"),
-    priors(min_sizes=[0], refused="above 0"),
+    priors(min_sizes=[4], max_sizes=[5, 6], refused=ByConverter("as many as min_sizes")),
+    priors(min_sizes=[0], refused=ByConverter("above 0")),
     dense(),
     dense(clip=False, flatten_to_2d=True, step_w=30, step_h=17),
     # A cell of 10 has three parts of 3 whole pixels, so the boxes are off centre.

@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, weight, whole
+from support.harness import ByConverter, array, canonical, case, floats, weight, whole
 
 Z = array([[3.0, 4.0], [0.0, -1.0]])  # 3 + 4j and -1j
 W = array([[1.0, 2.0], [2.0, 0.0]])  # 1 + 2j and 2
@@ -62,8 +62,10 @@ CASES = [
     on_complex("fill_any_like", value=1.0, want=[[1, 0], [1, 0]]),
     on_complex("shape", {"Input": "z"}, is_real=True, want=[2]),
     on_complex("relu", refused="not supported for complex numbers"),
-    on_complex("conj", is_real=True, refused="paddle.as_real"),
-    case("real", X=array([1j], "complex64"), refused="paddle.as_complex"),
+    on_complex("conj", is_real=True, refused=ByConverter("paddle.as_real")),
+    case("real", X=array([1j], "complex64"), refused=ByConverter("paddle.as_complex")),
     case("as_complex", X=floats(2, 3), refused="must have size 2"),
-    canonical("complex", Z, W.astype("float64"), refused="both float32 or both float64"),
+    canonical(
+        "complex", Z, W.astype("float64"), refused=ByConverter("both float32 or both float64")
+    ),
 ]

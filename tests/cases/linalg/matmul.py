@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, ints, ragged, weight
+from support.harness import ByConverter, array, canonical, case, floats, ints, ragged, weight
 
 SQUARE = array([[1.0, 2.0], [3.0, 4.0]])
 PAIR = array([1.0, 10.0])
@@ -21,12 +21,12 @@ CASES = [
     canonical("matmul", floats(2, 1, 3, 4, dtype="float64"), floats(5, 4, 2, dtype="float64")),
     canonical("matmul", ints(3, 4), ints(2, 4), transpose_y=True, dynamic="all"),
     canonical("matmul", floats(2, 0), floats(0, 3), dynamic="all"),
-    canonical("matmul", SQUARE, ints(2, 2), refused="one dtype"),
+    canonical("matmul", SQUARE, ints(2, 2), refused=ByConverter("one dtype")),
     case("bmm", X=floats(2, 3, 4), Y=floats(2, 4, 5), dynamic="all"),
     case("mv", X=SQUARE, Vec=PAIR, want=[21, 43]),
     case("dot", X=SQUARE, Y=SQUARE, want=[5, 25]),
     case("dot", X=ints(3, 2), Y=ints(3, 2, seed=1), release=(2, 4)),
-    case("dot", X=floats(3), Y=floats(1), refused="same shape"),
+    case("dot", X=floats(3), Y=floats(1), refused=ByConverter("same shape")),
     case(
         "addmm", Input=PAIR, X=SQUARE, Y=SQUARE, Alpha=2.0, Beta=0.5, want=[[14.5, 25], [30.5, 49]]
     ),

@@ -65,3 +65,14 @@ CASES = [
         want=[[[[1, 0], [0.5, 0.5]]]],
     ),
 ]
+
+UNRECORDED = dict.fromkeys(
+    [
+        "flash_attn",
+        "flash_attn_v3",
+        "fused_softmax_mask_upper_triangle",
+        "memory_efficient_attention",
+        "variable_length_memory_efficient_attention",
+    ],
+    "Paddle runs it only on a GPU",
+)

@@ -1,4 +1,4 @@
-from support.harness import array, canonical, case, floats, weight
+from support.harness import ByConverter, array, canonical, case, floats, weight
 
 X, W, B = array([[1.0, 2.0]]), array([[1.0, 2.0], [3.0, 4.0]]), array([10.0, 20.0])
 
@@ -7,7 +7,7 @@ CASES = [
     canonical("linear_v2", X, weight(W), weight(B), transpose_weight=True, want=[[15, 31]]),
     canonical("linear_v2", X[0], weight(W), weight([1.0]), dynamic=(), want=[8, 11]),
     canonical("linear_v2", floats(2, 3, 4), weight(floats(4, 5)), weight(floats(5))),
-    canonical("linear_v2", X, B, B, refused="the weight must have rank 2"),
+    canonical("linear_v2", X, B, B, refused=ByConverter("the weight must have rank 2")),
     case("linear_v2", input=X, weight=weight(W), bias=weight(B), want=[[17, 30]]),
     canonical(
         "depthwise_conv2d_bias",
@@ -37,3 +37,7 @@ CASES = [
         data_format="NCDHW",
     ),
 ]
+
+UNRECORDED = dict.fromkeys(
+    ["depthwise_conv2d_bias", "depthwise_conv3d_bias"], "Paddle has no CPU kernel"
+)

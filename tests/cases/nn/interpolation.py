@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, ints, weight
+from support.harness import ByConverter, array, canonical, case, floats, ints, weight
 
 IMAGE = floats(2, 2, 5, 7)
 DOUBLE = floats(1, 2, 5, 7, dtype="float64")
@@ -104,5 +104,5 @@ CASES = [
     resize("bilinear", refused="output size is missing"),
     resize("bilinear", scale=[0.0, 1.0], refused="above 0"),
     resize("bilinear", scale=[2.0, 2.0, 2.0], refused="1 or 2 entries"),
-    resize("bilinear", VOLUME, scale=[2.0], refused="rank 5"),
+    resize("bilinear", VOLUME, scale=[2.0], refused=ByConverter("rank 5")),
 ]

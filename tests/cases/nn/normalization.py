@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, ints, ragged, weight
+from support.harness import ByConverter, array, canonical, case, floats, ints, ragged, weight
 
 IMAGE = floats(2, 4, 3, 5)
 PAIR = array([[1.0, 3.0]])
@@ -48,7 +48,7 @@ CASES = [
         want=[[-1], [1]],
     ),
     batch_norm(IMAGE, channels=3, refused="Scale has 3 entries, and X has 4 channels"),
-    batch_norm(ints(2, 4), refused="float dtype"),
+    batch_norm(ints(2, 4), refused=ByConverter("float dtype")),
     case("layer_norm", X=PAIR, epsilon=0.0, want=[[-1, 1]]),
     case("layer_norm", X=IMAGE, **terms(15), begin_norm_axis=2, dynamic="all"),
     case("layer_norm", X=IMAGE, Bias=weight(floats(5)), begin_norm_axis=3, dynamic="all"),
@@ -56,7 +56,7 @@ CASES = [
     case("layer_norm", X=floats(0, 4), **terms(4)),
     case("layer_norm", X=floats(2, 3, 2, dtype="float64"), **terms(6, "float64")),
     case("layer_norm", X=floats(2, 6, dtype="float16"), **terms(6)),
-    case("layer_norm", X=IMAGE, begin_norm_axis=4, refused="out of range"),
+    case("layer_norm", X=IMAGE, begin_norm_axis=4, refused=ByConverter("out of range")),
     case("layer_norm", X=IMAGE, **terms(4), begin_norm_axis=3, refused="cannot become"),
     case("instance_norm", X=IMAGE, **terms(4), dynamic="all"),
     case("instance_norm", X=floats(2, 3, 4, dtype="float64"), dynamic="all"),
@@ -80,10 +80,12 @@ CASES = [
     case("lrn", X=IMAGE, n=3, alpha=0.5, dynamic="all"),
     case("lrn", X=floats(1, 2, 2, 6, dtype="float64"), alpha=0.25, k=1.0, data_format="NHWC"),
     case("lrn", X=np.ones((1, 2, 1, 1), "f"), k=2.0, alpha=1.0, beta=1.0, want=[[[[0.25]]] * 2]),
-    case("lrn", X=IMAGE, n=4, refused="odd"),
+    case("lrn", X=IMAGE, n=4, refused=ByConverter("odd")),
     spectral_norm((3, 4), 3, 4),
     spectral_norm((3, 4), 3, 4, power_iters=0),
     spectral_norm((2, 3, 2, 2), 3, 8, "float64", dim=1, power_iters=3),
-    spectral_norm((2, 3, 2), 2, 6, dim=2, refused="dim must be 0 or 1"),
+    spectral_norm((2, 3, 2), 2, 6, dim=2, refused=ByConverter("dim must be 0 or 1")),
     case("spectral_norm", Weight=floats(3, 4), U=floats(4), V=floats(3), dim=1),
 ]
+
+UNRECORDED = {"sync_batch_norm": "Paddle has no CPU kernel"}

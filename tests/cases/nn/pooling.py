@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, ints, ragged, weight
+from support.harness import ByConverter, array, canonical, case, floats, ints, ragged, weight
 
 IMAGE = floats(2, 3, 7, 8)
 DOUBLE = floats(2, 2, 7, 5, dtype="float64")
@@ -67,9 +67,9 @@ CASES = [
     pool("avg", [2, 2, 4], VOLUME, adaptive=True, data_format="NDHWC"),
     canonical("pool2d", IMAGE, array([2, 3]), pooling_type="avg", adaptive=True, dynamic=(2, 3)),
     canonical("pool2d", IMAGE, array([2, 3]), pooling_type="max", strides=[2, 1], dynamic=(2, 3)),
-    pool("max", [2, 2], adaptive=True, refused="use max_pool2d_with_index"),
+    pool("max", [2, 2], adaptive=True, refused=ByConverter("use max_pool2d_with_index")),
     pool("max", [9, 2], refused="output size is below 1"),
-    pool("max", [0, 2], refused="kernel size is below 1"),
+    pool("max", [0, 2], refused=ByConverter("kernel size is below 1")),
     pool("max", [2], refused="must have 2 entries"),
     pool("max", [2, 2], VOLUME, refused="rank 4, not 5"),
     pool("min", [2, 2], refused="'max', 'avg'"),

@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, ragged, weight
+from support.harness import ByConverter, array, canonical, case, floats, ragged, weight
 
 # With a scale of 127, a level is the rounded number.
 TIES = [-200.0, -2.5, -0.5, 0.4, 1.5, 2.5, 126.5, 200.0]
@@ -104,7 +104,9 @@ CASES = [
     ),
     case("moving_average_abs_max_scale", X=array(TIES), InState=weight([1.0]), want=TIES),
     learnt("fake_quantize_range_abs_max", floats(2), is_test=False, refused="still learning"),
-    learnt("fake_quantize_range_abs_max", floats(2), bit_length=17, refused="from 1 to 16"),
+    learnt(
+        "fake_quantize_range_abs_max", floats(2), bit_length=17, refused=ByConverter("from 1 to 16")
+    ),
     linear("quantize_linear", floats(2, 3), refused="one scale for each index of axis 0"),
     linear("quantize_linear", floats(2), quant_axis=-1, qmax=448, refused="float8"),
 ]

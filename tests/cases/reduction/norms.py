@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, ragged
+from support.harness import ByConverter, array, canonical, case, floats, ragged
 
 CUBE = floats(3, 4, 5)
 ROWS = array([[3.0, -4.0], [0.0, 0.5]])
@@ -27,7 +27,7 @@ CASES = [
     case("norm", X=ROWS, axis=1, epsilon=11.0, want=[[0.5, -2 / 3], [0, 0.5 / 11.25**0.5]]),
     case("renorm", X=ROWS, p=2.0, axis=0, max_norm=1.0, want=[[0.6, -0.8], [0, 0.5]]),
     case("renorm", X=array([3.0, 0.0, -0.5]), p=3.0, axis=-1, max_norm=1.0, want=[1, 0, -0.5]),
-    case("renorm", X=CUBE, p=0.0, axis=1, max_norm=1.0, refused="p must be above 0"),
+    case("renorm", X=CUBE, p=0.0, axis=1, max_norm=1.0, refused=ByConverter("p must be above 0")),
     case("cos_sim", X=ragged(ROWS, [0, 2]), Y=array([[0.0, 2.0]]), want=[[-0.8], [1]]),
     case("cos_sim", X=CUBE, Y=floats(3, 4, 5, seed=1), dynamic="all"),
 ]

@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats
+from support.harness import ByConverter, array, canonical, case, floats
 
 ROW = array([[1.0, 2.0, 6.0]])
 GAPS = array([[1.0, np.nan, 4.0], [np.nan, np.nan, np.nan]])
@@ -15,7 +15,7 @@ CASES = [
     canonical("var", ROW + 4096, axis=[1], want=[7]),
     canonical("var", array(2.0), correction=0.0, want=0),
     canonical("var", floats(0, 2), axis=[0], want=[np.nan] * 2),
-    canonical("var", array([1, 2]), refused="float dtype"),
+    canonical("var", array([1, 2]), refused=ByConverter("float dtype")),
     canonical("std", ROW, axis=[1], want=[7**0.5]),
     canonical("std", array([-300, 300], "float16"), correction=0.0, want=300),
     case("var", x=floats(3, 4, 5, dtype="float64"), axis=[0, 2], dynamic="all"),
@@ -29,3 +29,5 @@ CASES = [
     case("max_with_index", x=floats(3, 4), dim=0),
     case("min_with_index", x=floats(3, 4), dim=1),
 ]
+
+UNRECORDED = dict.fromkeys(["max_with_index", "min_with_index"], "Paddle has no CPU kernel")

@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, ints, weight
+from support.harness import ByConverter, array, canonical, case, floats, ints, weight
 
 REPEATS = array([3, 3, 1, 2, 1, 1])
 PAIRS = array([[3, 1], [-1, 2], [3, 1], [-1, -2]])
@@ -39,7 +39,7 @@ CASES = [
     case("histogram", X=ints(4, 9, low=-7, dtype="int32"), bins=5),
     case("histogram", X=floats(0), bins=2, want=[0, 0]),
     canonical("histogram", SAMPLES, SAMPLES, bins=2, max=4.0, density=True, want=[0.125, 0.375]),
-    case("histogram", X=SAMPLES, min=2, max=1, refused="must not be above"),
+    case("histogram", X=SAMPLES, min=2, max=1, refused=ByConverter("must not be above")),
     *(
         case(
             "segment_pool",

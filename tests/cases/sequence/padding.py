@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, ints, ragged, weight
+from support.harness import ByConverter, array, canonical, case, floats, ints, ragged, weight
 
 STEPS = ragged([[1, 2], [3, 4], [5, 6]], [0, 2, 2, 3])
 ZERO = weight([0])
@@ -34,7 +34,12 @@ CASES = [
     case("sequence_unpad", X=floats(0, 3, 2), Length=ints(0)),
     case("sequence_unpad", X=floats(2, 0, 2), Length=array([0, 0]), dynamic="all"),
     case("sequence_pad", X=STEPS, PadValue=weight([1, 2, 3]), refused="one row of X"),
-    case("sequence_pad", X=STEPS, PadValue=weight([0.0]), refused="must have the dtype int64"),
+    case(
+        "sequence_pad",
+        X=STEPS,
+        PadValue=weight([0.0]),
+        refused=ByConverter("must have the dtype int64"),
+    ),
     case("sequence_pad", X=STEPS, PadValue=ZERO, padded_length=-2, refused="-1 or a length"),
     case("sequence_unpad", X=floats(2, 3), Length=weight([4, 1]), refused="from 0 to the padded"),
     case("sequence_unpad", X=floats(2, 3), Length=array([1]), refused="for each sequence"),

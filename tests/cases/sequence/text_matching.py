@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import case, floats, ragged, weight
+from support.harness import ByConverter, case, floats, ragged, weight
 
 
 def texts(*lengths, width=1):
@@ -79,6 +79,6 @@ CASES = [
         **matrices(1, [1], [1]),
         topks=[0],
         channel_num=1,
-        refused="at least 1",
+        refused=ByConverter("at least 1"),
     ),
 ]

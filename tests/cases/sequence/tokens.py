@@ -1,4 +1,4 @@
-from support.harness import array, case, floats, ints, ragged
+from support.harness import ByConverter, array, case, floats, ints, ragged
 
 WORDS = ragged([[1], [2], [1], [3]], [0, 3, 3, 4])
 NOTHING = ragged(ints(0, 1), [0])
@@ -47,7 +47,12 @@ CASES = [
     ),
     case("ctc_align", Input=ints(0, 3), InputLength=ints(0, 1)),
     case("sequence_enumerate", X=WORDS, win_size=0, refused="at least 1"),
-    case("sequence_erase", X=ragged(floats(2, 1), [0, 2]), tokens=[1], refused="not on float32"),
+    case(
+        "sequence_erase",
+        X=ragged(floats(2, 1), [0, 2]),
+        tokens=[1],
+        refused=ByConverter("not on float32"),
+    ),
     case("sequence_scatter", X=floats(3, 4), Ids=WORDS, Updates=floats(3), refused="as many rows"),
     case("ctc_align", Input=ints(2, 3), refused="or the input 'InputLength'"),
 ]

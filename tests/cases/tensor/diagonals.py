@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats
+from support.harness import ByConverter, array, canonical, case, floats
 
 GRID = array([[1, 2, 3], [4, 5, 6]])
 
@@ -26,5 +26,5 @@ CASES = [
     case("tril_triu", X=GRID, lower=True, want=[[1, 0, 0], [4, 5, 0]]),
     case("tril_triu", X=np.full((2, 3, 3), -np.inf), diagonal=1),
     canonical("tril", floats(0, 2, 2, dtype="float16"), diagonal=-1),
-    canonical("triu", floats(3), refused="at least rank 2"),
+    canonical("triu", floats(3), refused=ByConverter("at least rank 2")),
 ]

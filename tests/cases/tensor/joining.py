@@ -1,4 +1,4 @@
-from support.harness import array, canonical, case, floats, ints, ragged, weight
+from support.harness import ByConverter, array, canonical, case, floats, ints, ragged, weight
 
 FIRST = ragged([[1], [2], [3]], [0, 2], [0, 1, 3])
 SECOND = ragged([[4], [5]], [0, 0, 2], [0, 0, 2])
@@ -26,5 +26,5 @@ CASES = [
     case("unbind", X=ROWS, axis=-1, fetch={"Out": 4}, want=[1, 5]),
     case("partial_concat", X=[ROWS, -ROWS], start_index=-1, want=[[4, -4], [8, -8]]),
     case("partial_sum", X=[ROWS, ROWS], start_index=1, length=2, want=[[4, 6], [12, 14]]),
-    case("partial_sum", X=[ROWS], start_index=3, length=2, refused="only 4 columns"),
+    case("partial_sum", X=[ROWS], start_index=3, length=2, refused=ByConverter("only 4 columns")),
 ]

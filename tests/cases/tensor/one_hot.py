@@ -1,4 +1,4 @@
-from support.harness import array, canonical, case, ints, ragged, weight
+from support.harness import ByConverter, array, canonical, case, ints, ragged, weight
 
 CASES = [
     case(
@@ -27,5 +27,12 @@ CASES = [
         shard_id=1,
         want=[[-1], [-1], [0], [4]],
     ),
-    case("shard_index", X=ints(2, 1), index_num=9, nshards=2, shard_id=2, refused="of 2 shards"),
+    case(
+        "shard_index",
+        X=ints(2, 1),
+        index_num=9,
+        nshards=2,
+        shard_id=2,
+        refused=ByConverter("of 2 shards"),
+    ),
 ]

@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, case, floats, ragged
+from support.harness import ByConverter, array, case, floats, ragged
 
 IMAGE = floats(4, 8, 4, 8)
 DOUBLE = floats(2, 4, 2, 4, dtype="float64")
@@ -28,7 +28,7 @@ CASES = [
     case("pixel_shuffle", X=counting(1, 4, 1, 1), upscale_factor=2, want=[[[[0, 1], [2, 3]]]]),
     case("pixel_shuffle", X=IMAGE, upscale_factor=3, refused="channels cannot be divided by 9"),
     case("pixel_unshuffle", X=IMAGE, downscale_factor=3, refused="height cannot be divided by 3"),
-    case("channel_shuffle", X=floats(2, 4), groups=2, refused="rank 4"),
+    case("channel_shuffle", X=floats(2, 4), groups=2, refused=ByConverter("rank 4")),
     case(
         "shuffle_channel",
         X=counting(1, 6, 1, 1),

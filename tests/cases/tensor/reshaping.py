@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, ints, ragged, weight
+from support.harness import ByConverter, array, canonical, case, floats, ints, ragged, weight
 
 LOD = [0, 1, 4]
 ROWS = floats(4, 6)
@@ -34,7 +34,7 @@ CASES = [
     canonical("squeeze", floats(), weight([0])),
     case("unsqueeze", X=ROWS, axes=[2, 0], want=ROWS.reshape(1, 4, 6, 1)),
     case("unsqueeze2", X=STEPS, axes=[-1, -3, 1], want=ragged(ROWS.reshape(4, 1, 1, 6, 1), LOD)),
-    case("unsqueeze2", X=ROWS, AxesTensor=array([1]), refused="only a constant"),
+    case("unsqueeze2", X=ROWS, AxesTensor=array([1]), refused=ByConverter("only a constant")),
     case("flatten", X=CUBE, axis=0, want=CUBE.reshape(1, 24)),
     case("flatten2", X=ragged(floats(4, 2, 3), LOD), dynamic="all"),
     case("flatten2", X=floats(0, 2, 3), axis=2),
