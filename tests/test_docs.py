@@ -1,4 +1,4 @@
-"""The docs are current: examples run, links lead somewhere, and the table of ops is whole.
+"""The docs are current: examples run, links and paths exist, and the table of ops is whole.
 
 An example that needs more than a clone follows a comment, `<!-- needs: what -->`, and is not run.
 """
@@ -7,6 +7,7 @@ import re
 import runpy
 import shlex
 import shutil
+from importlib.util import find_spec
 
 import pytest
 from click.testing import CliRunner
@@ -15,6 +16,11 @@ from paddleops.cli import main
 from support.programs import MODELS, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ALL_PAGES = sorted({*PAGES, *ROOT.glob("*.md")})
+# A path from the repository's root. It ends before any wildcard or placeholder.
+PATH = re.compile(
+    r"(?<![\w./-])(?:benchmarks|converter|custom_ops|docs|models|tests|\.ci)/[\w./-]*"
+)
 EXAMPLE = re.compile(r"(<!-- needs: .*? -->\s*)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -36,6 +42,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
         if needs:
             continue
         if language == "python":
+            if "session_options" in text and not find_spec("onnxruntime_extensions"):
+                pytest.skip("onnxruntime-extensions is missing")
             exec(text, names)
         elif language == "sh":
             run_commands(text)
@@ -44,10 +52,33 @@ def test_examples_run(page, tmp_path, monkeypatch):
             run_commands("paddleops validate program.json")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def prose(page):
+    return EXAMPLE.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
+
+
+@pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: page.name)
+def test_paths_exist(page):
+    text = EXAMPLE.sub(lambda example: "" if example[1] else example[0], page.read_text("utf-8"))
+    paths = [path.rstrip(".") for path in PATH.findall(text)]
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
 def test_the_readme_lists_every_page():
