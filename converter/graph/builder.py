@@ -94,16 +94,8 @@ class Graph:
         self, node: Node, inputs: Sequence[Value | None], attributes: Mapping[str, Any]
     ) -> Node:
         """The same operator on other operands, with no inference, folding or workaround."""
-        return self.node(
-            node.op_type,
-            inputs,
-            attributes,
-            output_count=node.output_count,
-            domain=node.domain,
-            opset=node.opset,
-            name=node.name,
-            pinned=node.pinned,
-        )
+        count = node.output_count
+        return self.node(node.op_type, inputs, attributes, output_count=count, **node.details)
 
     def value(
         self,

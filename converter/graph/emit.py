@@ -88,17 +88,7 @@ def emit(
 
 def emit_again(node: Node, inputs: Sequence[Any], shape: Shape | None = None) -> Value:
     """A node of one result, on other operands."""
-    (result,) = emit(
-        node.op_type,
-        inputs,
-        node.attributes,
-        shapes=[shape],
-        domain=node.domain,
-        opset=node.opset,
-        name=node.name,
-        pinned=node.pinned,
-    )
-    return result
+    return emit(node.op_type, inputs, node.attributes, shapes=[shape], **node.details)[0]
 
 
 def _opset_for(op_type: str, domain: str, opset: int | None) -> int:

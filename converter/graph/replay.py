@@ -77,12 +77,9 @@ class _Replay:
 
     def _constant(self, node: Node) -> Value:
         weight = node.attributes["value"]
-        is_shared = weight.size <= SMALL and not node.name
-        return (
-            self._graph.constant(weight.read())
-            if is_shared
-            else self._graph.weight(weight, node.name)
-        )
+        if weight.size <= SMALL and not node.name:
+            return self._graph.constant(weight.read())
+        return self._graph.weight(weight, node.name)
 
     def _results(self, node: Node, olds: Sequence[Value | None]) -> Sequence[Value | None]:
         attributes = {

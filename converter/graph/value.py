@@ -52,6 +52,11 @@ class Node:
         """The inputs, without those that are left out."""
         return [x for x in self.inputs if x is not None]
 
+    @property
+    def details(self) -> dict[str, Any]:
+        """What a copy must keep, beside the type and the attributes."""
+        return {key: getattr(self, key) for key in ("domain", "opset", "name", "pinned")}
+
 
 def _operator(op_type: str, *, reflected: bool = False) -> Callable[[Value, Any], Value]:
     def apply(self: Value, other: Any) -> Value:

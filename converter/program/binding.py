@@ -31,6 +31,7 @@ _INERT = re.compile(
     |place|place_type|force_cpu|use_(cudnn|gpudnn|mkldnn|onednn|quantizer|addto)
     |(mkldnn|onednn)_data_type|workspace_size_MB|exhaustive_search|force_fp32_output
     |stop_gradient|persistable|inplace|in_place|skip_eager_deletion_vars
+    |infer_flags|print_(phase|tensor_\w+)
     |with_quant_attr|skip_quant|quantization_type|activation_bits|weight_bits
     |out_threshold|[A-Z][A-Za-z]*\d+_threshold""",
     re.VERBOSE,

@@ -1,4 +1,4 @@
-"""An ONNX graph under construction, and all that a lowering uses to add to it."""
+"""What lowerings build with. The names that most of them need are gathered here."""
 
 from paddleops.converter.graph.emit import constant, emit, op, vector, with_shape
 from paddleops.converter.graph.value import Dim, Scalar, Value
@@ -29,42 +29,3 @@ from paddleops.converter.toolkit.shapes import (
     unsqueeze,
 )
 from paddleops.converter.toolkit.sizes import is_size
-
-__all__ = [
-    "Bucket",
-    "Complex",
-    "Dim",
-    "Scalar",
-    "Segments",
-    "Value",
-    "arange",
-    "as_rows",
-    "axis_of",
-    "branch",
-    "broadcast_to",
-    "cast",
-    "constant",
-    "custom_op",
-    "emit",
-    "fail_if",
-    "full",
-    "in_buckets",
-    "is_size",
-    "loop",
-    "maximum",
-    "minimum",
-    "move_axis",
-    "numbers_of",
-    "op",
-    "product",
-    "require_equal",
-    "reshape",
-    "scan",
-    "slice_axis",
-    "split_axis",
-    "squeeze",
-    "transpose",
-    "unsqueeze",
-    "vector",
-    "with_shape",
-]

@@ -12,11 +12,13 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import as_dim
 from paddleops.converter.graph.op_sets import LAYOUT_OPS
+from paddleops.converter.graph.pattern import pat, var
 from paddleops.converter.toolkit import Dim, Value, cast, constant, emit, fail_if, op, reshape
 from paddleops.converter.toolkit.checks import emit_check
 
 # Each element of the result of these is an element of the first input.
 _SELECT_ELEMENTS = (*LAYOUT_OPS, "Cast", "Expand", "Gather", "Slice", "Tile")
+_ARANGE = pat.Range(0, var.end.where(lambda end: end.dtype == INT64), 1)
 
 
 def require_indices(index: Value) -> None:
@@ -91,7 +93,7 @@ def _end_of(index: Value) -> Dim | None:
     while index.node.op_type in _SELECT_ELEMENTS and index.dtype in (INT32, INT64):
         index = index.node.operands[0]
     node = index.node
-    if _is_arange(index):
+    if _ARANGE.match(index.node):
         return as_dim(node.operands[1])
     if node.op_type in ("ArgMax", "ArgMin") or (node.op_type, index.index) == ("TopK", 1):
         axis = node.attributes.get("axis", -1 if node.op_type == "TopK" else 0)
@@ -103,16 +105,9 @@ def _end_of(index: Value) -> Dim | None:
     return None
 
 
-def _is_arange(index: Value) -> bool:
-    if index.node.op_type != "Range" or index.dtype != INT64:
-        return False
-    start, _, step = map(as_dim, index.node.operands)
-    return (start, step) == (0, 1)
-
-
 def is_distinct(index: Value, axis: int) -> bool:
     """Whether no two indices along the axis can name the same place."""
-    if index.shape[axis] in (0, 1) or _is_arange(index):
+    if index.shape[axis] in (0, 1) or _ARANGE.match(index.node):
         return True
     numbers = index.constant
     if numbers is None or (numbers < 0).any():

@@ -1,7 +1,11 @@
 """What can be told of a run-time number from how it was computed."""
 
 from paddleops.converter.graph.emit import as_dim
+from paddleops.converter.graph.pattern import ANY, pat, var
 from paddleops.converter.graph.value import Dim
+
+_MEASURED = pat.Gather(pat.Shape(ANY), ANY)
+_MAXIMUM = pat.Where(pat.Greater(var.a, var.b), var.a, var.b)
 
 
 def is_size(dim: Dim) -> bool:
@@ -16,17 +20,10 @@ def is_size(dim: Dim) -> bool:
             seen.add(term)
             node = term.node
             if node.op_type in ("Add", "Mul", "Div") and term.dtype.kind == "i":
-                pending += [operand for operand in node.inputs if operand is not None]
-            elif not _is_measured(term):
+                pending += node.operands
+            elif _MEASURED.match(node) is None:
                 return False
     return True
-
-
-def _is_measured(dim: Dim) -> bool:
-    if isinstance(dim, int) or dim.node.op_type != "Gather":
-        return False
-    source = dim.node.inputs[0]
-    return source is not None and source.node.op_type == "Shape"
 
 
 def is_positive(dim: Dim) -> bool:
@@ -38,8 +35,5 @@ def is_positive(dim: Dim) -> bool:
     if any(x.dims != () or x.dtype.kind != "i" for x in operands[-2:]):
         return False
     numbers = [number for x in operands[-2:] if isinstance(number := as_dim(x), int)]
-    if term.node.op_type == "Add":
-        return is_size(term) and max(numbers, default=0) > 0
-    if term.node.op_type == "Where" and operands[0].node.op_type == "Greater":
-        return operands[0].node.operands == operands[1:] and max(numbers, default=0) > 0
-    return False
+    is_sum_of_sizes = term.node.op_type == "Add" and is_size(term)
+    return bool(is_sum_of_sizes or _MAXIMUM.match(term.node)) and max(numbers, default=0) > 0

@@ -11,16 +11,13 @@ from paddleops.converter.workarounds import (
     ort_crashes,
     ort_dtypes,
     ort_empty_tensors,
-    ort_float64_functions,
-    ort_float64_layers,
+    ort_float64,
     ort_fusions,
 )
 
 # Float64 is decomposed before `ort_dtypes` would refuse it, and the patterns of `ort_fusions` are
 # found before that puts Casts into them. `ort_empty_tensors` pins nodes, so it comes last.
-ONNX_RUNTIME = Rules.of(
-    ort_float64_functions, ort_float64_layers, ort_fusions, ort_dtypes, ort_empty_tensors
-)
+ONNX_RUNTIME = Rules.of(ort_float64, ort_fusions, ort_dtypes, ort_empty_tensors)
 # A portable file runs in ONNX Runtime too.
 PORTABLE = Rules([*ONNX_RUNTIME, *Rules.of(opencv)])
 # A pass of its own, after the rewrites, which a check would hinder.

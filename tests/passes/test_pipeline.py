@@ -5,13 +5,13 @@ import onnx
 import pytest
 from click.testing import CliRunner
 
-from paddleops.converter.export.__main__ import main
 from paddleops.converter.export.targets import ONNX_RUNTIME, PORTABLE
-from paddleops.converter.passes.pipeline import run_passes, without
+from paddleops.converter.passes.pipeline import run_passes
 from paddleops.converter.toolkit import op, reshape, transpose
 from support.harness import floats
 from support.programs import ROOT
 from support.rewriting import rewritten_ops, terms, trace
+from tools.passes import main, without
 
 MODEL = str(ROOT / "models" / "text_classifier.json")
 

@@ -18,15 +18,15 @@ from paddleops.converter.toolkit import (
     reshape,
     unsqueeze,
 )
-from paddleops.converter.toolkit.picking import (
+from paddleops.converter.toolkit.sorting import (
     best_of_each,
     flat,
     group_by_id,
     pick,
+    stable_order,
     top,
     true_positions,
 )
-from paddleops.converter.toolkit.sorting import stable_order
 
 _DEEPEST = 13
 

@@ -18,8 +18,7 @@ from paddleops.converter.toolkit import (
     slice_axis,
     vector,
 )
-from paddleops.converter.toolkit.picking import count_true, top, true_positions
-from paddleops.converter.toolkit.sorting import flip_rows
+from paddleops.converter.toolkit.sorting import count_true, flip_rows, top, true_positions
 
 
 def select_best(scores: Value, count: int) -> Value:

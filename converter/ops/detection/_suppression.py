@@ -26,7 +26,7 @@ from paddleops.converter.toolkit import (
     unsqueeze,
 )
 from paddleops.converter.toolkit.elementary import any_true
-from paddleops.converter.toolkit.picking import among, cap_count, flat, pick, true_positions
+from paddleops.converter.toolkit.sorting import among, cap_count, flat, pick, true_positions
 
 
 def edges_and_area(boxes: Value, extra: int) -> list[Value]:

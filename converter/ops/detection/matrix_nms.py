@@ -20,7 +20,8 @@ from paddleops.converter.toolkit import (
     slice_axis,
     unsqueeze,
 )
-from paddleops.converter.toolkit.picking import (
+from paddleops.converter.toolkit.sorting import (
+    ascending_order,
     count_true,
     flat,
     group_by_id,
@@ -28,7 +29,6 @@ from paddleops.converter.toolkit.picking import (
     top,
     true_positions,
 )
-from paddleops.converter.toolkit.sorting import ascending_order
 
 # Ranks compared in one step. Whole matrices would take groups * ranks^2 of memory.
 _BAND = 16

@@ -20,7 +20,8 @@ from paddleops.converter.ops.detection.boxes import (
     require_boxes,
 )
 from paddleops.converter.toolkit import Value, arange, cast, maximum, op, reshape, slice_axis
-from paddleops.converter.toolkit.picking import (
+from paddleops.converter.toolkit.sorting import (
+    ascending_order,
     best_of_each,
     flat,
     group_by_id,
@@ -28,7 +29,6 @@ from paddleops.converter.toolkit.picking import (
     pick,
     true_positions,
 )
-from paddleops.converter.toolkit.sorting import ascending_order
 
 
 @lowers("nms", near_zero="magnifies")

@@ -32,8 +32,17 @@ from paddleops.converter.toolkit import (
     unsqueeze,
 )
 from paddleops.converter.toolkit.checks import require_shape
-from paddleops.converter.toolkit.picking import among, count_true, flat, pick, top, true_positions
-from paddleops.converter.toolkit.sorting import ascending_order, flip_rows, stable_order
+from paddleops.converter.toolkit.sorting import (
+    among,
+    ascending_order,
+    count_true,
+    flat,
+    flip_rows,
+    pick,
+    stable_order,
+    top,
+    true_positions,
+)
 
 _LOG_SCALE_LIMIT = math.log(1000 / 16)
 

@@ -183,3 +183,10 @@ def _labels(equation: str, ranks: Sequence[int]) -> tuple[list[list[str]], list[
     require(list(map(len, labels)) == list(ranks), f"{equation!r} does not fit the ranks {ranks}")
     require(set(right) <= {".", *left}, f"the result of {equation!r} has a label of its own")
     return labels, expanded(right, max(unnamed))
+
+
+@lowers("linear_v2", keeps_lod="input", near_zero="sums")
+def linear(input: Value, weight: Value, bias: Value, *, transpose_weight: bool = False) -> Value:
+    require(weight.rank == 2, f"the weight must have rank 2, not {weight.rank}")
+    require(bias.rank <= 1, f"the bias must be a vector, not of rank {bias.rank}")
+    return matmul(input, weight, transpose_y=transpose_weight) + bias

@@ -23,8 +23,8 @@ def convolution(
     rank: int,
     x: Value,
     filter: Value,
-    *,
     bias: Value | None = None,
+    *,
     strides: Sequence[int] | None = None,
     paddings: Sequence[int] | None = None,
     padding_algorithm: Padding = "EXPLICIT",
@@ -55,6 +55,9 @@ def convolution(
 
 lowers("conv2d", "depthwise_conv2d", keeps_lod="x", near_zero="sums")(partial(convolution, 4))
 lowers("conv3d", keeps_lod="x", near_zero="sums")(partial(convolution, 5))
+# As Paddle's CUDA build saves them.
+lowers("depthwise_conv2d_bias", keeps_lod="x")(partial(convolution, 4))
+lowers("depthwise_conv3d_bias", keeps_lod="x")(partial(convolution, 5))
 
 
 def require_operands(rank: int, x: Value, filter: Value) -> None:

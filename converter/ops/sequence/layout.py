@@ -159,3 +159,8 @@ def _slice(x: Value, offsets: Value, starts: Value, lengths: Value) -> tuple[Val
     out = Segments.from_lengths(lengths)
     rows = out.counted_from(Segments(offsets, x.shape[0]).starts + starts)
     return op.Gather(x, rows), out.offsets
+
+
+@lowers("rows_as_sequences", internal=True)
+def rows_as_sequences(x: Value) -> Value:
+    return x.with_lod([arange(x.shape[0] + 1)])

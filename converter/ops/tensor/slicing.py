@@ -106,7 +106,6 @@ def slice_(
     ends: Sequence[Dim],
     *,
     axes: Sequence[int],
-    infer_flags: Sequence[int] = (),
     decrease_axis: Sequence[int] = (),
 ) -> Value:
     y = _selected(x, spans_of(x, axes, starts, ends, [1] * len(axes)), decrease_axis)
@@ -121,7 +120,6 @@ def strided_slice(
     strides: Sequence[Dim],
     *,
     axes: Sequence[int],
-    infer_flags: Sequence[int] = (),
     decrease_axis: Sequence[int] = (),
     through_first: bool = False,
     steps_from_end: bool = False,

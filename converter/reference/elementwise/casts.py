@@ -34,17 +34,6 @@ def memcpy(x: object, *, dst_place_type: int = 0) -> object:
 
 @computes("print")
 def print_nothing(
-    x: object,
-    *,
-    first_n: int = -1,
-    message: str = "",
-    summarize: int = 20,
-    print_tensor_name: bool = True,
-    print_tensor_type: bool = True,
-    print_tensor_shape: bool = True,
-    print_tensor_layout: bool = True,
-    print_tensor_lod: bool = True,
-    print_phase: str = "BOTH",
-    is_forward: bool = True,
+    x: object, *, first_n: int = -1, message: str = "", summarize: int = 20, is_forward: bool = True
 ) -> object:
     return x

@@ -7,6 +7,7 @@ import numpy as np
 from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference.reduction.reductions import to_accumulator
 
 
 @computes("mul", keeps_lod="x")
@@ -80,3 +81,9 @@ def einsum(x: Sequence[Array], *, equation: str) -> Array:
         kept = np.einsum(f"{left}->...{right}", *x, optimize=True)
         return np.asarray(kept.sum(tuple(range(kept.ndim - len(right.strip())))), x[0].dtype)
     return np.asarray(np.einsum(equation, *x, optimize=True), x[0].dtype)
+
+
+@computes("linear_v2", keeps_lod="input")
+def linear(input: Array, weight: Array, bias: Array, *, transpose_weight: bool = False) -> Array:
+    columns = weight.T if transpose_weight else weight
+    return (np.tensordot(to_accumulator(input), columns, 1) + bias).astype(input.dtype)

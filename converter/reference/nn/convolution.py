@@ -22,8 +22,8 @@ def convolution(
     spatial: int,
     x: Array,
     filter: Array,
-    *,
     bias: Array | None = None,
+    *,
     strides: Sequence[int] | None = None,
     paddings: Sequence[int] | None = None,
     padding_algorithm: Literal["EXPLICIT", "SAME", "VALID"] = "EXPLICIT",
@@ -50,6 +50,9 @@ def convolution(
 
 computes("conv2d", "depthwise_conv2d", keeps_lod="x")(partial(convolution, 2))
 computes("conv3d", keeps_lod="x")(partial(convolution, 3))
+# As Paddle's CUDA build saves them.
+computes("depthwise_conv2d_bias", keeps_lod="x")(partial(convolution, 2))
+computes("depthwise_conv3d_bias", keeps_lod="x")(partial(convolution, 3))
 
 
 def biased(y: Array, bias: Array | None) -> Array:

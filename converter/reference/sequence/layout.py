@@ -7,7 +7,7 @@ import numpy as np
 from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
-from paddleops.converter.reference.ragged import Ragged
+from paddleops.converter.reference.ragged import Ragged, offsets_of
 from paddleops.converter.reference.sequence._operands import only_level, pack
 
 
@@ -78,3 +78,8 @@ def sequence_slice(x: Ragged, offset: Array, length: Array) -> Ragged:
         require(0 <= start <= start + count <= len(rows), "a slice is outside its sequence")
         slices.append(rows[start : start + count])
     return pack(slices, x.data)
+
+
+@computes("rows_as_sequences")
+def rows_as_sequences(x: Array) -> Ragged:
+    return Ragged(x, (offsets_of(np.ones(len(x))),))

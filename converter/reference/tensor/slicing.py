@@ -17,7 +17,6 @@ def slice_(
     ends: Sequence[int],
     *,
     axes: Sequence[int],
-    infer_flags: Sequence[int] = (),
     decrease_axis: Sequence[int] = (),
 ) -> Ragged:
     y = strided_slice(x.data, starts, ends, [1] * len(axes), axes=axes, decrease_axis=decrease_axis)
@@ -32,7 +31,6 @@ def strided_slice(
     strides: Sequence[int],
     *,
     axes: Sequence[int],
-    infer_flags: Sequence[int] = (),
     decrease_axis: Sequence[int] = (),
     through_first: bool = False,
     steps_from_end: bool = False,

@@ -1,5 +1,7 @@
-"""A developer's view of the passes: `python -m paddleops.converter.export --help`."""
+"""List a target's passes, skip some, and dump the model after each. See `--help`."""
 
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -7,14 +9,15 @@ from typing import Any
 import click
 import onnx
 
-from paddleops.converter.base.errors import Error
+from paddleops.converter.base.errors import Error, listed, require
 from paddleops.converter.export.build import lower
 from paddleops.converter.export.targets import target_for
+from paddleops.converter.graph.rule import Rules
 from paddleops.converter.graph.serialization import serialize
-from paddleops.converter.graph.target import OPSET, Target
+from paddleops.converter.graph.target import OPSET, Pass, Target
 from paddleops.converter.loading import load
 from paddleops.converter.passes.opsets import convert_opset
-from paddleops.converter.passes.pipeline import rule_names, run_pass, without
+from paddleops.converter.passes.pipeline import run_pass
 
 
 @click.command()
@@ -35,6 +38,23 @@ def main(source: str | None, skip: tuple[str, ...], dump: Path | None, **choices
                 click.echo("\n  ".join([name, *rule_names(each)]))
     except Error as error:
         raise click.ClickException(str(error)) from error
+
+
+def rule_names(each: Pass) -> Iterator[str]:
+    return (rule.name for rule in (each if isinstance(each, Rules) else ()))
+
+
+def without(target: Target, names: Collection[str]) -> Target:
+    """The target, less the passes and the single rules of these names."""
+    known = {*target.passes, *(n for each in target.passes.values() for n in rule_names(each))}
+    unknown = sorted(set(names) - known)
+    require(not unknown, f"there is no pass or rule called {listed(unknown)}")
+    passes = {
+        name: each.without(names) if isinstance(each, Rules) else each
+        for name, each in target.passes.items()
+        if name not in names
+    }
+    return replace(target, passes=passes, workarounds=target.workarounds.without(names))
 
 
 def _trace(source: str, target: Target, dump: Path | None) -> None:
