@@ -4,7 +4,7 @@ import math
 import sys
 from dataclasses import dataclass
 
-from paddleops.converter.base.errors import require
+from paddleops.converter.base.errors import Error
 
 MB = 2**20
 
@@ -54,7 +54,8 @@ def unpacked_bytes(packed: int) -> int:
 
 
 def require_at_most(count: int, limit: int, what: str) -> None:
-    require(count <= limit, f"it has more than {limit:,} {what}, which is the limit")
+    if count > limit:
+        raise Error(f"it has more than {limit:,} {what}, which is the limit")
 
 
 def require_small_table(*sizes: int) -> None:

@@ -38,10 +38,7 @@ class Operators:
 
     def __getattr__(self, op_type: str) -> Callable[..., Value]:
         def call(*inputs: Any, shape: Shape | None = None, **attributes: Any) -> Value:
-            (result,) = emit(
-                op_type, inputs, attributes, shapes=[shape], domain=self.domain, opset=self.opset
-            )
-            return result
+            return emit(op_type, inputs, attributes, shapes=[shape], **vars(self))[0]
 
         return call
 
@@ -76,9 +73,14 @@ def emit(
         else:
             inferred = [Inferred(constant(inputs[0]).dtype, None)] * len(shapes)
         results = list(map(_merge_shape, inferred, shapes))
+        elements = None
+        if len(results) == 1 and not pinned and (domain, opset) == ("", OPSET):
+            simpler, elements = _simplify(op_type, operands, attributes, results[0])
+            if simpler is not None:
+                return (simpler,)
         details = {"domain": domain, "opset": opset, "name": name, "pinned": pinned}
         node = graph.node(op_type, operands, attributes, output_count=len(shapes), **details)
-        return _results_of(node, results)
+        return _results_of(node, results, elements)
 
     if op_type in _RANDOM:
         return add()
@@ -141,16 +143,17 @@ def _alone(dim: Any) -> Value:
     return op.Unsqueeze(dim, [0])
 
 
-def _results_of(node: Node, results: list[Inferred]) -> tuple[Value, ...]:
-    graph, elements = current(), None
-    if len(results) == 1 and not node.pinned and (node.domain, node.opset) == ("", OPSET):
-        call = (node.op_type, node.inputs, node.attributes, results[0])
-        for shortcut in (simplify.unchanged_operand, simplify.fold):
-            if (value := shortcut(*call)) is not None:
-                return (value.with_lod(()),)
-        elements = simplify.track_elements(*call)
-        if elements is not None and (value := _from_elements(elements, results[0])) is not None:
-            return (value,)
+def _simplify(*call: Any) -> tuple[Value | None, tuple[Dim, ...] | None]:
+    """A Value that makes the node needless, and the elements of its result, where known."""
+    for shortcut in (simplify.unchanged_operand, simplify.fold):
+        if (value := shortcut(*call)) is not None:
+            return value.with_lod(()), None
+    elements = simplify.track_elements(*call)
+    return None if elements is None else _from_elements(elements, call[-1]), elements
+
+
+def _results_of(node: Node, results: list[Inferred], elements: Any) -> tuple[Value, ...]:
+    graph = current()
     if (others := graph.target.workarounds.apply(Step(node, results, {}))) is not None:
         return tuple(with_shape(constant(x), r.dims) for x, r in zip(others, results, strict=True))
     values = [
@@ -207,7 +210,7 @@ def _merge_dims(known: Shape | None, stated: Shape | None) -> list[Dim | None] |
 
 def with_shape(value: Value, stated: Shape | None) -> Value:
     """The value, with sizes that the caller knows and inference does not."""
-    if stated is None or value.is_sequence:
+    if stated is None or value.is_sequence or tuple(stated) == value.dims:
         return value
     dims = _merge_dims(value.dims, stated)
     return replace(value, dims=current().value(value.node, value.index, value.dtype, dims).dims)

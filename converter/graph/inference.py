@@ -1,7 +1,7 @@
 """What ONNX can tell of a node's results from its inputs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import onnx
@@ -11,6 +11,8 @@ from paddleops.converter.base.dtypes import DType
 from paddleops.converter.base.errors import Error
 from paddleops.converter.graph.builder import SMALL
 from paddleops.converter.graph.value import Dim, Value
+
+_tensor_type = lru_cache(1024)(helper.make_tensor_type_proto)
 
 
 class Inferred(NamedTuple):
@@ -37,8 +39,8 @@ def formal_at(formals: Sequence[Any], position: int) -> Any:
 
 def type_proto(value: Value, name_of: Callable[[Value], str | None]) -> onnx.TypeProto:
     dims = value.dims
-    shape = None if dims is None else [d if isinstance(d, int) else name_of(d) for d in dims]
-    tensor = helper.make_tensor_type_proto(helper.np_dtype_to_tensor_dtype(value.dtype), shape)
+    shape = None if dims is None else tuple(d if isinstance(d, int) else name_of(d) for d in dims)
+    tensor = _tensor_type(helper.np_dtype_to_tensor_dtype(value.dtype), shape)
     return helper.make_sequence_type_proto(tensor) if value.is_sequence else tensor
 
 

@@ -26,7 +26,7 @@ def replay(traced: Traced, visitor: Visitor) -> Traced:
     with Graph(old.target, budget=old.budget).building() as graph:
         copier = _Replay(graph, whole, visitor)
         new = copier.block(whole)
-    for name in old.functions.keys() & {node.op_type for node in reachable(new.outputs)}:
+    for name in old.functions.keys() & {node.op_type for node in traced.nodes}:
         body = old.functions[name]
         with Graph(old.target).building() as inner:
             graph.functions[name] = _Replay(inner, body, visitor).block(body)
@@ -117,9 +117,7 @@ class _Replay:
 
     def _sized(self, new: Value, old: Value) -> Value:
         """The new tensor with the old one's sizes. Those that were the same stay the same."""
-        if new.weight or (dims := self._dims(old)) is None:
-            return new
-        if new.dims == tuple(dims):
+        if new.weight or (dims := self._dims(old)) is None or new.dims == tuple(dims):
             return new
         if new.dims is not None:
             pairs = zip(new.dims, dims, strict=True)
@@ -136,8 +134,10 @@ class _Replay:
     def _dim(self, old: Dim) -> Dim | None:
         if isinstance(old, int):
             return old
-        known = (self.sizes.get(old), self._values.get(old))
-        return next((dim for dim in known if dim is not None and dim.node.scope.is_open), None)
+        for known in (self.sizes, self._values):
+            if (dim := known.get(old)) is not None and dim.node.scope.is_open:
+                return dim
+        return None
 
 
 def _known_sizes(x: Value) -> int:

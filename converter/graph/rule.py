@@ -1,9 +1,7 @@
 """A rule replaces the node at which its pattern ends. Rewrites and workarounds are both rules."""
 
-import inspect
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from types import ModuleType
 from typing import Any, TypeAlias
 
@@ -69,9 +67,6 @@ class Rules:
     def __iter__(self) -> Iterator[Rule]:
         return iter(self._rules)
 
-    def without(self, names: Collection[str]) -> "Rules":
-        return Rules(rule for rule in self if rule.name not in names)
-
     def may_apply(self, node: Node) -> bool:
         return any(rule.match(node) for rule in self._by_op_type.get(node.op_type, ()))
 
@@ -85,9 +80,5 @@ class Rules:
 
 
 def _call(function: Callable[..., Any], available: Bindings) -> Any:
-    return function(*(available[name] for name in _parameters(function)))
-
-
-@cache
-def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
-    return tuple(inspect.signature(function).parameters)
+    code = function.__code__
+    return function(*[available[name] for name in code.co_varnames[: code.co_argcount]])

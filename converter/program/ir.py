@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -109,18 +110,18 @@ class Op:
     definitions: Mapping[object, Any] = field(default_factory=dict)  # a user's own, by registry
     hints: Mapping[str, bool] = field(default_factory=dict)  # for the lowering: see `binding.Hint`
 
-    @property
+    @cached_property
     def reads(self) -> list[Var]:
         return list(vars_in([self.args, list(self.kwargs.values())]))
 
-    @property
+    @cached_property
     def all_reads(self) -> list[Var]:
         """What it reads, and what its blocks read and yield."""
         ops = list(walk([self]))
         yielded = [var for op in ops for block in op.blocks for var in block.results]
         return [var for op in ops for var in op.reads] + yielded
 
-    @property
+    @cached_property
     def writes(self) -> list[Var]:
         return list(vars_in(self.results))
 

@@ -49,12 +49,16 @@ def without(target: Target, names: Collection[str]) -> Target:
     known = {*target.passes, *(n for each in target.passes.values() for n in rule_names(each))}
     unknown = sorted(set(names) - known)
     require(not unknown, f"there is no pass or rule called {listed(unknown)}")
+
+    def less(rules: Rules) -> Rules:
+        return Rules(rule for rule in rules if rule.name not in names)
+
     passes = {
-        name: each.without(names) if isinstance(each, Rules) else each
+        name: less(each) if isinstance(each, Rules) else each
         for name, each in target.passes.items()
         if name not in names
     }
-    return replace(target, passes=passes, workarounds=target.workarounds.without(names))
+    return replace(target, passes=passes, workarounds=less(target.workarounds))
 
 
 def _trace(source: str, target: Target, dump: Path | None) -> None:

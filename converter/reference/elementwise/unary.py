@@ -54,7 +54,7 @@ def _digamma(x: Array) -> Array:
     positive = np.where(x < 0, 1 - x, x)
     z = positive + 99.5
     y = np.log(z) + 1 / (24 * z**2) - 7 / (960 * z**4) + 31 / (8064 * z**6)
-    y = y - sum(1 / (positive + k) for k in range(100))
+    y = y - 1 / positive - sum(1 / (positive + k) for k in range(1, 100))  # -0.0 keeps its sign
     mirrored = np.where(x % 1 == 0, np.nan, y - np.pi / np.tan(np.pi * np.fmod(x, 1)))
     return np.where(x < 0, mirrored, y)
 
