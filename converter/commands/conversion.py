@@ -16,6 +16,7 @@ from paddleops.converter.base.parsing import parse_name
 from paddleops.converter.commands import garbage_collection, paddlex
 from paddleops.converter.commands.options import Options
 from paddleops.converter.editing import Edits, apply_edits
+from paddleops.converter.editing.detours import suggest_cut
 from paddleops.converter.export import writing
 from paddleops.converter.export.build import OpsetTooLow, build
 from paddleops.converter.export.targets import target_for
@@ -24,6 +25,7 @@ from paddleops.converter.loading import open_program
 from paddleops.converter.passes.opsets import OPSETS
 from paddleops.converter.program.ir import Program
 from paddleops.converter.storage.atomic import output_path
+from paddleops.converter.support import Unsupported
 
 
 @garbage_collection.paused()
@@ -39,7 +41,10 @@ def convert(
         if options.output_names is not None:
             edits = _rename_by_position(saved, edits, options.output_names)
         program = apply_edits(saved, edits)
-        model = _build(program, options)
+        try:
+            model = _build(program, options)
+        except Unsupported as error:
+            raise Unsupported(f"{error}\n{suggest_cut(saved, edits)}".rstrip()) from None
         if edits.input_shapes:
             from paddleops.converter.validation.resize_check import require_none_built_in
 

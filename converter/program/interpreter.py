@@ -69,7 +69,10 @@ class Registry(Generic[Traits]):
         return self._traits[op_type if op_type in self.definitions else ""]
 
     def unsupported(self, program: Program) -> list[Origin]:
-        lacking = (op for op in ir.walk(program.ops) if op.type not in self.definitions)
+        return self.unsupported_in(program.ops)
+
+    def unsupported_in(self, ops: Sequence[Op]) -> list[Origin]:
+        lacking = (op for op in ir.walk(ops) if op.type not in self.definitions)
         return [op.origin for op in lacking if self not in op.definitions]
 
 
