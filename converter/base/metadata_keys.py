@@ -7,5 +7,7 @@ LOD_LEVELS = f"{RESERVED_PREFIX}lod_levels"
 EDITS = f"{RESERVED_PREFIX}edits"
 # Present if the model was converted with --fp16, and so is not held to float32's tolerance.
 FP16 = f"{RESERVED_PREFIX}fp16"
+# The name that --target gave, so that `validate` can use that runtime.
+TARGET = f"{RESERVED_PREFIX}target"
 # A recogniser's characters, one a line, where RapidOCR looks for them.
 CHARACTERS = "character"

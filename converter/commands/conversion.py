@@ -138,6 +138,8 @@ def _add_metadata(
         paddlex.check_characters(entries[metadata_keys.CHARACTERS], proto.graph)
     if edits != Edits.of():
         entries[metadata_keys.EDITS] = edits.to_json()
+    if options.target:
+        entries[metadata_keys.TARGET] = options.target.lower()
     if options.fp16:
         entries[metadata_keys.FP16] = "true"
     for key, value in entries.items():

@@ -41,7 +41,10 @@ class Flags:
         doc="The weights, if they are not beside the program: a path, or arrays by name.",
     )
     opset: int = flag("--opset INTEGER", "The ONNX opset to write.", default=OPSET)
-    portable: bool = flag("--portable", "Use standard operators only.")
+    target: str | None = flag(
+        "--target NAME", "onnxruntime (the default), cuda, tensorrt, openvino or opencv."
+    )
+    portable: bool = flag("--portable", "Write one file for TensorRT, OpenVINO and OpenCV.")
     fp16: bool = flag("--fp16", "Compute in float16. Inputs and outputs stay float32.")
     input_shapes: InputShapes = flag(
         "--input-shape NAME=SIZES",

@@ -59,7 +59,9 @@ def apply_arguments(options: Options, arguments: Mapping[str, Any]) -> Options:
         options = replace(options, opset=arguments["opset_version"], opset_is_floor=is_floor)
     if arguments.get("export_fp16_model"):
         options = replace(options, fp16=True)
-    if arguments.get("dist_prim_all"):
+    if "deploy_backend" in arguments:
+        options = _apply_backend(options, str(arguments["deploy_backend"]).lower())
+    if arguments.get("dist_prim_all") and options.target is None:
         options = replace(options, portable=True)
     if not arguments.get("enable_optimize", True):
         options = replace(options, optimize=False)
@@ -72,13 +74,16 @@ def apply_arguments(options: Options, arguments: Mapping[str, Any]) -> Options:
     return _apply_shapes_and_names(options, arguments)
 
 
+def _apply_backend(options: Options, backend: str) -> Options:
+    if backend == "onnxruntime":  # Paddle2ONNX's default, which scripts pass along
+        return options
+    require(options.target is None, "--target and deploy_backend both name the target")
+    if backend == "others":
+        return replace(options, portable=True)
+    return replace(options, target=backend)
+
+
 def _require_supported(arguments: Mapping[str, Any]) -> None:
-    backend = arguments.get("deploy_backend", "onnxruntime")
-    require(
-        str(backend).lower() == "onnxruntime",
-        f"deploy_backend {backend!r} is not supported: paddleops writes no backend's own form of "
-        "quantisation or NMS. Leave it out, and use --portable for standard operators alone.",
-    )
     require(
         not arguments.get("enable_paddle_fallback"),
         "enable_paddle_fallback is not supported. Name each op to write as it is with --keep-op.",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 if TYPE_CHECKING:
     from paddleops.converter.graph.rule import Rules
     from paddleops.converter.graph.traced import Traced
+    from paddleops.converter.graph.value import Node
 
 Pass: TypeAlias = "Rules | Callable[[Traced], Traced]"
 
@@ -18,6 +19,7 @@ OPSET = 18
 
 @dataclass(frozen=True)
 class Target:
+    name: str  # for messages and metadata. Code asks for a capability, never for the name.
     workarounds: Rules  # `emit` applies them to each new node
     opset: int = OPSET
     # Operator sets besides ONNX's own that `emit` may use, with their versions.
@@ -36,4 +38,6 @@ class Target:
     uint8: bool = True
     # The most elements that constant folding may make of smaller operands.
     largest_fold: int = 1 << 14
+    # Why the runtime cannot take a node of the finished graph, and what the user can do about it.
+    obstacle: Callable[[Node], str | None] | None = None
     passes: Mapping[str, Pass] = field(default_factory=dict)

@@ -74,8 +74,8 @@ def test_a_list_names_the_outputs_in_order(tmp_path):
         (["-isd", "[1, 3, 4]"], 1, "input_shape_dict is written as"),
         (["-isd", "{'y': [1]}"], 1, "no input 'y'"),
         (["-isd", "{'x': [1, 3, 4]}", "--input-shape", "x=2,3,4"], 1, "given twice"),
-        (["--deploy_backend", "tensorrt"], 1, "'tensorrt' is not supported"),
-        (["-d", "rknn"], 1, "'rknn' is not supported"),
+        (["--deploy_backend", "tensorflow"], 1, "the target must be one of"),
+        (["-d", "rknn"], 1, "not 'rknn'"),
         (["--enable_paddle_fallback", "True"], 1, "--keep-op"),
         (["--scale_filename", "scales.txt"], 1, "scales is not supported"),
         (["--optimize_tool", "onnxsim"], 1, "optimize_tool must be"),
@@ -117,8 +117,7 @@ def test_positional_arguments_in_either_order(tmp_path, first):
     assert halved == paddleops.convert(source, fp16=True)
     kept = exported(*start, {"maxout": "Maxout"})
     assert kept == paddleops.convert(source, keep_ops=["maxout=Maxout"])
-    with pytest.raises(paddleops.Error, match="'tensorrt' is not supported"):
-        paddleops.export(*start, None, "tensorrt")
+    assert exported(*start, None, "cuda") == paddleops.convert(source, target="cuda")
 
 
 def test_an_argument_is_given_once():

@@ -23,6 +23,7 @@ from paddleops.converter.passes.pipeline import run_pass
 @click.command()
 @click.argument("source", required=False)
 @click.option("--opset", default=OPSET)
+@click.option("--target")
 @click.option("--portable", is_flag=True)
 @click.option("--fp16", is_flag=True)
 @click.option("--skip", multiple=True, metavar="NAME", help="Leave out a pass or a rule.")
@@ -69,7 +70,7 @@ def _trace(source: str, target: Target, dump: Path | None) -> None:
         click.echo(f"{name:20}{len(traced.nodes):7} nodes{perf_counter() - start:8.3f} s")
         if dump:
             dump.mkdir(parents=True, exist_ok=True)
-            model = serialize(traced if name == "opset" else convert_opset(traced))
+            model = serialize(traced if name in ("opset", "refusals") else convert_opset(traced))
             onnx.save(model.whole(), dump / f"{number}-{name}.onnx")
 
 

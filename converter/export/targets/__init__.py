@@ -1,0 +1,59 @@
+"""The targets by name, and the passes of each in order."""
+
+from dataclasses import replace
+
+from paddleops.converter import workarounds
+from paddleops.converter.base.errors import require, suggestion
+from paddleops.converter.export.targets import cuda, opencv, openvino, portable, tensorrt
+from paddleops.converter.graph.target import OPSET, Pass, Target
+from paddleops.converter.passes.fp16 import convert_to_fp16
+from paddleops.converter.passes.int8 import EXACT_KERNELS, FLOAT_KERNELS
+from paddleops.converter.passes.opsets import OPSETS, convert_opset
+from paddleops.converter.passes.optimize import FOLD_AFFINE, MERGE_LAYOUT
+from paddleops.converter.passes.refusals import require_runnable
+
+_DEFAULT = Target("onnxruntime", workarounds.ONNX_RUNTIME)
+_PORTABLE = portable.TARGET
+_NAMED = (_DEFAULT, cuda.TARGET, tensorrt.TARGET, openvino.TARGET, opencv.TARGET)
+TARGETS = {target.name: target for target in _NAMED}
+
+
+def target_for(
+    *,
+    target: str | None = None,
+    portable: bool = False,
+    opset: int = OPSET,
+    fp16: bool = False,
+    optimize: bool = True,
+) -> Target:
+    require(opset in OPSETS, f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, not {opset!r}")
+    require(target is None or not portable, "give either --target or --portable, not both")
+    base = _PORTABLE if portable else _DEFAULT if target is None else _named(target)
+    passes: dict[str, Pass | None] = {
+        "merge_layout": MERGE_LAYOUT if optimize else None,
+        "fold_affine": FOLD_AFFINE if optimize else None,
+        **base.passes,
+        # `emit` has applied them once, but a rewrite may have formed one of their patterns anew.
+        "workarounds": base.workarounds,
+        "int8_exact_kernels": EXACT_KERNELS,
+        "int8_float_kernels": None if base.uint8 else FLOAT_KERNELS,
+        "crash_checks": workarounds.CRASH_CHECKS,
+        "fp16": convert_to_fp16 if fp16 else None,
+        "opset": convert_opset,
+        "refusals": require_runnable if base.obstacle else None,
+    }
+    chosen = {name: each for name, each in passes.items() if each is not None}
+    return replace(base, opset=opset, passes=chosen)
+
+
+def _named(given: object) -> Target:
+    name = str(given).lower()
+    hint = " Use --portable." if name == _PORTABLE.name else suggestion(name, TARGETS)
+    require(
+        name in TARGETS, f"the target must be one of {', '.join(TARGETS)}, not {given!r}.{hint}"
+    )
+    return TARGETS[name]
+
+
+ONNX_RUNTIME = target_for()
+PORTABLE = target_for(portable=True)

@@ -1,0 +1,6 @@
+"""ONNX Runtime's CUDA provider."""
+
+from paddleops.converter import workarounds
+from paddleops.converter.graph.target import Target
+
+TARGET = Target("cuda", workarounds.ONNX_RUNTIME)

@@ -1,0 +1,7 @@
+"""OpenCV's DNN module."""
+
+from dataclasses import replace
+
+from paddleops.converter.export.targets import portable
+
+TARGET = replace(portable.TARGET, name="opencv")

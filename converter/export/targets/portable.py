@@ -1,0 +1,16 @@
+"""`--portable`: one file for TensorRT, OpenVINO and OpenCV, which ONNX Runtime runs too."""
+
+from paddleops.converter import workarounds
+from paddleops.converter.graph.target import Target
+
+TARGET = Target(
+    "portable",
+    workarounds.PORTABLE,
+    custom_nodes=False,
+    cheap_control_flow=False,
+    computed_parameters=False,
+    index_checks=False,
+    stable_top_k=False,
+    uint8=False,
+    largest_fold=1 << 22,
+)
