@@ -35,6 +35,14 @@ spell(
     training_outputs="Dst_count",
     rename={"pool_type": "reduce_op"},
 )
+spell("graph_send_ue_recv", "send_ue_recv", training_outputs="Dst_count")
+spell("graph_send_uv", "send_uv", outputs="out")
+spell(
+    "graph_reindex",
+    "reindex_graph",
+    outputs="Reindex_Src Reindex_Dst Out_Nodes",
+    rename={"HashTable_Value": "hashtable_value", "HashTable_Index": "hashtable_index"},
+)
 
 
 def _p_norm(draft: Draft) -> None:

@@ -82,8 +82,11 @@ def topk(
     if isinstance(k, int) and isinstance(size := shape[axis], int):
         require(0 <= k <= size, f"k is {k}, and the axis has {size} elements")
     shape[axis] = k
-    attributes = {"axis": axis, "largest": int(largest)}
-    values, indices = emit("TopK", [x, [k]], attributes, shapes=[shape, shape])
+    if k == 0:  # which ONNX's inference refuses
+        values, indices = full(shape, 0, x.dtype), full(shape, 0, INT64)
+    else:
+        attributes = {"axis": axis, "largest": int(largest)}
+        values, indices = emit("TopK", [x, [k]], attributes, shapes=[shape, shape])
     lod = x.lod if axis else ()
     return values.with_lod(lod), indices.with_lod(lod)
 

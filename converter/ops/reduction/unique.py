@@ -16,7 +16,6 @@ from paddleops.converter.base.dtypes import (
 )
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
-from paddleops.converter.ops.reduction.ranking import argsort
 from paddleops.converter.toolkit import (
     Dim,
     Segments,
@@ -38,7 +37,6 @@ from paddleops.converter.toolkit import (
     with_shape,
 )
 from paddleops.converter.toolkit.checks import require_shape
-from paddleops.converter.toolkit.indices import check_on_axis, check_range, require_indices
 from paddleops.converter.toolkit.prefix_scan import shift_right
 from paddleops.converter.toolkit.ragged.segments import Reduction
 
@@ -169,26 +167,10 @@ def segment_pool(x: Value, segment_ids: Value, *, pooltype: Pooling = "SUM") -> 
     ids = _group_ids(segment_ids, "the segment ids")
     ids = fail_if(ids, ids < shift_right(ids, 0, 1, 0), "the segment ids must be sorted")
     ids = require_equal(ids, ids.shape[0], x.shape[0], "each row of X must have one segment id")
-    return _pooled(x, ids, _count_of(ids), pooltype)
+    return pool_groups(x, ids, _count_of(ids), pooltype)
 
 
-@lowers("send_u_recv")
-def send_u_recv(
-    x: Value, src_index: Value, dst_index: Value, out_size: Dim = 0, *, reduce_op: Pooling = "SUM"
-) -> Value:
-    if isinstance(out_size, Value):
-        count: Dim = op.Where(out_size > 0, out_size, x.shape[0])
-    else:
-        count = out_size if out_size > 0 else x.shape[0]
-    require_indices(dst_index)
-    message = "a destination is negative or out of range"
-    targets, order = argsort(check_range(cast(reshape(dst_index, [-1]), INT64), count, message))
-    sources = check_on_axis(reshape(src_index, [-1]), x.shape[0], negative=False)
-    sources = require_equal(sources, sources.shape[0], order.shape[0], "each edge needs two ends")
-    return _pooled(op.Gather(x, op.Gather(sources, order)), targets, count, reduce_op)
-
-
-def _pooled(x: Value, sorted_ids: Value, count: Dim, pooling: Pooling) -> Value:
+def pool_groups(x: Value, sorted_ids: Value, count: Dim, pooling: Pooling) -> Value:
     """One row for each group, which is zeros for a group with no members."""
     lengths = _totals(sorted_ids, None, count)
     segments = Segments.from_lengths(lengths, x.shape[0])

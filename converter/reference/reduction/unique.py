@@ -8,7 +8,7 @@ import numpy as np
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT64, Array, DType, is_integer
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
-from paddleops.converter.reference._checks import require_in_range, require_shape
+from paddleops.converter.reference._checks import require_shape
 
 Pooling = Literal["SUM", "MEAN", "MAX", "MIN"]
 _POOLS: dict[Pooling, Callable[..., Any]] = {
@@ -107,20 +107,10 @@ def histogram(
 def segment_pool(x: Array, segment_ids: Array, *, pooltype: Pooling = "SUM") -> Array:
     ids = segment_ids.ravel()
     require((np.diff(ids) >= 0).all(), "the segment ids must be sorted")
-    return _pooled(x, ids, ids.max(initial=-1) + 1, pooltype)
+    return pool_groups(x, ids, ids.max(initial=-1) + 1, pooltype)
 
 
-@computes("send_u_recv")
-def send_u_recv(
-    x: Array, src_index: Array, dst_index: Array, out_size: int = 0, *, reduce_op: Pooling = "SUM"
-) -> Array:
-    count = out_size if out_size > 0 else len(x)
-    require_in_range(src_index, len(x), negative=False)
-    require_in_range(dst_index, count, negative=False)
-    return _pooled(x[src_index.ravel()], dst_index.ravel(), count, reduce_op)
-
-
-def _pooled(x: Array, ids: Array, count: int, pooling: Pooling) -> Array:
+def pool_groups(x: Array, ids: Array, count: int, pooling: Pooling) -> Array:
     require((ids >= 0).all(), "an id is negative")
     require(len(ids) == len(x), "each row must have one id")
     order = np.argsort(ids, kind="stable")

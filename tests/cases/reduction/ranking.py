@@ -57,4 +57,5 @@ CASES = [
         for length in (1, 6, 8, 13)
     ),
     canonical("searchsorted", floats(2, 3), floats(3, 3), refused="must agree"),
+    canonical("argsort", floats(0, 2), axis=0, fetch=(1, 1)),
 ]

@@ -52,23 +52,6 @@ CASES = [
     ),
     case("segment_pool", X=floats(0, 2), SegmentIds=ints(0)),
     case("segment_pool", X=ROWS, SegmentIds=weight([1, 0, 2]), refused="must be sorted"),
-    case(
-        "graph_send_recv",
-        X=array([1, -2, -3]),
-        Src_index=array([0, 1, 2]),
-        Dst_index=array([1, 1, 0]),
-        reduce_op="MEAN",
-        out_size=[4],
-        want=[-3, 0, 0, 0],
-    ),
-    canonical(
-        "send_u_recv",
-        floats(5, 2, 3),
-        ints(9, high=5),
-        ints(9, high=4),
-        np.int64(0),
-        reduce_op="MAX",
-    ),
     # A NaN equals nothing, and sorts last.
     canonical(
         "unique",
