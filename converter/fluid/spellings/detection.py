@@ -44,6 +44,7 @@ spell(
     defaults={"with_lod": True},
 )
 spell("multiclass_nms3", outputs="Out Index NmsRoisNum", rename=_BBOXES, rewrite=lod_unless_counted)
+spell("locality_aware_nms", rename=_BBOXES, rewrite=lambda draft: draft.after("mark_no_detections"))
 spell("retinanet_detection_output", rename=_BBOXES)
 
 spell("prior_box density_prior_box", outputs="Boxes Variances")
@@ -104,5 +105,13 @@ def _roi_align(draft: Draft) -> None:
 spell("roi_align", rename=_SLOTS, rewrite=_roi_align)
 spell("roi_pool", training_outputs="Argmax", rename=_SLOTS, rewrite=_offsets_as_counts)
 spell("psroi_pool", rename=_SLOTS)
+spell("prroi_pool", rename={"ROIs": "boxes", "BatchRoINums": "boxes_num"})
+spell("deformable_psroi_pooling", outputs="Output TopCount", rename={"Input": "x", "ROIs": "boxes"})
+spell(
+    "roi_perspective_transform",
+    outputs="Out Mask TransformMatrix",
+    training_outputs="Out2InIdx Out2InWeights",
+    rename={"ROIs": "boxes"},
+)
 
 spell("yolo_box", outputs="Boxes Scores")

@@ -1,8 +1,8 @@
-"""From the scores of every class and box to rows of (label, score, xmin, ymin, xmax, ymax)."""
+"""From the scores of every class and box to rows of (label, score, coordinates...)."""
 
 from dataclasses import dataclass, replace
 
-from paddleops.converter.base.dtypes import INT32
+from paddleops.converter.base.dtypes import INT32, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops.detection._suppression import Suppression
 from paddleops.converter.ops.detection.boxes import require_boxes
@@ -36,6 +36,19 @@ def quotient(indices: Value, size: Dim) -> Value:
     return indices // maximum(size, 1)
 
 
+def boxes_or_polygons(bboxes: Value) -> Value:
+    """[images, boxes, coordinates], whose last size is known."""
+    require(bboxes.rank == 3, f"BBoxes must have rank 3, not {bboxes.rank}")
+    require(is_float(bboxes.dtype), f"BBoxes must have a float dtype, not {bboxes.dtype}")
+    *sizes, width = bboxes.shape
+    if isinstance(width, Value):
+        message = "BBoxes must have 4 coordinates, unless their number is known at conversion"
+        return reshape(require_equal(bboxes, width, 4, message), [*sizes, 4])
+    message = f"BBoxes must have 4, 8, 16, 24 or 32 coordinates, not {width}"
+    require(width in (4, 8, 16, 24, 32), message)
+    return bboxes
+
+
 def passing_entries(table: Value, passes: Value) -> tuple[Value, Value, Value]:
     """The rows, columns and values of the entries that pass."""
     positions = true_positions(passes)
@@ -63,12 +76,13 @@ class Candidates:
     def of_shared_boxes(
         cls, bboxes: Value, scores: Value, background: int, threshold: float
     ) -> "Candidates":
-        """From [images, boxes, 4] and [images, classes, boxes]."""
-        require_boxes(bboxes, "BBoxes", 3)
+        """From [images, boxes, coordinates] and [images, classes, boxes]."""
+        bboxes = boxes_or_polygons(bboxes)
+        width = bboxes.shape[2]
         require(scores.rank == 3, f"Scores must have rank 3, not {scores.rank}")
         image_count, label_count, count = scores.shape
         message = "BBoxes and Scores must have the same number of boxes"
-        table = reshape(require_equal(bboxes, bboxes.shape[1], count, message), [-1, 4])
+        table = reshape(require_equal(bboxes, bboxes.shape[1], count, message), [-1, width])
         # Look first at stacks of a few classes of one box, since few hold a score that passes.
         depth = _stack_depth(label_count)
         stacks = reshape(scores, [image_count * (label_count // depth), depth, count])

@@ -10,6 +10,7 @@ from functools import reduce
 import numpy as np
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT64
+from paddleops.converter.ops.detection._polygons import Polygons
 from paddleops.converter.ops.detection.boxes import area_unless_flipped, edges_of, shared_sides
 from paddleops.converter.toolkit import (
     Dim,
@@ -23,6 +24,7 @@ from paddleops.converter.toolkit import (
     full,
     loop,
     op,
+    slice_axis,
     unsqueeze,
 )
 from paddleops.converter.toolkit.elementary import any_true
@@ -56,10 +58,43 @@ class Suppression:
     candidates: int = -1
 
     def survivors(self, boxes: Value, groups: Segments) -> Value:
-        """A mask over the boxes."""
+        """A mask over the boxes, which are polygons if they have over 4 coordinates."""
+        if isinstance(boxes.shape[1], int) and boxes.shape[1] > 4:
+            return self._surviving_polygons(boxes, groups)
         kept = self._surviving_rows(boxes, groups)
         nothing, marks = full([boxes.shape[0]], False, BOOL), full(kept.shape, True, BOOL)
         return op.ScatterElements(nothing, kept, marks)
+
+    def _surviving_polygons(self, boxes: Value, groups: Segments) -> Value:
+        """Each step keeps the best waiting polygon of every group, and drops those that it covers.
+
+        So it compares the same pairs as Paddle, and no more than one for each polygon at a time.
+        """
+        polygons, ids = Polygons.of(boxes), groups.ids
+
+        def step(_: Value, waiting: Value, kept: Value, worst: Value, bound: Value) -> list[Value]:
+            owners = pick(ids, waiting)
+            is_best = owners > slice_axis(op.Concat([-1], owners, axis=0), 0, owners.shape[0])
+            best, others = pick(waiting, true_positions(is_best)), true_positions(~is_best)
+            rivals = pick(best, pick(op.CumSum(cast(is_best, INT64), 0), others) - 1)
+            waiting = pick(waiting, others)
+            iou = polygons.iou(waiting, rivals)
+            if self.eta < 1:
+                bound = op.Where(bound > 0.5, bound * self.eta, bound)
+                iou = op.Max(pick(worst, waiting), iou)
+                worst = op.ScatterElements(worst, waiting, iou)
+            kept = op.ScatterElements(kept, best, full(best.shape, True, BOOL))
+            return [pick(waiting, true_positions(iou <= bound)), kept, worst, bound]
+
+        count = boxes.shape[0]
+        state = [
+            true_positions(groups.positions < cap_count(count, self.candidates)),
+            full([count], False, BOOL),
+            full([count], -np.inf, boxes.dtype),
+            constant(self.threshold, boxes.dtype),
+        ]
+        trips = cap_count(count, self.limit)
+        return loop(step, state, trips=trips, proceed=lambda waiting, *_: waiting.shape[0] > 0)[1]
 
     def _surviving_rows(self, boxes: Value, groups: Segments) -> Value:
         places = arange(cap_count(groups.longest, self.candidates))

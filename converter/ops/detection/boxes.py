@@ -33,12 +33,13 @@ from paddleops.converter.toolkit.elementary import round_ties_away
 from paddleops.converter.toolkit.indices import fail_index_if
 
 
-def require_boxes(boxes: Value, slot: str, *ranks: int) -> None:
+def require_boxes(boxes: Value, slot: str, *ranks: int, coordinates: int = 4) -> None:
     wanted = " or ".join(map(str, ranks))
     require(boxes.rank in ranks, f"{slot} must have rank {wanted}, not {boxes.rank}")
     require(is_float(boxes.dtype), f"{slot} must have a float dtype, not {boxes.dtype}")
     width = boxes.shape[-1]
-    require(isinstance(width, Value) or width == 4, f"{slot} must have 4 coordinates, not {width}")
+    fits = isinstance(width, Value) or width == coordinates
+    require(fits, f"{slot} must have {coordinates} coordinates, not {width}")
 
 
 def split_last(x: Value, parts: int, width: int) -> tuple[Value, ...]:

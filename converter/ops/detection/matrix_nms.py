@@ -7,6 +7,7 @@ import numpy as np
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.detection._candidates import Candidates
 from paddleops.converter.ops.detection._suppression import edges_and_area, overlap
+from paddleops.converter.ops.detection.boxes import require_boxes
 from paddleops.converter.toolkit import (
     Dim,
     Segments,
@@ -55,6 +56,7 @@ def matrix_nms(
     normalized: bool = True,
     with_lod: bool = False,
 ) -> tuple[Value, ...]:
+    require_boxes(bboxes, "BBoxes", 3)
     found = Candidates.of_shared_boxes(bboxes, scores, background_label, score_threshold)
     found = found.ranked(nms_top_k)
     sigma = gaussian_sigma if use_gaussian else None

@@ -27,12 +27,14 @@ from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.toolkit.elementary import round_ties_away
 
 
-def _owners(x: Value, boxes: Value, boxes_num: Value | None, *pooled: int) -> Value:
+def owners_of(
+    x: Value, boxes: Value, boxes_num: Value | None, *pooled: int, coordinates: int = 4
+) -> Value:
     """The image of each box, once the operands are checked."""
     require(x.rank == 4, f"X must have rank 4, not {x.rank}")
     require(is_float(x.dtype), f"X must have a float dtype, not {x.dtype}")
-    require_boxes(boxes, "ROIs", 2)
-    require(min(pooled) >= 1, "pooled_height and pooled_width must be at least 1")
+    require_boxes(boxes, "ROIs", 2, coordinates=coordinates)
+    require(min(pooled) >= 1, "the result's height and width must be at least 1")
     images = images_of(boxes, boxes_num)
     message = "X and ROIs must have the same number of images"
     return require_equal(images.ids, images.count, x.shape[0], message)
@@ -57,7 +59,7 @@ def roi_align(
     aligned: bool = False,
     nan_if_empty: bool = True,
 ) -> Value:
-    owners = _owners(x, boxes, boxes_num, pooled_height, pooled_width)
+    owners = owners_of(x, boxes, boxes_num, pooled_height, pooled_width)
     is_empty = None
     if aligned and sampling_ratio <= 0:
         # A box with no area gets no samples, and the mean of none is NaN in Paddle.
@@ -92,7 +94,7 @@ def roi_pool(
     pooled_width: int = 1,
     spatial_scale: float = 1.0,
 ) -> Value:
-    owners = _owners(x, boxes, boxes_num, pooled_height, pooled_width)
+    owners = owners_of(x, boxes, boxes_num, pooled_height, pooled_width)
     return op.MaxRoiPool(
         x,
         op.Concat(unsqueeze(cast(owners, boxes.dtype), 1), boxes, axis=1),
@@ -113,7 +115,7 @@ def psroi_pool(
     output_channels: int = 1,
     spatial_scale: float = 1.0,
 ) -> Value:
-    owners = _owners(x, boxes, boxes_num, pooled_height, pooled_width)
+    owners = owners_of(x, boxes, boxes_num, pooled_height, pooled_width)
     batch, channels, height, width = x.shape
     bins = pooled_height * pooled_width
     message = "X must have output_channels * pooled_height * pooled_width channels"

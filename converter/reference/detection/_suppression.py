@@ -3,6 +3,7 @@
 import numpy as np
 
 from paddleops.converter.base.dtypes import Array
+from paddleops.converter.reference.detection._polygons import polygon_iou
 from paddleops.converter.reference.detection.boxes import areas_of, common_part, sides_of
 
 
@@ -22,6 +23,11 @@ def jaccard(a: Array, b: Array, extra: int) -> Array:
     return np.where(lie_apart, 0, shared / (areas_of(a, extra) + areas_of(b, extra) - shared))
 
 
+def iou_with(boxes: Array, other: Array, extra: int) -> Array:
+    """For boxes or polygons. The latter have no extra pixel."""
+    return jaccard(boxes, other, extra) if len(other) == 4 else polygon_iou(boxes, other)
+
+
 def greedy(boxes: Array, threshold: float, eta: float, extra: int, limit: int) -> list[int]:
     """Which of the boxes, given best first, survive: the first `limit` unless that is negative."""
     kept: list[int] = []
@@ -31,6 +37,6 @@ def greedy(boxes: Array, threshold: float, eta: float, extra: int, limit: int) -
         kept.append(int(waiting[0]))
         if eta < 1 and bound > 0.5:
             bound *= boxes.dtype.type(eta)
-        worst = np.maximum(worst[1:], jaccard(boxes[waiting[1:]], boxes[waiting[0]], extra))
+        worst = np.maximum(worst[1:], iou_with(boxes[waiting[1:]], boxes[waiting[0]], extra))
         waiting, worst = waiting[1:][worst <= bound], worst[worst <= bound]
     return kept

@@ -3,6 +3,7 @@
 import numpy as np
 
 from paddleops.converter.base.dtypes import Array
+from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.detection._candidates import Detection, as_tensors, strongest
 from paddleops.converter.reference.detection._suppression import best_above, jaccard
@@ -24,6 +25,7 @@ def matrix_nms(
     normalized: bool = True,
     with_lod: bool = False,
 ) -> tuple[Ragged, Ragged, Array]:
+    require(bboxes.shape[2:] == (4,), "BBoxes must have rank 3 and 4 coordinates")
     sigma = gaussian_sigma if use_gaussian else None
     results = []
     for image, (boxes, table) in enumerate(zip(bboxes, scores, strict=True)):

@@ -8,7 +8,12 @@ import numpy as np
 from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
-from paddleops.converter.reference.detection._candidates import Detection, as_tensors, strongest
+from paddleops.converter.reference.detection._candidates import (
+    Detection,
+    as_tensors,
+    box_width,
+    strongest,
+)
 from paddleops.converter.reference.detection._suppression import best_above, best_first, greedy
 from paddleops.converter.reference.detection.boxes import (
     apply_deltas,
@@ -44,11 +49,12 @@ def multiclass_nms3(
     background_label: int = 0,
     with_lod: bool = False,
 ) -> tuple[Ragged, Ragged, Array]:
-    require(bboxes.data.shape[2:] == (4,), "BBoxes must have rank 3 and 4 coordinates")
-    table = bboxes.data.reshape(-1, 4)
+    width = box_width(bboxes.data)
+    table = bboxes.data.reshape(-1, width)
     rows = np.arange(len(table)).reshape(bboxes.data.shape[:2])
     # For each image, the scores and the boxes' rows, both as [classes, boxes].
     if has_class_boxes := scores.ndim == 2:
+        require(width == 4, "BBoxes must have 4 coordinates if each class has its own")
         require(scores.shape == rows.shape, "Scores must have a number for each box")
         spans = [slice(*ends) for ends in pairwise(image_offsets(bboxes, rois_num))]
         images = [(scores[span].T, rows[span].T) for span in spans]
@@ -68,7 +74,7 @@ def multiclass_nms3(
         found = strongest(found, keep_top_k)
         found.sort(key=lambda one: (one.label, one.row if has_class_boxes else 0))
         results.append(found)
-    return as_tensors(results, scores.dtype, with_lod)
+    return as_tensors(results, scores.dtype, with_lod, width)
 
 
 @computes("mark_no_detections")

@@ -12,17 +12,22 @@ from paddleops.converter.reference.detection.boxes import image_of_each, image_o
 from paddleops.converter.reference.ragged import Ragged
 
 
-def _each_roi(
+def owners_of(x: Array, boxes: Ragged, counts: Array | None) -> Array:
+    """The image of each box."""
+    offsets = image_offsets(boxes, counts)
+    require(len(offsets) - 1 == len(x), "X and ROIs must have the same number of images")
+    return image_of_each(offsets)
+
+
+def each_roi(
     pool: Callable[[Array, Array], Array],
     x: Array,
     boxes: Ragged,
     counts: Array | None,
     shape: tuple[int, int, int],
 ) -> Array:
-    offsets = image_offsets(boxes, counts)
-    require(len(offsets) - 1 == len(x), "X and ROIs must have the same number of images")
     result = np.empty((len(boxes.data), *shape), x.dtype)
-    for row, image in enumerate(image_of_each(offsets)):
+    for row, image in enumerate(owners_of(x, boxes, counts)):
         result[row] = pool(x[image], boxes.data[row])
     return result
 
@@ -65,7 +70,7 @@ def roi_align(
             return np.array(np.nan if nan_if_empty else 0)  # the mean of no samples
         return down @ image[:, rows[:, None], columns] @ across.T
 
-    return _each_roi(pool, x, boxes, boxes_num, (x.shape[1], pooled_height, pooled_width))
+    return each_roi(pool, x, boxes, boxes_num, (x.shape[1], pooled_height, pooled_width))
 
 
 def _bins(step: Array, count: int, shift: Array, origin: Array, size: int) -> list[slice]:
@@ -100,7 +105,7 @@ def roi_pool(
                     result[:, i, j] = cells.max((1, 2))
         return result
 
-    return _each_roi(pool, x, boxes, boxes_num, shape)
+    return each_roi(pool, x, boxes, boxes_num, shape)
 
 
 @computes("psroi_pool")
@@ -130,4 +135,4 @@ def psroi_pool(
                     result[:, i, j] = cells.mean((1, 2))
         return result
 
-    return _each_roi(pool, x, boxes, boxes_num, shape)
+    return each_roi(pool, x, boxes, boxes_num, shape)

@@ -1,12 +1,16 @@
 import numpy as np
 
-from support.detection_data import boxes, counts, scores
-from support.harness import ByConverter, array, canonical, case, floats, ragged
+from support.detection_data import boxes, counts, polygons, scores
+from support.harness import ByConverter, array, canonical, case, floats, ints, ragged
 
 LIMITS = {"score_threshold": 0.3, "nms_top_k": 8, "keep_top_k": 10}
 BATCH = {"BBoxes": boxes(3, 20), "Scores": scores(3, 4, 20) * array([[[1.0]], [[0]], [[1]]])}
 ROIS = {"BBoxes": ragged(boxes(9, 3), [0, 5, 5, 9]), "Scores": scores(9, 3)}
 SOME_FLIPPED = np.concatenate([boxes(1, 19), boxes(1, 1)[..., ::-1]], axis=1)
+SQUARE = [0, 0, 4, 0, 4, 4, 0, 4]
+# A square of 9 by 9 with a hole of 4 by 4, and the same square without one.
+RING = [0, 0, 9, 0, 9, 9, 0, 9, 0, 0, 2, 2, 2, 6, 6, 6, 6, 2, 2, 2, 0, 0, 0, 0]
+DISC = RING[:8] + [0, 0] * 8
 
 
 def multiclass(version="3", **given):
@@ -72,7 +76,27 @@ CASES = [
     keeps([0, 1], [[0, 0, 2, 2], [2, 0, 0, 2]]),
     # Pixel boxes with a gap of under 1 do not overlap.
     keeps([0, 1], [[0, 0, 0, 9], [0.1, 0, 0.1, 9]], normalized=False),
-    multiclass(BBoxes=floats(3, 20, 8), refused="4 coordinates, not 8"),
+    multiclass(BBoxes=polygons(3, 20), dynamic=(0, 1)),
+    multiclass("", BBoxes=polygons(3, 20, vertices=8), normalized=False),
+    multiclass("2", BBoxes=polygons(3, 20, vertices=12), nms_top_k=-1, keep_top_k=-1),
+    multiclass(BBoxes=polygons(3, 20, vertices=16), nms_threshold=0.6, nms_eta=0.7),
+    multiclass(BBoxes=polygons(2, 9, dtype="float64"), Scores=scores(2, 3, 9, dtype="float64")),
+    multiclass(BBoxes=polygons(2, 0), Scores=scores(2, 2, 0), dynamic=(0, 1)),
+    multiclass(BBoxes=polygons(3, 20), keep_top_k=0),
+    # Outlines that cross themselves, and vertices and edges that coincide.
+    multiclass(BBoxes=floats(3, 20, 8)),
+    multiclass(BBoxes=floats(3, 20, 16), nms_threshold=0.6),
+    multiclass(BBoxes=ints(3, 20, 8, high=4, dtype="float32"), nms_threshold=0.31),
+    # A diamond of the other winding covers exactly half of the square.
+    keeps([0, 1], [SQUARE, [2, 0, 0, 2, 2, 4, 4, 2]], nms_threshold=0.5),
+    keeps([0], [SQUARE, [2, 0, 0, 2, 2, 4, 4, 2]], nms_threshold=0.49),
+    # Polygons that only touch do not overlap, nor do those whose signed area is 0.
+    keeps([0, 1], [[0, 0, 3, 0, 4, 4, 0, 4], [3, 0, 7, 0, 7, 4, 4, 4]], nms_threshold=0.0),
+    keeps([0, 1, 2], [SQUARE, [1, 1] * 4, [0, 0, 4, 4, 4, 0, 0, 4]], nms_threshold=0.0),
+    # A hole in the intersection is added to its area: (81 + 16) / (65 + 81 - 97) is 1.98.
+    keeps([0], [RING, DISC], nms_threshold=1.9),
+    keeps([0, 1], [RING, DISC], nms_threshold=2.0),
+    multiclass(BBoxes=floats(3, 20, 6), refused="or 32 coordinates, not 6"),
     multiclass(BBoxes=boxes(3, 19), refused="same number of boxes"),
     multiclass(BBoxes=boxes(9, 3), Scores=scores(9, 3), refused="needs a tensor with LoD"),
     case("nms", Boxes=boxes(30), iou_threshold=0.3),
