@@ -30,6 +30,8 @@ Role = Literal[
     "tied",  # the op does nothing unless some elements equal those of another operand
     "row_offsets",  # offsets into the rows of a tensor
     "box_offsets",  # offsets into a list of boxes
+    "positive_definite",  # symmetric matrices with eigenvalues above 0
+    "pivots",  # row numbers from 1, none above their count
     "rnn_states",  # an RNN's initial states
 ]
 

@@ -28,7 +28,7 @@ _INDEXED = """gather gather_nd index_select take_along_axis scatter scatter_nd_a
     put_along_axis"""
 _REDUCTIONS = """reduce_all reduce_amax reduce_amin reduce_any reduce_max reduce_mean reduce_min
     reduce_prod reduce_sum mean logsumexp frobenius_norm dist size trace determinant matmul
-    matmul_v2 multi_dot kldiv_loss nll_loss allclose equal_all is_empty"""
+    matmul_v2 matrix_rank multi_dot kldiv_loss nll_loss allclose equal_all is_empty"""
 # A result with no axis left has the shape [1].
 _NO_SCALARS = {"at_least_1d": True}
 
@@ -57,6 +57,7 @@ _CHANGES = [
     _Change((2, 4), _saved("generate_proposals_v2 matrix_nms multiclass_nms3"), {"has_lod": True}),
     _Change((2, 5), "dot", {"keepdim": True}),
     _Change((2, 5), "floor_divide", {"truncate": True}),
+    _Change((2, 5), "slogdet", {"always_batched": True}),
     _Change((2, 5), _saved("arg_max arg_min p_norm"), {"keeps_flat_axis": True}),
     _Change((2, 5), _saved("conv2d conv3d depthwise_conv2d"), {"takes_bias": True}),
     _Change((2, 5), _saved("p_norm"), _NO_SCALARS, began=(2, 1)),
@@ -68,11 +69,14 @@ _CHANGES = [
     _Change((2, 6), _saved("slice"), _NO_SCALARS),
     _Change((3, 0), "amax amin max min", {"keep_nan": False}),
     _Change((3, 0), _INDEXED, {"negative_indices": False}),
+    _Change((3, 0), "lu", {"always_batched": True}),
     _Change((3, 0), "scatter", {"spare_updates": False}),
     _Change((3, 0), "set_value set_value_with_tensor strided_slice", {"through_first": True}),
     _Change((3, 0), "sigmoid_cross_entropy_with_logits", {"weights_tail_only": True}),
     _Change((3, 0), _saved(_INTERPOLATIONS), {"scale_sets_size_only": True}),
     _Change((3, 1), "equal equal_all not_equal", {"tolerance": 1e-8}),
+    _Change((3, 1), "lstsq", {"all_residuals": True}),
+    _Change((3, 1), "matrix_rank matrix_rank_atol_rtol matrix_rank_tol", {"dtype": "int32"}),
     _Change((3, 1), "maximum minimum", {"keep_nan": False}),
     _Change((3, 1), "round", {"ties": "away"}),
     _Change((3, 1), "trace", {"sorts_axes": True}),

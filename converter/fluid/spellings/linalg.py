@@ -1,11 +1,31 @@
 """Linear algebra and Fourier transforms."""
 
+from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.spelling import spell
 
 spell("trace", rename={"Input": "x", "dim1": "axis1", "dim2": "axis2"})
 spell("determinant", "det", rename={"Input": "x"})
 spell("inverse", outputs="Output", rename={"Input": "x"})
 spell("matrix_power")
+
+spell("cholesky cholesky_solve solve triangular_solve")
+spell("lu", outputs="Out Pivots Infos", rename={"pivots": "pivot"})
+spell("lu_unpack", outputs="Pmat L U", rename={"Pivots": "y"})
+spell("qr", outputs="Q R")
+spell("slogdeterminant", "slogdet", rename={"Input": "x"})
+spell("lstsq", outputs="Solution Residuals Rank SingularValues")
+spell("svd", outputs="U S VH")
+spell("eigh", outputs="Eigenvalues Eigenvectors")
+spell("eigvalsh", outputs="Eigenvalues", training_outputs="Eigenvectors", rename={"UPLO": "uplo"})
+
+
+def _matrix_rank(draft: Draft) -> None:
+    if draft.kwargs.get("atol_tensor"):
+        draft.type = "matrix_rank_tol"
+        draft.kwargs.pop("tol", None)
+
+
+spell("matrix_rank", rename={"TolTensor": "atol_tensor"}, rewrite=_matrix_rank)
 
 _FUSIONS = [f"fused_{how}_{slot}" for how in ("reshape", "transpose") for slot in ("X", "Y", "Out")]
 _NOT_FUSED: dict[str, object] = {name: [] for name in _FUSIONS}
@@ -32,4 +52,4 @@ spell("dot")
 spell("multi_dot")
 spell("einsum", training_outputs="InnerCache XShape", rename={"Operands": "x"})
 
-spell("fft_c2c fft_c2r fft_r2c frame overlap_add")
+spell("fft_c2c fft_c2r fft_r2c frame overlap_add stft")

@@ -27,6 +27,7 @@ from paddleops.converter.toolkit import (
     transpose,
     unsqueeze,
 )
+from paddleops.converter.toolkit.checks import require_shape
 
 Normalization = Literal["backward", "forward", "ortho"]
 # Up to this length a transform is a product with a constant matrix, which every runtime has.
@@ -134,6 +135,17 @@ def frame(x: Value, *, frame_length: int, hop_length: int, axis: Literal[0, -1] 
     )
     places = unsqueeze(starts, 1) + steps if axis == 0 else unsqueeze(steps, 1) + starts
     return op.Gather(x, places, axis=axis)
+
+
+@lowers("stft")
+def stft(
+    x: Value, window: Value, *, n_fft: int, hop_length: int, normalized: bool, onesided: bool
+) -> Complex:
+    require(x.rank == 2, f"it needs a batch of signals, of rank 2, not {x.rank}")
+    window = unsqueeze(require_shape(window, [n_fft], "Window"), 1)
+    frames = frame(x, frame_length=n_fft, hop_length=hop_length) * window
+    norm: Normalization = "ortho" if normalized else "backward"
+    return fft_r2c(frames, axes=[1], normalization=norm, forward=True, onesided=onesided)
 
 
 @lowers("overlap_add", on_complex=overloads.linear)

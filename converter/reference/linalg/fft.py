@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from paddleops.converter.base.dtypes import Array
+from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 
 Normalization = Literal["backward", "forward", "ortho"]
@@ -54,6 +55,17 @@ def frame(x: Array, *, frame_length: int, hop_length: int, axis: Literal[0, -1] 
     if axis == 0:
         return np.moveaxis(windows[::hop_length], -1, 1)
     return windows[..., ::hop_length, :].swapaxes(-1, -2)
+
+
+@computes("stft")
+def stft(
+    x: Array, window: Array, *, n_fft: int, hop_length: int, normalized: bool, onesided: bool
+) -> Array:
+    require(x.ndim == 2 and window.shape == (n_fft,), "it needs signals, and a window of n_fft")
+    frames = sliding_window_view(x.astype(np.float64), n_fft, 1)[:, ::hop_length] * window
+    transform = np.fft.rfft if onesided else np.fft.fft
+    spectra = transform(frames, norm="ortho" if normalized else "backward")
+    return spectra.swapaxes(1, 2).astype(np.result_type(x, np.complex64))
 
 
 @computes("overlap_add", takes_complex=True)

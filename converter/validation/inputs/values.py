@@ -62,12 +62,16 @@ class Inputs:
         shape, style = self._plan.shape(feed), self._plan.styles.get(feed.name, 0)
         if feed.dtype == bool:
             return random.random(shape) < 0.5
+        if len(shape) >= 2 and self._usage.is_used_as(feed, "positive_definite"):
+            return _positive_definite(shape, random)
         if style in CAUTIOUS_STYLES:
             return _cautious(feed, shape, style, random)
         if rows := self._usage.table_rows(feed):
             return random.integers(0, rows, shape)
         if self._usage.is_used_as(feed, "tied"):
             return random.integers(0, 3, shape)
+        if shape and self._usage.is_used_as(feed, "pivots"):
+            return random.integers(0, max(shape[-1], 1), shape) + 1
         is_vector = len(shape) == 1 and not feed.lod_level
         if is_vector and self._usage.is_used_as(feed, "row_offsets"):
             rows = max(size for other in self._feeds for size in self._plan.shape(other)[:1])
@@ -132,6 +136,14 @@ class Inputs:
 
 def _scale_factors(shape: Shape, random: Generator) -> Array:
     return random.uniform(0.8, 1.25, shape)
+
+
+def _positive_definite(shape: Shape, random: Generator) -> Array:
+    """If the shape is not square, a corner of such matrices."""
+    size = max(shape[-2:])
+    roots = random.normal(0, 1, (*shape[:-2], size, size))
+    matrices = roots @ roots.swapaxes(-1, -2) / max(size, 1) + np.eye(size)
+    return matrices[..., : shape[-2], : shape[-1]]
 
 
 def _cautious(feed: Feed, shape: Shape, style: int, random: Generator) -> Array:

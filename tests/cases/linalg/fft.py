@@ -56,12 +56,36 @@ def transforms(**options):
     ]
 
 
+def stft(x, window, *, want=None, **attrs):
+    slots = {"X": "x", "Window": "window"}
+    attrs = {"n_fft": len(window), "hop_length": 2, **attrs}
+    program = {
+        "vars": [
+            {"name": "x", "dtype": x.dtype.name, "shape": [-1, -1]},
+            {"name": "window", "dtype": x.dtype.name, "shape": [len(window)]},
+        ],
+        "ops": [
+            {"type": "stft", "inputs": slots, "outputs": {"Out": "z"}, "attrs": attrs},
+            {"type": "as_real", "inputs": {"X": "z"}, "outputs": {"Out": "y"}},
+        ],
+    }
+    return whole("stft", program, {"x": x, "window": window}, want=want)
+
+
 FRAMES = np.arange(6).reshape(2, 3)
 
 CASES = [
     *transforms(),
     *transforms(dynamic=True),
     *(transform("fft_r2c", floats(2, size), onesided=True) for size in (400, 1000, 1024)),
+    stft(floats(2, 11), floats(5), normalized=True, onesided=False),
+    stft(
+        array([[1.0, 2.0, 3.0]]),
+        array([1.0, 2.0]),
+        normalized=False,
+        onesided=True,
+        want=[[[[5, 0]], [[-3, 0]]]],
+    ),
     case("frame", X=np.arange(6), frame_length=3, hop_length=2, want=[[0, 2], [1, 3], [2, 4]]),
     case(
         "frame", X=np.arange(6), frame_length=3, hop_length=2, axis=0, want=[[0, 1, 2], [2, 3, 4]]
