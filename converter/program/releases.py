@@ -28,7 +28,8 @@ _INDEXED = """gather gather_nd index_select take_along_axis scatter scatter_nd_a
     put_along_axis"""
 _REDUCTIONS = """reduce_all reduce_amax reduce_amin reduce_any reduce_max reduce_mean reduce_min
     reduce_prod reduce_sum mean logsumexp frobenius_norm dist size trace determinant matmul
-    matmul_v2 matrix_rank multi_dot kldiv_loss nll_loss allclose equal_all is_empty"""
+    matmul_v2 matrix_rank multi_dot kldiv_loss nll_loss allclose equal_all is_empty accuracy
+    mean_iou identity_loss l1_norm"""
 # A result with no axis left has the shape [1].
 _NO_SCALARS = {"at_least_1d": True}
 
@@ -58,7 +59,7 @@ _CHANGES = [
     _Change((2, 5), "dot", {"keepdim": True}),
     _Change((2, 5), "floor_divide", {"truncate": True}),
     _Change((2, 5), "slogdet", {"always_batched": True}),
-    _Change((2, 5), _saved("arg_max arg_min p_norm"), {"keeps_flat_axis": True}),
+    _Change((2, 5), _saved("arg_max arg_min nanmedian p_norm"), {"keeps_flat_axis": True}),
     _Change((2, 5), _saved("conv2d conv3d depthwise_conv2d"), {"takes_bias": True}),
     _Change((2, 5), _saved("p_norm"), _NO_SCALARS, began=(2, 1)),
     _Change((2, 5), _saved(_REDUCTIONS), _NO_SCALARS),

@@ -80,7 +80,8 @@ spell("pow", rename={"factor": "y", "FactorTensor": "y"})
 spell("atan2", rename={"X1": "x", "X2": "y"})
 spell("sum", "add_n", rename={"X": "inputs"})
 spell("increment", rename={"step": "value"})
-spell("copysign", outputs="out")
+spell("copysign trunc_divide", outputs="out")
+spell("minus")
 
 spell("bitwise_and bitwise_or bitwise_xor bitwise_not")
 spell("bitwise_left_shift bitwise_right_shift", outputs="out")
@@ -108,6 +109,13 @@ def _of_whole_tensor(draft: Draft) -> None:
     draft.after("at_least_1d")
 
 
+def _equal_everywhere(draft: Draft) -> None:
+    align_operands(draft)
+    draft.after("all")
+    draft.after("at_least_1d")
+
+
+spell("equal_reduce", "equal", rewrite=_equal_everywhere)
 spell("equal not_equal less_than less_equal greater_than greater_equal", rewrite=align_operands)
 spell("logical_and logical_or logical_xor logical_not")
 spell("equal_all is_empty")
@@ -129,3 +137,4 @@ spell("exp", rewrite=_exp)
 spell("expm1 log log2 log10 log1p sigmoid logit sqrt rsqrt square reciprocal")
 spell("erf erfinv lgamma digamma")
 spell("abs sign floor ceil trunc round")
+spell("rint", outputs="out")

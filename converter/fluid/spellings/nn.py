@@ -1,4 +1,4 @@
-"""The layers of neural networks, and their losses."""
+"""The layers of neural networks."""
 
 from paddleops.converter.base.errors import require
 from paddleops.converter.fluid.draft import Draft
@@ -72,14 +72,7 @@ for _method in ("nearest", "linear", "bilinear", "trilinear", "bicubic"):
     spell(f"{_method}_interp_v2", f"{_method}_interp", rename=_RENAME)
 spell("interp_antialias", outputs="output")
 
-spell("bce_loss sigmoid_cross_entropy_with_logits")
-spell("huber_loss", outputs="Out Residual", rename={"Y": "label"})
-spell("kldiv_loss", outputs="Loss", rename={"Target": "label"})
-spell("nll_loss", outputs="Out Total_weight")
-spell("label_smooth")
-spell("softmax_with_cross_entropy", "cross_entropy_with_softmax", outputs="Softmax Loss")
-spell("cross_entropy", outputs="Y")
-spell("cross_entropy2", "cross_entropy", outputs="Y", training_outputs="XShape MatchX")
+spell("conv_shift fsp")
 
 spell(
     "batch_norm sync_batch_norm",

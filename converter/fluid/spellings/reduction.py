@@ -53,7 +53,7 @@ def _p_norm(draft: Draft) -> None:
 spell("p_norm", rewrite=_p_norm)
 spell("dist")
 spell("norm", outputs="Out Norm")
-spell("renorm")
+spell("renorm clip_by_norm l1_norm squared_l2_norm")
 spell("cos_sim", outputs="Out XNorm YNorm")
 spell(
     "frobenius_norm",
@@ -71,6 +71,11 @@ def _arg_extreme(draft: Draft) -> None:
         draft.after("at_least_1d")
 
 
+def _nanmedian(draft: Draft) -> None:
+    if draft.earlier.get("keeps_flat_axis"):
+        draft.after("at_least_1d")
+
+
 spell("arg_max", "argmax", rewrite=_arg_extreme)
 spell("arg_min", "argmin", rewrite=_arg_extreme)
 spell("top_k top_k_v2", "topk", outputs="Out Indices")
@@ -78,6 +83,7 @@ spell("argsort", outputs="Out Indices")
 spell("kthvalue mode", outputs="Out Indices")
 spell("searchsorted")
 spell("median", outputs="out medians")
+spell("nanmedian", outputs="Out MedianIndex", rewrite=_nanmedian)
 
 
 _REDUCTION = {"dim": "axis", "keep_dim": "keepdim"}
@@ -103,5 +109,5 @@ spell(
 spell("mean", "mean_all")
 spell("logsumexp", rename=_REDUCTION, defaults={"axis": [0]}, rewrite=over_axes)
 
-spell("var std nansum", outputs="out")
+spell("var std variance nansum reduce_as", outputs="out")
 spell("max_with_index min_with_index", outputs="values indices")

@@ -61,9 +61,12 @@ def _no_elements(draft: Draft) -> None:
 
 spell("fill_constant", "full", rewrite=_exact_value)
 spell("fill_constant_batch_size_like", "full_batch_size_like", rewrite=_exact_value)
-spell("fill_any_like fill_zeros_like", "full_like")
+spell("fill_any_like fill_zeros_like fill_zeros_like2", "full_like")
+spell("fill_any", "fill")
+spell("fill", "assign_value", rename={"value": "values"})
 spell("assign_value", rewrite=_typed_values)
 spell("range", "arange")
+spell("range_v2")
 spell("linspace", rename={"Num": "number"})
 spell("empty", rewrite=_no_elements)
 spell("logspace eye")
@@ -78,7 +81,7 @@ def _triangle(draft: Draft) -> None:
 spell("diag", rename={"Diagonal": "x"})
 spell("diag_v2", "diag")
 spell("diag_embed diagonal", rename={"Input": "x"})
-spell("fill_diagonal_tensor")
+spell("fill_diagonal fill_diagonal_tensor")
 spell("tril_triu", "triu", rewrite=_triangle)
 
 spell("gather", inert="overwrite")
@@ -110,7 +113,7 @@ spell("one_hot", "one_hot_column", rename=_DEPTH)
 spell("one_hot_v2", "one_hot", rename=_DEPTH)
 spell("shard_index")
 
-spell("pad pad2d")
+spell("pad pad2d pad_constant_like")
 spell("pad3d", rename={"value": "pad_value"})
 
 spell("uniform_random", "uniform", only={"diag_num": 0}, inert="diag_step diag_val")

@@ -14,6 +14,7 @@ from paddleops.converter.ops._dtypes import as_number, on_floats, promote, widen
 from paddleops.converter.ops.elementwise.unary import round_to_zero
 from paddleops.converter.program.binding import Hint
 from paddleops.converter.toolkit import Scalar, Value, cast, op, reshape, unsqueeze
+from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.workarounds.ort_arithmetic import larger, smaller
 
 Binary = Callable[[Value, Value], Value]
@@ -113,6 +114,12 @@ def _is_plus_zero(number: Scalar) -> bool:
     return not isinstance(number, Value) and number == 0 and math.copysign(1, number) > 0
 
 
+@lowers("minus", keeps_lod="x", near_zero="drops_sign")
+def minus(x: Value, y: Value) -> Value:
+    """Unlike `subtract`, it does not broadcast."""
+    return x - require_shape(y, x.shape, "Y")
+
+
 @lowers("increment", keeps_lod="x")
 def increment(x: Value, *, value: float = 1.0) -> Value:
     return x + cast(value, x.dtype)
@@ -152,6 +159,13 @@ def floor_divide(x: Value, y: Value, *, truncate: bool = False) -> Value:
         op.Where(op.Equal(b, 0), a / b, op.Round((a - rest) / b)) if is_float(x.dtype) else a / b
     )
     return cast(whole - cast(is_inexact, a.dtype), x.dtype)
+
+
+@lowers(
+    "trunc_divide", keeps_lod="x", takes_any_rank=True, discontinuous=True, near_zero="reads_sign"
+)
+def trunc_divide(x: Value, y: Value) -> Value:
+    return floor_divide(x, y, truncate=True)
 
 
 def _rest(x: Value, y: Value) -> tuple[Value, Value]:

@@ -98,7 +98,8 @@ def round_to_zero(x: Value) -> Value:
     return op.Sign(x) * op.Floor(op.Abs(x))
 
 
-for _type, _function in {"floor": op.Floor, "ceil": op.Ceil, "trunc": round_to_zero}.items():
+_ROUNDINGS = {"floor": op.Floor, "ceil": op.Ceil, "rint": op.Round, "trunc": round_to_zero}
+for _type, _function in _ROUNDINGS.items():
     lowers(_type, keeps_lod="x", takes_any_rank=True, discontinuous=True)(
         partial(_to_whole, _function)
     )

@@ -5,11 +5,14 @@ from typing import Literal
 import numpy as np
 
 from paddleops.converter.base.dtypes import INT64
-from paddleops.converter.base.errors import require
+from paddleops.converter.base.errors import Error, require
 from paddleops.converter.ops import lowers
+from paddleops.converter.ops.reduction.reductions import mean, sum_
 from paddleops.converter.ops.tensor.scattering import fitted
 from paddleops.converter.toolkit import (
     Value,
+    arange,
+    as_rows,
     axis_of,
     cast,
     fail_if,
@@ -20,6 +23,7 @@ from paddleops.converter.toolkit import (
     unsqueeze,
 )
 from paddleops.converter.toolkit.checks import require_shape
+from paddleops.converter.toolkit.elementary import exact_sigmoid
 from paddleops.converter.toolkit.indices import check_range
 
 
@@ -35,6 +39,80 @@ def huber_loss(x: Value, label: Value, *, delta: float) -> tuple[Value, Value]:
     residual = require_shape(label, x.shape, "Label") - x
     size = op.Abs(residual)
     return op.Where(size <= delta, size * size * 0.5, (size - delta / 2) * delta), residual
+
+
+@lowers("log_loss", keeps_lod="x", near_zero="magnifies")
+def log_loss(x: Value, label: Value, *, epsilon: float) -> Value:
+    label = require_shape(label, x.shape, "Labels")
+    return (label - 1) * op.Log(1 - x + epsilon) - label * op.Log(x + epsilon)
+
+
+@lowers("smooth_l1_loss")
+def smooth_l1_loss(
+    x: Value,
+    y: Value,
+    inside_weight: Value | None,
+    outside_weight: Value | None,
+    *,
+    sigma: float = 1.0,
+) -> tuple[Value, Value]:
+    """Each row's loss, and the differences. Paddle uses the weights only as a pair."""
+    require(x.rank >= 2, f"X must have at least rank 2, not {x.rank}")
+    difference, weight = x - require_shape(y, x.shape, "Y"), cast(1, x.dtype)
+    if inside_weight is not None:
+        if outside_weight is None:
+            raise Error("InsideWeight needs an OutsideWeight")
+        difference = difference * require_shape(inside_weight, x.shape, "InsideWeight")
+        weight = require_shape(outside_weight, x.shape, "OutsideWeight")
+    size, knee = op.Abs(difference), 1 / sigma**2
+    loss = op.Where(size < knee, size * size * (0.5 / knee), size - knee / 2)
+    return op.ReduceSum(as_rows(loss * weight), [1]), difference
+
+
+@lowers("squared_l2_distance", keeps_lod="x")
+def squared_l2_distance(x: Value, y: Value) -> tuple[Value, Value]:
+    """Each row's distance, and the differences. One row of y may serve for all."""
+    require(x.rank == y.rank >= 1, "X and Y must have one rank, of at least 1")
+    x, y = as_rows(x), as_rows(y)
+    difference = x - fitted(require_shape(y, [y.shape[0], x.shape[1]], "Y"), x.shape)
+    return op.ReduceSum(difference * difference, [1]), difference
+
+
+@lowers("identity_loss", may_copy=True)
+def identity_loss(x: Value, *, reduction: Literal[0, 1, 2] = 1) -> Value:
+    """0 is the sum, 1 the mean, and 2 no reduction."""
+    if reduction == 2:
+        return x.with_lod(())
+    return mean(x) if reduction == 1 else sum_(x)
+
+
+@lowers("sigmoid_focal_loss", keeps_lod="x")
+def sigmoid_focal_loss(
+    x: Value, label: Value, fg_num: Value, *, gamma: float = 2.0, alpha: float = 0.25
+) -> Value:
+    """Column k is the class k + 1. The label 0 is the background, and -1 is ignored."""
+    require(x.rank == 2, f"X must have rank 2, not {x.rank}")
+    label = cast(require_shape(label, [x.shape[0], 1], "Label"), INT64)
+    p, least = exact_sigmoid(x), float(np.finfo(np.float32).tiny)
+    if_positive = op.Pow(1 - p, gamma) * op.Log(op.Max(p, least)) * -alpha
+    if_negative = op.Pow(p, gamma) * _softplus(x) * (1 - alpha)
+    loss = op.Where(op.Equal(label, arange(x.shape[1]) + 1), if_positive, if_negative)
+    return op.Where(op.Equal(label, -1), 0, loss) / op.Max(cast(reshape(fg_num, []), x.dtype), 1)
+
+
+@lowers("teacher_student_sigmoid_loss", keeps_lod="x", discontinuous=True)
+def teacher_student_sigmoid_loss(x: Value, label: Value) -> Value:
+    """A label is -2 or -1 for no click or a click. With a teacher's score, it is click + score."""
+    x = require_shape(x, [x.shape[0], 1], "X")
+    label = require_shape(label, x.shape, "Label")
+    has_teacher = label >= 0
+    click = cast(label >= op.Where(has_teacher, cast(1, x.dtype), -1), x.dtype)
+    from_teacher = op.Where(has_teacher, _softplus(x) - x * (label - click), 0)
+    return _softplus(x) - x * click + from_teacher
+
+
+def _softplus(x: Value) -> Value:
+    return op.Relu(x) + op.Log(op.Exp(-op.Abs(x)) + 1)
 
 
 @lowers("kldiv_loss", near_zero="magnifies")

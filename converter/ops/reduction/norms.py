@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.reduction.reductions import max_, min_, reduce_with
-from paddleops.converter.toolkit import Dim, Value, as_rows, axis_of, cast, op
+from paddleops.converter.toolkit import Dim, Value, as_rows, axis_of, cast, op, reshape
 
 
 def _norm(x: Value, order: float, axis: Sequence[Dim], keepdim: bool) -> Value:
@@ -66,3 +66,20 @@ def cos_sim(x: Value, y: Value) -> tuple[Value, Value, Value]:
     x, y = as_rows(x), as_rows(y)
     x_norm, y_norm = (_norm(rows, 2, [1], keepdim=True) for rows in (x, y))
     return reduce_with("ReduceSum", x * y, [1], keepdim=True) / (x_norm * y_norm), x_norm, y_norm
+
+
+@lowers("l1_norm")
+def l1_norm(x: Value) -> Value:
+    return _norm(x, 1, (), keepdim=False)
+
+
+@lowers("squared_l2_norm")
+def squared_l2_norm(x: Value) -> Value:
+    return reshape(reduce_with("ReduceSumSquare", x, ()), [1])
+
+
+@lowers("clip_by_norm", keeps_lod="x")
+def clip_by_norm(x: Value, *, max_norm: float) -> Value:
+    require(max_norm > 0, f"max_norm must be above 0, not {max_norm}")
+    length = _norm(x, 2, (), keepdim=False)
+    return x * op.Where(length <= max_norm, 1, max_norm / length)

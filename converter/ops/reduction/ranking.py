@@ -131,21 +131,49 @@ def median(
 ) -> tuple[Value, Value | None]:
     """The places of the two elements that `avg` averages serve only the gradient."""
     axes = known_axes(x, axis)
-    kept = [each for each in range(x.rank) if each not in axes]
-    count = product(x.shape[each] for each in axes)
-    rows = reshape(transpose(x, kept + axes), [*(x.shape[each] for each in kept), count])
+    rows = _merge_last(x, axes)
+    count, last = rows.shape[-1], rows.rank - 1
     values, indices = argsort(rows)
     middle, place = (op.Gather(part, (count - 1) // 2, axis=-1) for part in (values, indices))
     if mode == "avg":
         middle = (middle + op.Gather(values, count // 2, axis=-1)) / 2
     if is_float(x.dtype):
         is_nan = cast(op.IsNaN(rows), INT32)
-        has_nan = op.ReduceMax(is_nan, [len(kept)], keepdims=0) > 0
+        has_nan = op.ReduceMax(is_nan, [last], keepdims=0) > 0
         middle = op.Where(has_nan, np.nan, middle)
-        place = op.Where(has_nan, op.ArgMax(is_nan, axis=len(kept), keepdims=0), place)
+        place = op.Where(has_nan, op.ArgMax(is_nan, axis=last, keepdims=0), place)
     if keepdim:
         middle, place = unsqueeze(middle, *axes), unsqueeze(place, *axes)
     return middle, place if mode == "min" else None
+
+
+@lowers("nanmedian", near_zero="magnifies")
+def nanmedian(
+    x: Value, *, axis: Sequence[int] = (), keepdim: bool = True, mode: Literal["avg", "min"] = "avg"
+) -> tuple[Value, Value | None]:
+    """As `median`, of what is not NaN. With nothing left, it is NaN at the place -1."""
+    axes = known_axes(x, axis)
+    rows = _merge_last(x, axes)
+    last = rows.rank - 1
+    count = op.ReduceSum(cast(op.Equal(rows, rows), INT64), [last])
+    _, order = argsort(rows)
+    lower, upper = (
+        op.GatherElements(order, rank, axis=last) for rank in ((count - 1) // 2, count // 2)
+    )
+    middle = op.GatherElements(rows, lower, axis=last)
+    if mode == "avg":
+        mean = (middle + op.GatherElements(rows, upper, axis=last)) / 2
+        middle = op.Where(op.Equal(lower, upper), middle, mean)
+    parts = squeeze(middle, last), squeeze(op.Where(count > 0, lower, -1), last)
+    middle, place = (unsqueeze(part, *axes) if keepdim else part for part in parts)
+    return middle, place if mode == "min" else None
+
+
+def _merge_last(x: Value, axes: list[int]) -> Value:
+    """x with these axes as one, after the others."""
+    kept = [each for each in range(x.rank) if each not in axes]
+    count = product(x.shape[each] for each in axes)
+    return reshape(transpose(x, kept + axes), [*(x.shape[each] for each in kept), count])
 
 
 @lowers("searchsorted", roles={"sorted_sequence": "sorted"})

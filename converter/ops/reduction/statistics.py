@@ -1,14 +1,14 @@
-"""Variances, sums that skip NaN, and extremes with their places."""
+"""Variances, sums that skip NaN or undo a broadcast, and extremes with their places."""
 
 from collections.abc import Sequence
 from functools import partial
 
-from paddleops.converter.base.dtypes import FLOAT32, DType, is_float
+from paddleops.converter.base.dtypes import FLOAT32, INT64, DType, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.reduction.ranking import argmax, argmin
 from paddleops.converter.ops.reduction.reductions import known_axes, max_, min_, reduce_with, sum_
-from paddleops.converter.toolkit import Dim, Value, cast, op, product
+from paddleops.converter.toolkit import Dim, Value, cast, fail_if, op, product, reshape
 
 
 def _dispersion(
@@ -32,6 +32,30 @@ def _dispersion(
 
 lowers("var")(partial(_dispersion, False))
 lowers("std")(partial(_dispersion, True))
+
+
+@lowers("variance")
+def variance(x: Value, *, axis: Sequence[int] = (), keepdim: bool = False) -> Value:
+    return _dispersion(False, x, axis=axis, keepdim=keepdim, correction=0)
+
+
+@lowers("reduce_as")
+def reduce_as(x: Value, target: Value) -> Value:
+    """The sum over the axes along which the target would broadcast to x."""
+    spare = x.rank - target.rank
+    require(spare >= 0, f"the target has rank {target.rank}, and x only rank {x.rank}")
+    sizes: list[Dim] = [product(x.shape[:spare])]
+    summed = [0]
+    for size, wanted in zip(x.shape[spare:], target.shape, strict=True):
+        if size != wanted:
+            # Split the axis in two, of which one has the size 1, and sum over the first.
+            is_summed = op.Equal(cast(wanted, INT64), 1)
+            fits = is_summed | op.Equal(cast(wanted, INT64), size)
+            x = fail_if(x, ~fits, "the target's shape does not broadcast to that of x")
+            summed.append(len(sizes))
+            sizes.append(op.Where(is_summed, cast(size, INT64), 1))
+        sizes.append(wanted)
+    return sum_(reshape(x, sizes), summed)
 
 
 @lowers("nansum")

@@ -92,7 +92,7 @@ def unique_consecutive(
     is_first = (changes > 0) | op.Equal(arange(rows.shape[0]), 0)
     groups = op.CumSum(cast(is_first, INT64), 0) - 1
     starts = op.Squeeze(op.NonZero(is_first), [0])
-    counts = _totals(groups, None, starts.shape[0])
+    counts = group_totals(groups, None, starts.shape[0])
     return op.Gather(x, starts, axis=along), cast(groups, dtype), cast(counts, dtype)
 
 
@@ -101,7 +101,7 @@ def _items(x: Value, axis: Sequence[int]) -> tuple[Value, int]:
     return (x, axis_of(axis[0], x.rank)) if axis and x.rank else (reshape(x, [-1]), 0)
 
 
-def _totals(ids: Value, weights: Value | None, count: Dim) -> Value:
+def group_totals(ids: Value, weights: Value | None, count: Dim) -> Value:
     """For each of `count` groups, the sum of its members' weights, or else their number."""
     weights = full(ids.shape, 1, INT64) if weights is None else weights
     return op.ScatterElements(full([count], 0, weights.dtype), ids, weights, reduction="add")
@@ -125,7 +125,7 @@ def bincount(x: Value, weights: Value | None, minlength: Dim = 0) -> Value:
     if weights is not None:
         weights = require_shape(weights, x.shape, "Weights")
         weights = weights if weights.dtype == FLOAT32 else cast(weights, FLOAT64)
-    return _totals(ids, weights, maximum(_count_of(ids), minlength))
+    return group_totals(ids, weights, maximum(_count_of(ids), minlength))
 
 
 @lowers("histogram")
@@ -155,7 +155,7 @@ def histogram(
     places = op.Where((x >= low) & (x <= high), places, bins)
     weight = None if weight is None else require_shape(weight, input.shape, "Weight")
     weights = None if weight is None else cast(reshape(weight, [-1]), FLOAT32)
-    totals = slice_axis(_totals(places, weights, bins + 1), 0, bins)
+    totals = slice_axis(group_totals(places, weights, bins + 1), 0, bins)
     if not density:
         return totals
     totals = cast(totals, FLOAT32)
@@ -172,7 +172,7 @@ def segment_pool(x: Value, segment_ids: Value, *, pooltype: Pooling = "SUM") -> 
 
 def pool_groups(x: Value, sorted_ids: Value, count: Dim, pooling: Pooling) -> Value:
     """One row for each group, which is zeros for a group with no members."""
-    lengths = _totals(sorted_ids, None, count)
+    lengths = group_totals(sorted_ids, None, count)
     segments = Segments.from_lengths(lengths, x.shape[0])
     pooled = with_shape(segments.reduce(x, _REDUCTIONS[pooling]), [count, *x.shape[1:]])
     lengths = unsqueeze(lengths, *range(1, x.rank))

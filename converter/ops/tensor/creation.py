@@ -19,6 +19,7 @@ from paddleops.converter.toolkit import (
     axis_of,
     cast,
     constant,
+    fail_if,
     full,
     maximum,
     op,
@@ -52,6 +53,14 @@ def full_int_array(*, value: Sequence[int], dtype: DType = INT64) -> Value:
 @lowers("full_like", keeps_lod="x", on_complex=overloads.convert)
 def full_like(x: Value, value: Scalar = 0.0, *, dtype: DType | None = None) -> Value:
     return full(x.shape, value, dtype or x.dtype)
+
+
+@lowers("fill", keeps_lod="x", on_complex=overloads.linear_in("x value"))
+def fill(x: Value, value: Scalar = 0.0) -> Value:
+    number = constant(value)
+    return fail_if(
+        full(x.shape, value, x.dtype), ~op.Equal(number, number), "the value must not be NaN"
+    )
 
 
 @lowers("full_batch_size_like")
@@ -106,6 +115,18 @@ def numbers_between(start: Value, end: Value, step: Value, *, dtype: DType | Non
         start, end, step = (cast(x, INT64) for x in (start, end, step))
         count = (end - start + (step - op.Sign(step))) // step
     return cast(count_from(start, step, maximum(as_dim(count), 0)), dtype)
+
+
+@lowers("range_v2")
+def numbers_through(start: Value, end: Value, step: Value, *, dtype: DType | None = None) -> Value:
+    """Unlike `arange`, it includes the end."""
+    dtype = dtype or start.dtype
+    wide = [widen(_one_number(x, dtype)) for x in (start, end, step)]
+    start, end, step = (x if is_float(dtype) else cast(x, INT64) for x in wide)
+    leads_away = op.Equal(step, 0) | ((end - start) * op.Sign(step) < 0)
+    step = fail_if(step, leads_away, "the step must lead from the start to the end")
+    count = cast((end - start) / step, INT64) + 1
+    return cast(count_from(start, step, as_dim(count)), dtype)
 
 
 @lowers("linspace")

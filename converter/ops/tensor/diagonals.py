@@ -17,6 +17,7 @@ from paddleops.converter.toolkit import (
     product,
     require_equal,
     reshape,
+    slice_axis,
     transpose,
     unsqueeze,
 )
@@ -87,6 +88,22 @@ def fill_diagonal_tensor(
     y = require_equal(y, y.shape[-1] if y.rank else 1, length, message)
     y = require_equal(y, product(y.shape[:-1]), product(batch), message)
     return _restored(_with_diagonal(x, y, offset), order)
+
+
+@lowers("fill_diagonal")
+def fill_diagonal(x: Value, *, value: float = 0.0, offset: int = 0, wrap: bool = False) -> Value:
+    """Paddle steps through the flat tensor, and moves each place along its row by the offset."""
+    require(x.rank >= 2, f"X must have at least rank 2, not {x.rank}")
+    width, size = x.shape[1], product(x.shape)
+    stride = sum(product(x.shape[axis + 1 :]) for axis in range(x.rank))
+    end = size if wrap else minimum(size, width * width)
+    places = arange((end + stride - 1) // stride) * stride
+    columns = places % maximum(width, 1) + offset
+    # A place that leaves its row goes to a spare element.
+    places = op.Where((columns >= 0) & (columns < width), places + offset, size)
+    flat = op.Concat(reshape(x, [size]), full([1], 0, x.dtype), axis=0)
+    filled = op.ScatterElements(flat, places, full(places.shape, value, x.dtype))
+    return reshape(slice_axis(filled, 0, size), x.shape)
 
 
 def _triangle(upper: int, x: Value, *, diagonal: int = 0) -> Value:

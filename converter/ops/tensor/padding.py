@@ -6,7 +6,7 @@ from typing import Literal
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._windows import pad_axes
-from paddleops.converter.toolkit import Dim, Scalar, Value, arange, cast, op
+from paddleops.converter.toolkit import Dim, Scalar, Value, arange, cast, fail_if, op, with_shape
 
 Pads = Mapping[int, tuple[Dim, Dim]]
 
@@ -17,6 +17,16 @@ def pad(x: Value, pad_value: Scalar = 0, *, paddings: Sequence[Dim]) -> Value:
     pads = _pads(range(x.rank), paddings)
     keeps_rows = pads.get(0) == (0, 0)
     return pad_axes(x, pads, cast(pad_value, x.dtype)).with_lod(x.lod if keeps_rows else ())
+
+
+@lowers("pad_constant_like", keeps_lod="x")
+def pad_constant_like(x: Value, y: Value, *, pad_value: float = 0.0) -> Value:
+    """y, padded at the end of each axis to the shape of x."""
+    require(x.rank == y.rank, f"X has rank {x.rank}, and Y rank {y.rank}")
+    for wanted, size in zip(x.shape, y.shape, strict=True):
+        y = fail_if(y, size > wanted, "Y must not be larger than X on any axis")
+    pads = {axis: (0, x.shape[axis] - y.shape[axis]) for axis in range(x.rank)}
+    return with_shape(pad_axes(y, pads, cast(pad_value, y.dtype)), x.shape)
 
 
 @lowers("pad2d", keeps_lod="x")

@@ -9,6 +9,7 @@ import numpy as np
 from paddleops.converter.base.dtypes import BOOL, Array, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference._checks import require_shape
 from paddleops.converter.reference._dtypes import on_floats, promote
 
 
@@ -62,6 +63,12 @@ def scale(
     return np.asarray(y).astype(x.dtype, copy=False)
 
 
+@computes("minus", keeps_lod="x")
+def minus(x: Array, y: Array) -> Array:
+    require_shape(y, x.shape, "Y")
+    return x - y
+
+
 @computes("increment", keeps_lod="x")
 def increment(x: Array, *, value: float = 1.0) -> Array:
     return x + np.asarray(value).astype(x.dtype)
@@ -94,6 +101,11 @@ def floor_divide(x: Array, y: Array, *, truncate: bool = False) -> Array:
 
 def _require_divisor(x: Array, y: Array) -> None:
     require(is_float(x.dtype) or is_float(y.dtype) or y.all(), "an integer is divided by zero")
+
+
+@computes("trunc_divide", keeps_lod="x")
+def trunc_divide(x: Array, y: Array) -> Array:
+    return floor_divide(x, y, truncate=True)
 
 
 @computes("pow", keeps_lod="x")

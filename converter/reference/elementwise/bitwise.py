@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from paddleops.converter.base.dtypes import Array
+from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 
 
@@ -19,6 +20,7 @@ for _type in ("bitwise_and", "bitwise_or", "bitwise_xor"):
 
 @computes("bitwise_not", keeps_lod="x")
 def bitwise_not(x: Array) -> Array:
+    require(x.dtype.kind in "biu", f"X must hold integers or booleans, not {x.dtype}")
     return ~x
 
 

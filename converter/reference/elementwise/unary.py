@@ -112,6 +112,11 @@ for _type in ("floor", "ceil", "trunc"):
     computes(_type, keeps_lod="x")(partial(_to_whole, getattr(np, _type)))
 
 
+@computes("rint", keeps_lod="x")
+def rint(x: Array) -> Array:
+    return np.round(x)
+
+
 @computes("round", keeps_lod="x")
 def round_to(x: Array, *, decimals: int = 0, ties: Literal["even", "away"] = "even") -> Array:
     if not is_float(x.dtype):

@@ -1,5 +1,6 @@
 """Losses, which some inference programs keep as scores."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -24,6 +25,75 @@ def huber_loss(x: Array, label: Array, *, delta: float) -> tuple[Array, Array]:
     size = np.abs(label - x)
     quadratic = np.minimum(size, delta)
     return quadratic**2 / 2 + delta * (size - quadratic), label - x
+
+
+@computes("log_loss", keeps_lod="x")
+def log_loss(x: Array, label: Array, *, epsilon: float) -> Array:
+    require_shape(label, x.shape, "Labels")
+    return -(label * np.log(x + epsilon) + (1 - label) * np.log(1 - x + epsilon))
+
+
+@computes("smooth_l1_loss")
+def smooth_l1_loss(
+    x: Array,
+    y: Array,
+    inside_weight: Array | None,
+    outside_weight: Array | None,
+    *,
+    sigma: float = 1.0,
+) -> tuple[Array, Array]:
+    require(x.ndim >= 2, "X must have at least rank 2")
+    require(inside_weight is None or outside_weight is not None, "a weight is missing")
+    if inside_weight is None or outside_weight is None:
+        inside_weight = outside_weight = np.ones_like(x)
+    for slot, each in {
+        "Y": y,
+        "InsideWeight": inside_weight,
+        "OutsideWeight": outside_weight,
+    }.items():
+        require_shape(each, x.shape, slot)
+    difference = (x - y) * inside_weight
+    loss = huber_loss(difference, np.zeros_like(x), delta=sigma**-2)[0] * sigma**2
+    return np.sum(loss * outside_weight, tuple(range(1, x.ndim)))[:, None], difference
+
+
+@computes("squared_l2_distance", keeps_lod="x")
+def squared_l2_distance(x: Array, y: Array) -> tuple[Array, Array]:
+    require(x.ndim == y.ndim >= 1, "X and Y must have one rank, of at least 1")
+    require_fills(y.shape[:1], x.shape[:1])
+    width = math.prod(x.shape[1:])
+    difference = x.reshape(len(x), width) - y.reshape(len(y), width)
+    return np.einsum("ij,ij->i", difference, difference)[:, None], difference
+
+
+@computes("identity_loss")
+def identity_loss(x: Array, *, reduction: Literal[0, 1, 2] = 1) -> Array:
+    if reduction == 2:
+        return x
+    return np.asarray(x.sum(dtype=np.float64) / (x.size if reduction == 1 else 1), x.dtype)
+
+
+@computes("sigmoid_focal_loss", keeps_lod="x")
+def sigmoid_focal_loss(
+    x: Array, label: Array, fg_num: Array, *, gamma: float = 2.0, alpha: float = 0.25
+) -> Array:
+    require(x.ndim == 2, "X must have rank 2")
+    require_shape(label, [len(x), 1], "Label")
+    is_positive = label == np.arange(1, x.shape[1] + 1)
+    against = np.where(is_positive, -x, x).astype(np.float64)  # the logit of the wrong answer
+    ceiling = np.where(is_positive, -np.log(np.finfo(np.float32).tiny), np.inf)
+    surprise = np.minimum(np.logaddexp(0, against), ceiling)
+    focus = np.exp(-gamma * np.logaddexp(0, -against))
+    weight = np.where(is_positive, alpha, 1 - alpha) * (label != -1) / max(fg_num.item(), 1)
+    return (weight * focus * surprise).astype(x.dtype)
+
+
+@computes("teacher_student_sigmoid_loss", keeps_lod="x")
+def teacher_student_sigmoid_loss(x: Array, label: Array) -> Array:
+    require_shape(x, [len(x), 1], "X")
+    require_shape(label, x.shape, "Label")
+    if_0, if_1 = np.logaddexp(0, x), np.logaddexp(0, -x)
+    return np.select([label < -1, label < 0], [if_0, if_1], 2 * if_0 - x * label)
 
 
 @computes("kldiv_loss")

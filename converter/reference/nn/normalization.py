@@ -43,6 +43,7 @@ def layer_norm(
     epsilon: float = 1e-5,
     begin_norm_axis: int = 1,
 ) -> Array:
+    require(-x.ndim <= begin_norm_axis < x.ndim, "begin_norm_axis is out of range")
     rows = x.reshape(-1, np.prod(x.shape[begin_norm_axis:]))
     return _affine(_standardised(rows, [1], epsilon), scale, bias).reshape(x.shape).astype(x.dtype)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from paddleops.converter.base.dtypes import Array
+from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.reference.reduction.reductions import axes_of, sum_, to_accumulator
@@ -67,3 +68,19 @@ def cos_sim(x: Array, y: Array) -> tuple[Array, Array, Array]:
     axes = tuple(range(1, x.ndim))
     x_norm, y_norm = (_norm(each, 2, axes, keepdim=False)[:, None] for each in (x, y))
     return (x * y).sum(axes)[:, None] / x_norm / y_norm, x_norm, y_norm
+
+
+@computes("l1_norm")
+def l1_norm(x: Array) -> Array:
+    return np.asarray(np.abs(x).sum(dtype=np.float64), x.dtype)
+
+
+@computes("squared_l2_norm")
+def squared_l2_norm(x: Array) -> Array:
+    return np.array([np.square(x).sum(dtype=np.float64)], x.dtype)
+
+
+@computes("clip_by_norm", keeps_lod="x")
+def clip_by_norm(x: Array, *, max_norm: float) -> Array:
+    require(max_norm > 0, "max_norm must be above 0")
+    return np.asarray(x / np.maximum(np.sqrt(squared_l2_norm(x)[0]) / max_norm, 1), x.dtype)

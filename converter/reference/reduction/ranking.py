@@ -96,6 +96,25 @@ def median(
     return np.expand_dims(values, restored), np.expand_dims(indices, restored)
 
 
+@computes("nanmedian")
+def nanmedian(
+    x: Array, *, axis: Sequence[int] = (), keepdim: bool = True, mode: Literal["avg", "min"] = "avg"
+) -> tuple[Array, Array | None]:
+    axes = sorted(each % x.ndim for each in axes_of(x, axis))
+    moved = np.moveaxis(x, axes, range(-len(axes), 0))
+    shape = moved.shape[: x.ndim - len(axes)]
+    values, places = np.empty(shape, x.dtype), np.full(shape, -1, INT64)
+    for at in np.ndindex(shape):
+        row = moved[at].ravel()
+        ranked = sorted(np.flatnonzero(~np.isnan(row)).tolist(), key=row.item)
+        if ranked:
+            places[at] = ranked[(len(ranked) - 1) // 2]
+        values[at] = np.median(row[ranked]) if ranked and mode == "avg" else row[places[at]]
+    restored = axes if keepdim else []
+    values, places = np.expand_dims(values, restored), np.expand_dims(places, restored)
+    return values, places if mode == "min" else None
+
+
 @computes("searchsorted")
 def searchsorted(
     sorted_sequence: Array, values: Array, *, out_int32: bool = False, right: bool = False

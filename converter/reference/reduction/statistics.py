@@ -1,13 +1,14 @@
-"""Variances, sums that skip NaN, and extremes with their places."""
+"""Variances, sums that skip NaN or undo a broadcast, and extremes with their places."""
 
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from paddleops.converter.base.dtypes import FLOAT64, INT64, Array, DType, is_float
+from paddleops.converter.base.dtypes import BOOL, FLOAT64, INT32, INT64, Array, DType, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
+from paddleops.converter.reference._checks import require_fills
 from paddleops.converter.reference.reduction.reductions import axes_of, to_accumulator
 
 
@@ -29,6 +30,21 @@ def _dispersion(
 
 computes("var")(partial(_dispersion, False))
 computes("std")(partial(_dispersion, True))
+
+
+@computes("variance")
+def variance(x: Array, *, axis: Sequence[int] = (), keepdim: bool = False) -> Array:
+    return _dispersion(False, x, axis=axis, keepdim=keepdim, correction=0)
+
+
+@computes("reduce_as")
+def reduce_as(x: Array, target: Array) -> Array:
+    require(target.ndim <= x.ndim, "the target has more axes than x")
+    require_fills(target.shape, x.shape)
+    padded = (1,) * (x.ndim - target.ndim) + target.shape
+    axes = tuple(axis for axis, size in enumerate(padded) if size == 1)
+    dtype = INT64 if x.dtype in (BOOL, INT32) else x.dtype
+    return np.asarray(to_accumulator(x).sum(axes), dtype).reshape(target.shape)
 
 
 @computes("nansum")

@@ -14,8 +14,9 @@ Pooling = Literal["SUM", "MEAN", "MAX", "MIN"]
 _POOLS: dict[Pooling, Callable[..., Any]] = {
     "SUM": np.sum,
     "MEAN": np.mean,
-    "MAX": np.max,
-    "MIN": np.min,
+    # A NaN stays if it is the first of its group. A later one is skipped.
+    "MAX": lambda rows, axis: np.maximum(rows[0], np.fmax.reduce(rows, axis)),
+    "MIN": lambda rows, axis: np.minimum(rows[0], np.fmin.reduce(rows, axis)),
 }
 
 

@@ -31,6 +31,12 @@ def full_like(x: Array, value: float = 0.0, *, dtype: DType | None = None) -> Ar
     return full(shape=x.shape, value=value, dtype=dtype or x.dtype)
 
 
+@computes("fill", keeps_lod="x", takes_complex=True)
+def fill(x: Array, value: float = 0.0) -> Array:
+    require(not np.isnan(value), "the value must not be NaN")
+    return full_like(x, value)
+
+
 @computes("full_batch_size_like")
 def full_batch_size_like(
     input: Ragged,
@@ -77,6 +83,17 @@ def arange(start: Array, end: Array, step: Array, *, dtype: DType | None = None)
     if not is_float(dtype):
         return np.array(range(int(first), int(limit), int(gap)), dtype)
     return (first + np.arange(np.ceil((limit - first) / gap), dtype=np.float64) * gap).astype(dtype)
+
+
+@computes("range_v2")
+def range_v2(start: Array, end: Array, step: Array, *, dtype: DType | None = None) -> Array:
+    dtype = dtype or start.dtype
+    first, last, gap = (x.astype(dtype).reshape(()) for x in (start, end, step))
+    leads_there = (gap > 0 and first <= last) or (gap < 0 and first >= last)
+    require(leads_there, "the step must lead from the start to the end")
+    if not is_float(dtype):
+        return np.array(range(int(first), int(last) + int(np.sign(gap)), int(gap)), dtype)
+    return (first + np.arange(int((last - first) / gap) + 1) * gap).astype(dtype)
 
 
 @computes("linspace")

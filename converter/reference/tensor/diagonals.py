@@ -40,6 +40,17 @@ def fill_diagonal_tensor(
     return filled
 
 
+@computes("fill_diagonal")
+def fill_diagonal(x: Array, *, value: float = 0.0, offset: int = 0, wrap: bool = False) -> Array:
+    require(x.ndim >= 2, "X must have at least rank 2")
+    filled, width = x.copy(), x.shape[1]
+    step = sum(filled.strides) // x.itemsize
+    for place in range(x.size)[: None if wrap else width**2 : step or 1]:
+        if 0 <= place % width + offset < width:
+            filled.flat[place + offset] = value
+    return filled
+
+
 @computes("tril", keeps_lod="x", takes_complex=True)
 def tril(x: Array, *, diagonal: int = 0) -> Array:
     return np.tril(x, diagonal)

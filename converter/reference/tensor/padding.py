@@ -21,6 +21,15 @@ def pad(x: Ragged, pad_value: float = 0, *, paddings: Sequence[int]) -> Ragged:
     return Ragged(y, () if any(paddings[:2]) else x.lod)
 
 
+@computes("pad_constant_like", keeps_lod="x")
+def pad_constant_like(x: Array, y: Array, *, pad_value: float = 0.0) -> Array:
+    fits = x.ndim == y.ndim and np.less_equal(y.shape, x.shape).all()
+    require(fits, "Y must have the rank of X, and not be larger on any axis")
+    padded = np.full(x.shape, pad_value).astype(y.dtype)
+    padded[tuple(map(slice, y.shape))] = y
+    return padded
+
+
 @computes("pad2d", keeps_lod="x")
 def pad_spatially(
     x: Array,

@@ -63,4 +63,8 @@ CASES = [
     case("clip", X=X, min=1.0, max=0.0, refused="is above max"),
     case("where", Condition=X > 0, X=X, Y=Y),
     canonical("where", FLAGS[1], *FLAGS),
+    canonical("trunc_divide", array([7.0, -7.0, 1.0]), array([2.0, 2.0, 0.1]), want=[3, -3, 10]),
+    canonical("trunc_divide", array([7, -7]), array([-2]), want=[-3, 3]),
+    case("minus", X=array([3.0, 1.0]), Y=array([1.0, 2.0]), want=[2, -1]),
+    case("minus", X=array([3.0, 1.0]), Y=array([1.0]), refused="Y must have the shape"),
 ]

@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import ByConverter, array, canonical, case, floats, ints
+from support.harness import array, canonical, case, floats, ints
 
 COUNTS = array([-1, 0, 1, 7, 8, 31, 32, 62, 63, 64])
 
@@ -23,5 +23,5 @@ CASES = [
     case("bitwise_not", X=array([0, 5], "uint8"), want=[255, 250]),
     case("bitwise_not", X=array([0, -5]), want=[-1, 4]),
     case("bitwise_not", X=array([True]), want=[False]),
-    case("bitwise_not", X=floats(2), refused=ByConverter("integers or booleans")),
+    case("bitwise_not", X=floats(2), refused="integers or booleans"),
 ]

@@ -34,4 +34,6 @@ CASES = [
     case("isfinite", X=ODD, want=[False]),
     case("is_empty", X=floats(0, 3), release=(1, 8), want=[True]),
     case("is_empty", X=ODD, want=False),
+    case("equal_reduce", X=array([[1, 1], [2, 2]]), Y=array([1, 2]), axis=0, want=[True]),
+    case("equal_reduce", X=array([[1, 1], [2, 2]]), Y=array([1, 2]), want=[False]),
 ]

@@ -31,4 +31,6 @@ CASES = [
     canonical("logit", array([-1, 0, 0.5, 1]), eps=0.0, want=[NAN, -INF, 0, INF]),
     canonical("digamma", array([1, -0.5]), want=[-0.5772157, 0.03648997]),
     canonical("erfinv", array([-0.5]), want=[-0.4769363]),
+    canonical("rint", array([0.5, 1.5, -2.5, 2.6]), want=[0, 2, -2, 3]),
+    canonical("rint", array([2**60 + 1]), want=[2**60 + 1]),
 ]

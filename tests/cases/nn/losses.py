@@ -54,4 +54,57 @@ CASES = [
     case("cross_entropy", X=CHANCES, Label=TARGETS, soft_label=True, release=(1, 8)),
     case("cross_entropy", X=CHANCES, Label=LABELS[:, 0], release=(1, 8)),
     case("cross_entropy2", X=ragged(CHANCES, [0, 3]), Label=LABELS, ignore_index=2, release=(1, 8)),
+    case(
+        "log_loss",
+        Predicted=ragged([[0.5], [0.5]], [0, 2]),
+        Labels=array([[1.0], [0.0]]),
+        epsilon=0.5,
+        want=ragged([[0], [0]], [0, 2]),
+    ),
+    canonical("log_loss", floats(3, 1, low=0, high=1), floats(3, 1), epsilon=1e-4),
+    case("smooth_l1_loss", X=array([[0.5, 3.0]]), Y=array([[0.0, 0.0]]), want=[[2.625]]),
+    case(
+        "smooth_l1_loss",
+        X=floats(3, 2, 2),
+        Y=floats(3, 2, 2, seed=1),
+        InsideWeight=floats(3, 2, 2, seed=2),
+        OutsideWeight=floats(3, 2, 2, seed=3),
+        sigma=1.5,
+        dynamic="all",
+    ),
+    case("smooth_l1_loss", X=floats(0, 2), Y=floats(0, 2)),
+    case(
+        "smooth_l1_loss",
+        X=floats(1, 2),
+        Y=floats(1, 2),
+        InsideWeight=floats(1, 2),
+        refused="needs an OutsideWeight",
+    ),
+    case("squared_l2_distance", X=array([[1.0, 2], [4, 6]]), Y=array([[1.0, 2]]), want=[[0], [25]]),
+    case("squared_l2_distance", X=floats(3, 2, 2), Y=floats(3, 1, 4), dynamic="all"),
+    case("squared_l2_distance", X=floats(1, 2), Y=floats(3, 2), refused="cannot fill"),
+    *(
+        case("identity_loss", X=array([1.0, 3.0]), reduction=reduction, want=want)
+        for reduction, want in enumerate([4, 2, [1, 3]])
+    ),
+    case(
+        "sigmoid_focal_loss",
+        X=np.zeros((3, 2), "float32"),
+        Label=array([[2], [0], [-1]], "int32"),
+        FgNum=array([0], "int32"),
+        want=array([[3.0, 1], [3, 3], [0, 0]]) * float(np.log(2) / 16),
+    ),
+    case(
+        "sigmoid_focal_loss",
+        X=array([[-100, 100, 0.3], [100, -100, -2]], "float64"),
+        Label=array([[3], [1]], "int32"),
+        FgNum=array([3], "int32"),
+        gamma=1.5,
+        alpha=0.5,
+    ),
+    case(
+        "teacher_student_sigmoid_loss",
+        X=floats(6, 1) * 10,
+        Label=array([[-2], [-1], [0], [0.3], [1], [1.6]]),
+    ),
 ]

@@ -56,7 +56,7 @@ CASES = [
     case("layer_norm", X=floats(0, 4), **terms(4)),
     case("layer_norm", X=floats(2, 3, 2, dtype="float64"), **terms(6, "float64")),
     case("layer_norm", X=floats(2, 6, dtype="float16"), **terms(6)),
-    case("layer_norm", X=IMAGE, begin_norm_axis=4, refused=ByConverter("out of range")),
+    case("layer_norm", X=IMAGE, begin_norm_axis=4, refused="out of range"),
     case("layer_norm", X=IMAGE, **terms(4), begin_norm_axis=3, refused="cannot become"),
     case("instance_norm", X=IMAGE, **terms(4), dynamic="all"),
     case("instance_norm", X=floats(2, 3, 4, dtype="float64"), dynamic="all"),

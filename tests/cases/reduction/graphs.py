@@ -55,7 +55,7 @@ CASES = [
     case("graph_send_ue_recv", X=NODES, Y=floats(2, 1), **EDGES, refused="a row for each edge"),
     canonical("send_uv", NODES, NODES * 10, SOURCES, TARGETS, want=[[21], [22], [14]]),
     canonical("send_uv", floats(3), floats(2, 2, 3), SOURCES, TARGETS, message_op="MUL"),
-    canonical("send_uv", NODES, NODES, ints(0), ints(0)),
+    case("graph_send_uv", x=NODES, y=NODES, src_index=ints(0), dst_index=ints(0)),
     canonical("send_uv", NODES, NODES, SOURCES, weight([0, 1, 3]), refused="out of range"),
     canonical("send_uv", NODES, NODES, SOURCES, array([0]), refused="two ends"),
     reindexed(
@@ -71,6 +71,6 @@ CASES = [
         array([1, 0, 1, 2, 1, 0], "int32"),
         want=([3, 2, 1, 4, 3], [2, 2, 2, 2, 1], [5, 9, 5, 8, 4]),
     ),
-    reindexed(array([7]), ints(0), array([0], "int32"), want=([], [], [7])),
+    case("graph_reindex", X=array([7]), Neighbors=ints(0), Count=array([0]), want=([], [], [7])),
     reindexed(array([7]), array([1, 2]), weight([1], "int32"), refused="add up"),
 ]

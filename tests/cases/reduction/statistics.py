@@ -28,6 +28,14 @@ CASES = [
     canonical("min_with_index", TIES, -1, keepdim=True, fetch=(1, 1), want=([[1]], [[0]])),
     case("max_with_index", x=floats(3, 4), dim=0),
     case("min_with_index", x=floats(3, 4), dim=1),
+    canonical("variance", array([[1.0, 3.0], [2.0, 2.0]]), axis=[1], want=[1, 0]),
+    canonical("variance", floats(2, 3, dtype="float64"), keepdim=True, dynamic="all"),
+    canonical("reduce_as", array([[1, 2], [3, 4]], "int32"), array([0, 0]), want=array([4, 6])),
+    canonical("reduce_as", floats(2, 3, 4), floats(3, 1), dynamic="all"),
+    canonical("reduce_as", floats(2, 3), floats(2, 3)),
+    canonical("reduce_as", floats(2, 3), array(0.0)),
+    canonical("reduce_as", floats(0, 3), floats(1, 3), want=[[0, 0, 0]]),
+    canonical("reduce_as", floats(2, 3), floats(2), refused="does not broadcast"),
 ]
 
 UNRECORDED = dict.fromkeys(["max_with_index", "min_with_index"], "Paddle has no CPU kernel")

@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import ByConverter, array, canonical, case, floats
+from support.harness import ByConverter, array, canonical, case, floats, ints
 
 GRID = array([[1, 2, 3], [4, 5, 6]])
 
@@ -27,4 +27,18 @@ CASES = [
     case("tril_triu", X=np.full((2, 3, 3), -np.inf), diagonal=1),
     canonical("tril", floats(0, 2, 2, dtype="float16"), diagonal=-1),
     canonical("triu", floats(3), refused=ByConverter("at least rank 2")),
+    case("fill_diagonal", X=ints(2, 3, high=1), value=7.5, offset=1, want=[[0, 7, 0], [0, 0, 7]]),
+    canonical(
+        "fill_diagonal", ints(3, 2, high=1), value=1.0, offset=-1, want=[[0, 0], [1, 0], [0, 0]]
+    ),
+    canonical(
+        "fill_diagonal",
+        ints(4, 2, high=1),
+        value=1.0,
+        wrap=True,
+        want=[[1, 0], [0, 1], [0, 0], [1, 0]],
+    ),
+    canonical("fill_diagonal", floats(3, 3, 3), value=9.0, offset=1, wrap=True, dynamic="all"),
+    canonical("fill_diagonal", floats(2, 2) > 0, value=1.0),
+    canonical("fill_diagonal", floats(0, 2), value=1.0),
 ]

@@ -37,4 +37,8 @@ CASES = [
         for mode in ("constant", "reflect", "replicate", "circular")
     ),
     canonical("pad3d", ints(1, 1, 2, 2, 2), weight([1, 0, 0, 1, 0, 0]), mode="replicate"),
+    case("pad_constant_like", X=floats(2, 2), Y=array([[5]]), pad_value=1.5, want=[[5, 1], [1, 1]]),
+    case("pad_constant_like", X=floats(2, 3, 4), Y=floats(2, 1, 3), dynamic="all"),
+    case("pad_constant_like", X=floats(1, 2), Y=floats(0, 2), pad_value=1.0, want=[[1, 1]]),
+    case("pad_constant_like", X=floats(2, 2), Y=floats(1, 3), refused="not be larger"),
 ]
