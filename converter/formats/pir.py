@@ -156,6 +156,8 @@ class _Reader:
                 operands, attrs = [], {"cond": operands[0], "state": operands[1:]}
             case "select_input":
                 operands, attrs = [], {"mask": operands[0], "x": operands[1:]}
+            case "rms_norm" if "begin_norm_axis" in attrs:  # Paddle 3.3 gave the name to another op
+                name = "fused_rms_norm_quant"
             case "full" if _is_unbound(entry, attrs):
                 name, attrs = "unassigned", {}
         return Op(name.removesuffix("_"), tuple(operands), attrs, targets, origin, blocks)

@@ -41,3 +41,23 @@ def test_two_equal_ops_are_two_draws(runner, op_type, inputs, attrs, mean, std, 
     assert (first != second).any()
     assert bounds[0] <= first.min() <= first.max() <= bounds[1]
     assert [first.mean(), first.std()] == pytest.approx([mean, std], abs=std / 10)
+
+
+@pytest.mark.parametrize("runner", [in_runtime, in_reference])
+@pytest.mark.parametrize(
+    ("mode", "mass", "rare_share"),
+    [("truncated", 0.95, 0.05 / 0.95), ("non-truncated", 0.95, 0.1), ("non-truncated", 0.8, 0)],
+)
+def test_top_p_sampling_draws_from_the_nucleus(runner, mode, mass, rare_share):
+    attrs = {"shape": [COUNT, 1], "value": mass, "dtype": "float32"}
+    ops = [
+        {"type": "fill_constant", "outputs": {"Out": "ps"}, "attrs": attrs},
+        {
+            "type": "top_p_sampling",
+            "inputs": {"x": "p", "ps": "ps"},
+            "outputs": {"ids": "ids"},
+            "attrs": {"mode": mode},
+        },
+    ]
+    ids = runner({"vars": [{"name": "p", "dtype": "float32", "shape": [-1, 2]}], "ops": ops})["ids"]
+    assert (ids == 0).mean() == pytest.approx(rare_share, abs=0.02)

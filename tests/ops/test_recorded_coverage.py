@@ -2,9 +2,10 @@
 
 The lowering and the reference share their readers, spellings and defaults, so only a recording
 can show that one of those is wrong. An op that Paddle cannot run on a CPU says why in its table
-in `cases/`, as `UNRECORDED = {"flash_attn": "Paddle has only a GPU kernel"}`.
+in `cases/`, as `UNRECORDED = {"sync_batch_norm": "Paddle has only a GPU kernel"}`.
 """
 
+import re
 from functools import cache, partial
 
 import pytest
@@ -48,6 +49,16 @@ def test_every_op_and_spelling_is_recorded_or_says_why_not():
 
 def test_no_excuse_is_out_of_date():
     assert excused_types() - unrecorded_types() == set()
+
+
+def test_the_docs_name_the_ops_that_only_plain_ops_vouch_for():
+    types = {True: set(), False: set()}
+    converted = [recording for recording in RECORDINGS.values() if not recording.refused]
+    for recording, program in zip(converted, programs(), strict=True):
+        types["unfused" in recording.case] |= {op.type for op in walk(program.ops)}
+    page = (CORPUS.parents[1] / "docs/limits.md").read_text("utf-8")
+    section = page.split("## Ops that Paddle runs only on a GPU")[1].split("\n## ")[0]
+    assert set(re.findall(r"`(\w+)`", section)) == types[True] - types[False]
 
 
 def goes_wrong(recording):

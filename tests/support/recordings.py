@@ -6,6 +6,8 @@ folders, so `tools/record_case.py` or a plain copy adds one. A run holds `in:<na
 
 Where paddleops must refuse, `case.json` has `refused`, a pattern for the message. If Paddle
 refused too, its message is `paddle_error`, and the run has no outputs.
+
+With `unfused`, Paddle has no CPU kernel for the ops, and ran the same computation in plain ones.
 """
 
 import json

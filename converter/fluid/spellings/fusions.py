@@ -1,5 +1,6 @@
-"""The fusions that Paddle's inference passes write for a CPU, as the plain ops they stand for."""
+"""The fusions that Paddle's inference passes write for a CPU, most of them as plain ops."""
 
+from functools import partial
 from typing import Any
 
 from paddleops.converter.base.errors import require
@@ -8,24 +9,9 @@ from paddleops.converter.fluid.spelling import spell
 from paddleops.converter.fluid.spellings.sequence import CONTEXT_NAMES
 from paddleops.converter.program.ir import Var
 
-# The rows and columns that `padding_weights` adds to a weight, to keep it off cache boundaries.
-_PADDING = 4
 
-
-def _dense(draft: Draft, x: Any, weight: Any, bias: Any = None, columns_from: int = 1) -> Var:
-    product = draft.before("mul", x=x, y=weight, x_num_col_dims=columns_from)
-    return product if bias is None else draft.before("add", x=product, y=bias)
-
-
-def _fc(draft: Draft) -> None:
-    take = draft.kwargs.pop
-    weight, activation = take("w", None), take("activation_type", "")
-    require(activation in ("", "relu"), f"activation_type = {activation!r} is not supported")
-    if take("padding_weights", False):
-        weight = draft.before("slice", x=weight, axes=[0, 1], starts=[0, 0], ends=[-_PADDING] * 2)
-    x, bias = take("input", None), take("bias", None)
-    draft.kwargs["x"] = _dense(draft, x, weight, bias, take("in_num_col_dims", 1))
-    draft.type = activation or "assign"
+def _dense(draft: Draft, x: Any, weight: Any, bias: Any = None) -> Var:
+    return draft.before("fc", input=x, w=weight, bias=bias)
 
 
 def _repeated_fc_relu(draft: Draft) -> None:
@@ -48,17 +34,53 @@ def _sequence_conv_relu(draft: Draft) -> None:
     draft.kwargs = {"x": draft.before("add", x=convolved, y=bias)}
 
 
-def _pool_and_concat(draft: Draft) -> None:
+def _pool_and_concat(draft: Draft, with_cvm: bool = False) -> None:
     pooltype = draft.kwargs.pop("pooltype", "SUM")
     pooled = [
         draft.before("sequence_pool", x=x, pooltype=pooltype) for x in draft.kwargs.pop("x", [])
     ]
+    if with_cvm:
+        pooled = [draft.before("cvm", x=x) for x in pooled]
     draft.kwargs["x"] = draft.before("concat", x=pooled, axis=1)
+
+
+def _expand_concat_fc(draft: Draft) -> None:
+    """The first X has the sequences, and each other has one row for each of them."""
+    take = draft.kwargs.pop
+    given, activation = take("x", []), take("fc_activation", "") or "identity"
+    require(len(given) > 1, "X must hold at least two tensors")
+    known = ("identity", "relu", "sigmoid", "tanh")
+    require(activation in known, f"fc_activation = {activation!r} is not supported")
+    expanded = [draft.before("sequence_expand_as", x=x, y=given[0]) for x in given[1:]]
+    joined = draft.before("concat", x=[given[0], *expanded], axis=1)
+    draft.kwargs["x"] = _dense(draft, joined, take("weight", None), take("bias", None))
+    draft.type = "assign" if activation == "identity" else activation
+
+
+def _squared_mat_sub(draft: Draft) -> None:
+    """scalar * ((x @ y) ** 2 - x ** 2 @ y ** 2), the cross term of a factorisation machine."""
+    x, y = draft.kwargs.pop("x", None), draft.kwargs.pop("y", None)
+    squared = draft.before("square", x=draft.before("matmul", x=x, y=y))
+    squares = draft.before("matmul", x=draft.before("square", x=x), y=draft.before("square", x=y))
+    draft.kwargs["x"] = draft.before("subtract", x=squared, y=squares)
+
+
+def _activated_batch_norm(draft: Draft) -> None:
+    """Outside these ranges of alpha, Paddle's releases disagree."""
+    activation, alpha = draft.kwargs.pop("activation", ""), draft.kwargs.pop("alpha", 0.1)
+    require(isinstance(alpha, int | float), f"alpha must be a number, not {alpha!r}")
+    if activation == "leaky_relu" and alpha <= 1:
+        draft.after("leaky_relu", negative_slope=alpha)
+    elif activation == "elu" and alpha >= 0:
+        draft.after("elu", alpha=alpha)
+    else:
+        is_plain = activation in ("", "identity")
+        require(is_plain, f"activation = {activation!r} with alpha = {alpha} is not supported")
 
 
 _FLOAT_ONLY = {"Scale_data": 1, "Shift_data": 0}
 
-spell("fc", only={"support_int8": False}, rewrite=_fc, is_fused=True)
+spell("fc", only={"support_int8": False}, is_fused=True)
 spell("fusion_repeated_fc_relu", "assign", is_fused=True, rewrite=_repeated_fc_relu)
 spell(
     "fusion_gru",
@@ -94,4 +116,35 @@ spell(
     only={"axis": 1},
     rewrite=_pool_and_concat,
     is_fused=True,
+)
+spell(
+    "fusion_seqpool_cvm_concat",
+    "rows_as_sequences",
+    inert="CVM",
+    only={"axis": 1, "use_cvm": True},
+    rewrite=partial(_pool_and_concat, with_cvm=True),
+    is_fused=True,
+)
+spell(
+    "fusion_seqexpand_concat_fc",
+    "assign",
+    is_fused=True,
+    rename={"FCWeight": "weight", "FCBias": "bias"},
+    rewrite=_expand_concat_fc,
+)
+spell(
+    "fusion_squared_mat_sub",
+    "scale",
+    is_fused=True,
+    rename={"scalar": "scale"},
+    rewrite=_squared_mat_sub,
+)
+spell("fused_elemwise_activation fused_elemwise_add_activation", outputs="Out IntermediateOut")
+spell(
+    "inplace_abn",
+    "batch_norm",
+    outputs="Y",
+    is_fused=True,
+    inert="MomentumTensor use_sync_bn",
+    rewrite=_activated_batch_norm,
 )

@@ -28,7 +28,7 @@ from paddleops.converter.toolkit.shapes import broadcast_size
 _FIRST_OF_THREE = 9  # the axis by which `cross` is told to find its own
 
 
-@lowers("mul", keeps_lod="x", near_zero="sums")
+@lowers("mul", "matmul_with_flatten", keeps_lod="x", near_zero="sums")
 def mul(x: Value, y: Value, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1) -> Value:
     for name, count, rank in (("x", x_num_col_dims, x.rank), ("y", y_num_col_dims, y.rank)):
         require(0 < count < rank, f"{name}_num_col_dims must be from 1 to {rank - 1}, not {count}")

@@ -4,7 +4,7 @@ import math
 from typing import Any, Literal
 
 from paddleops.converter.base.dtypes import FLOAT32, INT64, is_float
-from paddleops.converter.base.errors import require
+from paddleops.converter.base.errors import Error, require
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.linalg.matmul import matmul
 from paddleops.converter.toolkit import (
@@ -16,6 +16,7 @@ from paddleops.converter.toolkit import (
     op,
     require_equal,
     reshape,
+    slice_axis,
     transpose,
     unsqueeze,
 )
@@ -38,7 +39,7 @@ def flash_attn(
 ) -> Value:
     """As at inference: nothing is dropped."""
     require(not causal or attn_mask is None, "it cannot be causal and also have a mask")
-    return _flash(q, k, v, None, attn_mask, causal)
+    return flash(q, k, v, None, attn_mask, causal)
 
 
 @lowers("flash_attn_v3")
@@ -57,17 +58,84 @@ def flash_attn_v3(
     pack_gqa_: bool = False,
     sm_margin: int = 0,
 ) -> Value:
-    return _flash(q, k, v, softmax_scale, None, is_causal)
+    """If it is causal, the last query sees the last key, however many there are of each."""
+    q, k, v = map(_heads_first, (q, k, v))
+    if not is_causal or q.shape[2] == k.shape[2]:
+        result = attend(q, k, v, softmax_scale, None, is_causal)
+    else:
+        last_seen = unsqueeze(arange(q.shape[2]) + (k.shape[2] - q.shape[2]), 1)
+        result = attend(q, k, v, softmax_scale, as_bias(arange(k.shape[2]) > last_seen))
+    return transpose(result, _SWAP_STEPS_AND_HEADS)
 
 
-def _flash(
+@lowers("flash_attn_qkvpacked")
+def flash_attn_qkvpacked(
+    qkv: Value,
+    fixed_seed_offset: Any = None,
+    attn_mask: Value | None = None,
+    *,
+    dropout: float = 0.0,
+    causal: bool = False,
+    return_softmax: bool = False,
+    rng_name: str = "",
+) -> Value:
+    require(qkv.rank == 5, "qkv must be [batch, steps, heads / groups + 2, groups, width]")
+    q, k, v = unpack_qkv(qkv)
+    return flash_attn(q, k, v, None, attn_mask, causal=causal)
+
+
+def unpack_qkv(qkv: Value) -> tuple[Value, Value, Value]:
+    """Along the third axis from the end come all the queries, then the keys, then the values."""
+    *rows, parts, groups, width = qkv.shape
+    q = reshape(slice_axis(qkv, 0, parts - 2, -3), [*rows, (parts - 2) * groups, width])
+    return q, op.Gather(qkv, parts - 2, axis=len(rows)), op.Gather(qkv, parts - 1, axis=len(rows))
+
+
+@lowers("flashmask_attention")
+def flashmask_attention(
+    q: Value,
+    k: Value,
+    v: Value,
+    startend_row_indices: Value,
+    fixed_seed_offset: Any = None,
+    *,
+    dropout: float = 0.0,
+    causal: bool = False,
+    return_softmax: bool = False,
+    rng_name: str = "",
+) -> Value:
+    """For each key, the indices bound one or two runs of queries that may not see it."""
+    require(startend_row_indices.rank == 4, "its indices must be [batch, heads, keys, bounds]")
+    count = startend_row_indices.shape[3]
+    allowed = (1, 2) if causal else (2, 4)
+    if not isinstance(count, int) or count not in allowed:
+        raise Error(f"it needs {allowed[0]} or {allowed[1]} indices for each key")
+    indices = cast(startend_row_indices, INT64)
+    if indices.shape[1] != 1:
+        indices = _for_each_head(indices, _heads_first(q))
+    rows = unsqueeze(arange(q.shape[1]), 1)
+    past = [rows >= unsqueeze(op.Gather(indices, i, axis=3), 2) for i in range(count)]
+    if count == 4:
+        is_hidden = (past[0] & ~past[1]) | (past[2] & ~past[3])
+    elif count == 2:
+        is_hidden = past[0] & ~past[1] if causal else past[0] | ~past[1]
+    else:
+        is_hidden = past[0]
+    return flash(q, k, v, None, as_bias(is_hidden), causal)
+
+
+def as_bias(is_hidden: Value) -> Value:
+    return op.Where(is_hidden, cast(-math.inf, FLOAT32), 0)
+
+
+def flash(
     q: Value, k: Value, v: Value, scale: float | None, mask: Value | None, causal: bool
 ) -> Value:
     q, k, v = map(_heads_first, (q, k, v))
     if causal:
         # Versions of FlashAttention disagree on the corner that the triangle starts from.
         q = require_equal(q, q.shape[2], k.shape[2], "if causal, it needs as many queries as keys")
-    return transpose(_attention(q, k, v, scale, mask, causal), _SWAP_STEPS_AND_HEADS)
+    return transpose(attend(q, k, v, scale, mask, causal), _SWAP_STEPS_AND_HEADS)
 
 
 @lowers("memory_efficient_attention")
@@ -76,16 +144,22 @@ def memory_efficient_attention(
     key: Value,
     value: Value,
     bias: Value | None = None,
+    cu_seqlens_q: Value | None = None,
+    cu_seqlens_k: Value | None = None,
+    causal_diagonal: Value | None = None,
+    seqlen_k: Value | None = None,
+    max_seqlen_q: Any = None,
+    max_seqlen_k: Any = None,
     *,
-    max_seqlen_q: int = -1,
-    max_seqlen_k: int = -1,
     causal: bool = False,
     dropout_p: float = 0.0,
     scale: float = -1.0,
 ) -> Value:
     """As at inference: nothing is dropped. A negative scale asks for the usual one."""
+    cuts = cu_seqlens_q, cu_seqlens_k, causal_diagonal, seqlen_k
+    require(all(cut is None for cut in cuts), "block-diagonal masks are not supported")
     q, k, v = map(_heads_first, (query, key, value))
-    result = _attention(q, k, v, None if scale < 0 else scale, bias, causal)
+    result = attend(q, k, v, None if scale < 0 else scale, bias, causal)
     return transpose(result, _SWAP_STEPS_AND_HEADS)
 
 
@@ -108,7 +182,7 @@ def variable_length_attention(
     query = fail_if(query, is_padded, "each of seq_lens must be the number of queries")
     is_padding = arange(key.shape[2]) >= reshape(cast(kv_seq_lens, INT64), [-1, 1, 1, 1])
     bias = op.Where(is_padding, cast(-math.inf, query.dtype), 0 if mask is None else mask)
-    return _attention(query, key, value, scale, bias, causal=False)
+    return attend(query, key, value, scale, bias, causal=False)
 
 
 @lowers("fused_softmax_mask_upper_triangle")
@@ -122,8 +196,8 @@ def _heads_first(x: Value) -> Value:
     return transpose(x, _SWAP_STEPS_AND_HEADS)
 
 
-def _attention(
-    q: Value, k: Value, v: Value, scale: float | None, bias: Value | None, causal: bool
+def attend(
+    q: Value, k: Value, v: Value, scale: float | None, bias: Value | None, causal: bool = False
 ) -> Value:
     """The operands are [batch, heads, steps, width]."""
     dtype = q.dtype

@@ -10,7 +10,7 @@ from paddleops.converter.reference import computes
 from paddleops.converter.reference.reduction.reductions import to_accumulator
 
 
-@computes("mul", keeps_lod="x")
+@computes("mul", "matmul_with_flatten", keeps_lod="x")
 def mul(x: Array, y: Array, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1) -> Array:
     rows, columns = x.shape[:x_num_col_dims], y.shape[y_num_col_dims:]
     matrix = y.reshape(np.prod(y.shape[:y_num_col_dims]), np.prod(columns))

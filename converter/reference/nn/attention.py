@@ -43,9 +43,58 @@ def flash_attn_v3(
     pack_gqa_: bool = False,
     sm_margin: int = 0,
 ) -> Array:
-    is_square = q.shape[1] == k.shape[1]
-    require(is_square or not is_causal, "if causal, it needs as many queries as keys")
-    return _attention(q, k, v, softmax_scale, None, is_causal)
+    queries, keys = q.shape[1], k.shape[1]
+    future = np.triu(np.full((queries, keys), -np.inf), keys - queries + 1)
+    return attend(q, k, v, softmax_scale, future if is_causal else None)
+
+
+@computes("flash_attn_qkvpacked")
+def flash_attn_qkvpacked(
+    qkv: Array,
+    fixed_seed_offset: Any = None,
+    attn_mask: Array | None = None,
+    *,
+    dropout: float = 0.0,
+    causal: bool = False,
+    return_softmax: bool = False,
+    rng_name: str = "",
+) -> Array:
+    q, k, v = unpack_qkv(qkv)
+    return flash_attn(q, k, v, None, attn_mask, causal=causal)
+
+
+def unpack_qkv(qkv: Array) -> tuple[Array, Array, Array]:
+    *queries, k, v = np.moveaxis(qkv, -3, 0)
+    return np.concatenate(queries, axis=-2), k, v
+
+
+@computes("flashmask_attention")
+def flashmask_attention(
+    q: Array,
+    k: Array,
+    v: Array,
+    startend_row_indices: Array,
+    fixed_seed_offset: Any = None,
+    *,
+    dropout: float = 0.0,
+    causal: bool = False,
+    return_softmax: bool = False,
+    rng_name: str = "",
+) -> Array:
+    require(not causal or q.shape[1] == k.shape[1], "if causal, it needs as many queries as keys")
+    (batch, queries, heads, _), indices = q.shape, startend_row_indices.clip(0)
+    require(indices.shape[3] in ((1, 2) if causal else (2, 4)), "too few or too many indices")
+    bias = np.zeros((batch, indices.shape[1], queries, k.shape[1]))
+    for sample, head, key in np.ndindex(indices.shape[:3]):
+        bounds = indices[sample, head, key].tolist()
+        if len(bounds) == 1:
+            bounds = [bounds[0], queries]
+        elif len(bounds) == 2 and not causal:
+            bounds = [bounds[0], queries, 0, bounds[1]]
+        for start, end in zip(bounds[::2], bounds[1::2], strict=True):
+            bias[sample, head, start:end, key] = -np.inf
+    bias = bias.repeat(heads // indices.shape[1], axis=1)
+    return attend(q, k, v, q.shape[3] ** -0.5, bias, causal)
 
 
 @computes("memory_efficient_attention")
@@ -54,15 +103,21 @@ def memory_efficient_attention(
     key: Array,
     value: Array,
     bias: Array | None = None,
+    cu_seqlens_q: Array | None = None,
+    cu_seqlens_k: Array | None = None,
+    causal_diagonal: Array | None = None,
+    seqlen_k: Array | None = None,
+    max_seqlen_q: Any = None,
+    max_seqlen_k: Any = None,
     *,
-    max_seqlen_q: int = -1,
-    max_seqlen_k: int = -1,
     causal: bool = False,
     dropout_p: float = 0.0,
     scale: float = -1.0,
 ) -> Array:
+    cuts = cu_seqlens_q, cu_seqlens_k, causal_diagonal, seqlen_k
+    require(all(cut is None for cut in cuts), "block-diagonal masks are not supported")
     factor = query.shape[3] ** -0.5 if scale < 0 else scale
-    return _attention(query, key, value, factor, bias, causal)
+    return attend(query, key, value, factor, bias, causal)
 
 
 @computes("variable_length_memory_efficient_attention")
@@ -83,7 +138,7 @@ def variable_length_attention(
     for sample, length in zip(bias, kv_seq_lens.ravel(), strict=True):
         sample[..., length:] = -np.inf
     q, k, v = (x.swapaxes(1, 2) for x in (query, key, value))
-    return _attention(q, k, v, scale, bias, causal=False).swapaxes(1, 2)
+    return attend(q, k, v, scale, bias, causal=False).swapaxes(1, 2)
 
 
 @computes("fused_softmax_mask_upper_triangle")
@@ -91,8 +146,8 @@ def causal_softmax(x: Array) -> Array:
     return _weights(x.astype(FLOAT64), causal=True).astype(x.dtype)
 
 
-def _attention(
-    q: Array, k: Array, v: Array, scale: float, bias: Array | None, causal: bool
+def attend(
+    q: Array, k: Array, v: Array, scale: float, bias: Array | None, causal: bool = False
 ) -> Array:
     """The operands are [batch, steps, heads, width]."""
     batch, queries, heads, _ = q.shape

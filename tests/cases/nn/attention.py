@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats
+from support.harness import array, canonical, case, floats, ints
 
 # [batch, steps, heads, width]
 Q, K, V = (floats(2, 5, 4, 8, seed=seed) for seed in range(3))
@@ -17,6 +17,14 @@ TWO_VALUES = array([[0.0] * 4, [4.0] * 4]).reshape(1, 2, 1, 4)
 
 def steps(*values):
     return array(values, "float32").reshape(1, -1, 1, 1)
+
+
+def v3(*operands, **more):
+    return canonical("flash_attn_v3", *operands, softmax_scale=1.0, is_causal=True, **more)
+
+
+def flashmask(bounds, **more):
+    return canonical("flashmask_attention", FLAT, FLAT, VALUES, array([[bounds]], "int32"), **more)
 
 
 def variable_length(*operands, **more):
@@ -42,6 +50,7 @@ CASES = [
         "memory_efficient_attention", FLAT[:, :2], FLAT, VALUES, causal=True, want=steps(1, 2)
     ),
     canonical("memory_efficient_attention", Q, K, V, MASK[:, 0], refused="2-D or 4-D"),
+    canonical("memory_efficient_attention", Q, K, V, None, array([0, 5]), refused="block-diagonal"),
     case("memory_efficient_attention", query=Q, key=K, value=V[..., :3], bias=MASK, scale=-1.0),
     variable_length(
         *(x.swapaxes(1, 2) for x in (FLAT, FLAT, VALUES)),
@@ -64,15 +73,14 @@ CASES = [
         X=np.ones((1, 1, 2, 2), np.float32),
         want=[[[[1, 0], [0.5, 0.5]]]],
     ),
+    # With fewer queries than keys, the last query sees them all; with more, the first sees none.
+    v3(FLAT[:, :2], FLAT, VALUES, want=steps(2, 4)),
+    v3(FLAT, FLAT[:, :2], VALUES[:, :2], want=steps(0, 1, 2), dynamic="all"),
+    canonical("flash_attn_qkvpacked", floats(2, 3, 4, 2, 4), causal=True, dynamic=(0, 1)),
+    flashmask([[1], [3], [3]], causal=True, want=steps(1, 3, 5.5)),
+    flashmask([[1, 2], [3, 3], [3, 3]], causal=True, want=steps(1, 3, 4)),
+    flashmask([[2, 0], [3, 1], [3, 2]], want=steps(1, 2, 5.5)),
+    flashmask([[1, 2, 0, 0], [3, 3, 0, 1], [3, 3, 0, 2]], want=steps(1, 3, 4)),
+    flashmask([[1], [3], [3]], refused="2 or 4 indices"),
+    canonical("flashmask_attention", Q, K, V, ints(2, 2, 5, 2, high=6), dynamic=(0,)),
 ]
-
-UNRECORDED = dict.fromkeys(
-    [
-        "flash_attn",
-        "flash_attn_v3",
-        "fused_softmax_mask_upper_triangle",
-        "memory_efficient_attention",
-        "variable_length_memory_efficient_attention",
-    ],
-    "Paddle runs it only on a GPU",
-)

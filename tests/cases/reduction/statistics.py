@@ -37,5 +37,3 @@ CASES = [
     canonical("reduce_as", floats(0, 3), floats(1, 3), want=[[0, 0, 0]]),
     canonical("reduce_as", floats(2, 3), floats(2), refused="does not broadcast"),
 ]
-
-UNRECORDED = dict.fromkeys(["max_with_index", "min_with_index"], "Paddle has no CPU kernel")
