@@ -154,6 +154,8 @@ class _Reader:
                 operands, attrs = [], {"cond": operands[0]}
             case "while":
                 operands, attrs = [], {"cond": operands[0], "state": operands[1:]}
+            case "pylayer":  # its block reads the operands itself
+                operands, attrs = [], {}
             case "select_input":
                 operands, attrs = [], {"mask": operands[0], "x": operands[1:]}
             case "rms_norm" if "begin_norm_axis" in attrs:  # Paddle 3.3 gave the name to another op

@@ -80,6 +80,9 @@ class _Blocks:
     def _op(self, op: Any, place: str) -> SavedOp:
         # A call stack is most of a program's bytes, and names its author's folders.
         attrs = {_text(a.name): self._attribute(a) for a in op.attrs if a.name != b"op_callstack"}
+        # Each block of a list becomes an attribute of its own, as other blocks are.
+        for name in [name for name, value in attrs.items() if _is_block_list(value)]:
+            attrs |= {f"{name}[{i}]": block for i, block in enumerate(attrs.pop(name))}
         return SavedOp(
             printable(_text(op.type)), _slots(op.inputs), _slots(op.outputs), attrs, place
         )
@@ -108,6 +111,10 @@ class _Blocks:
             case "scalar":
                 return complex(value.complex.real, value.complex.imag)
         return value
+
+
+def _is_block_list(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], SavedBlock)
 
 
 def _text(encoded: bytes) -> str:

@@ -58,12 +58,12 @@ def _join(first: Op, second: Op, *, is_opposite: bool) -> Op:
     blocks = []
     followers = second.blocks[::-1] if is_opposite else second.blocks
     for block, follower in zip(first.blocks, followers, strict=True):
-        follower = _substitute(follower, dict(zip(first.writes, block.results, strict=True)))
+        follower = substitute(follower, dict(zip(first.writes, block.results, strict=True)))
         blocks.append(Block((), block.ops + follower.ops, block.results + follower.results))
     return replace(first, results=first.results + second.results, blocks=tuple(blocks))
 
 
-def _substitute(block: Block, others: Mapping[Var, Var]) -> Block:
+def substitute(block: Block, others: Mapping[Var, Var]) -> Block:
     def other(var: Var) -> Var:
         return others.get(var, var)
 
@@ -72,7 +72,7 @@ def _substitute(block: Block, others: Mapping[Var, Var]) -> Block:
             op,
             args=map_vars(op.args, other),
             kwargs={name: map_vars(value, other) for name, value in op.kwargs.items()},
-            blocks=tuple(_substitute(inner, others) for inner in op.blocks),
+            blocks=tuple(substitute(inner, others) for inner in op.blocks),
         )
         for op in block.ops
     )

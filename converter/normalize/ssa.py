@@ -44,7 +44,7 @@ class _Scope:
         renamed = []
         for op in ops:
             changed = _changed_by_blocks(op)
-            if op.type in ("if", "while"):
+            if op.type in ("if", "while", "pylayer"):
                 for var in changed:
                     if var not in self.current:
                         renamed.append(self._rename(Op("unassigned", (), {}, ((var,),), op.origin)))
@@ -88,7 +88,7 @@ def _carry(op: Op, changed: tuple[Var, ...]) -> Op:
     """Add the variables to the op's results and, in a loop, to its state."""
     results = (*op.results, *((var,) for var in changed))
     blocks = tuple(replace(block, results=block.results + changed) for block in op.blocks)
-    if op.type == "if":
+    if op.type != "while":
         return replace(op, results=results, blocks=blocks)
     kwargs = {**op.kwargs, "state": [*op.kwargs["state"], *changed]}
     blocks = tuple(replace(block, params=block.params + changed) for block in blocks)
@@ -100,6 +100,8 @@ def _require_matching_blocks(op: Op) -> None:
     found = [(len(block.params), len(block.results)) for block in op.blocks]
     if op.type == "if":
         fits = found == [(0, count)] * 2
+    elif op.type == "pylayer":
+        fits = found == [(0, count)]
     elif op.type == "while":
         fits = found == [(count, count + 1)] and len(op.kwargs["state"]) == count
     else:

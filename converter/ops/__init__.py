@@ -11,8 +11,10 @@ from paddleops.converter.ops.overloads import has_complex
 from paddleops.converter.ops.traits import Traits
 from paddleops.converter.program.binding import parameters_of
 from paddleops.converter.program.interpreter import Interpreter, Registry
-from paddleops.converter.program.ir import Op, Var
+from paddleops.converter.program.ir import Op, Unassigned, Var, vars_in
 from paddleops.converter.toolkit import Complex, Value, cast, constant, numbers_of
+from paddleops.converter.toolkit.control.dispatch import dispatch, merge_variants
+from paddleops.converter.toolkit.control.variants import Variants
 
 _REGISTRY = Registry(__name__, Traits)
 lowers = _REGISTRY.register
@@ -38,9 +40,37 @@ class Lowering(Interpreter):
         graph = current()
         outer, graph.origin = graph.origin, op.origin
         try:
-            super().run_op(op)
+            if var := self._operand_with_variants(op):
+                self._run_on_variants(op, var)
+            else:
+                super().run_op(op)
         finally:
             graph.origin = outer
+
+    def _operand_with_variants(self, op: Op) -> Var | None:
+        """The first that the op computes with. One that it only hands on keeps its variants."""
+        if not any(isinstance(self.values.get(var), Variants) for var in op.reads):
+            return None
+        parameters = parameters_of(self.registry.definition_of(op).function)
+        arguments = {**op.kwargs, **dict(zip(parameters, op.args, strict=False))}
+        used = [
+            arguments.get(name)
+            for name, parameter in parameters.items()
+            if parameter.annotation not in (Any, object, Sequence[Any])
+        ]
+        return next((v for v in vars_in(used) if isinstance(self.values.get(v), Variants)), None)
+
+    def _run_on_variants(self, op: Op, var: Var) -> None:
+        def run_with(tensor: Value) -> list[Any]:
+            self.values[var] = tensor
+            self.run_op(op)
+            return [self.values.get(result, Unassigned()) for result in op.writes]
+
+        variants = self.values[var]
+        try:
+            self.values.update(zip(op.writes, dispatch(variants, run_with), strict=True))
+        finally:
+            self.values[var] = variants
 
     def call(self, op: Op, function: Callable[..., Any], given: dict[str, Any]) -> Any:
         run, parameters = partial(super().call, op, function), parameters_of(function)
@@ -68,6 +98,8 @@ class Lowering(Interpreter):
         return result.with_lod(lod_source.lod) if is_shared else result
 
     def as_output(self, value: Any) -> tuple[Value, Sequence[Value]]:
+        if isinstance(value, Variants):
+            value = merge_variants(value)
         require(
             not isinstance(value, Complex),
             "it is complex, which ONNX Runtime cannot return. "

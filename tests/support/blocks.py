@@ -52,7 +52,9 @@ def _variables(names):
 
 def new(op_type, wiring, *blocks, **attrs):
     inputs, outputs = map(_variables, wiring.split("->"))
-    if blocks:
+    if op_type == "pylayer":
+        inputs = ()
+    elif blocks:
         cond, *state = inputs
         inputs, attrs = (), {"cond": cond} | ({"state": state} if op_type == "while" else {})
     results = tuple((var,) for var in outputs)

@@ -40,6 +40,13 @@ def _conditional_block(draft: Draft) -> None:
     draft.results = []
 
 
+def _pylayer(draft: Draft) -> None:
+    """The first block is the forward one, and assigns the outputs itself."""
+    require(draft.blocks, "it needs blocks, which only a saved model can hold")
+    draft.blocks = draft.blocks[:1]
+    draft.results = []
+
+
 def _select_output(draft: Draft) -> None:
     """One output is assigned, and the others keep what they held."""
     x, mask = _one(draft, "x"), _one(draft, "mask")
@@ -72,6 +79,7 @@ spell(
     training_outputs="Scope",
     rewrite=_conditional_block,
 )
+spell("pylayer", training_outputs="Scope", inert="Input", rewrite=_pylayer)
 spell("select_input")
 spell("select_output", "if", rewrite=_select_output)
 spell(

@@ -22,6 +22,7 @@ from paddleops.converter.toolkit import (
     with_shape,
 )
 from paddleops.converter.toolkit.control.flow import as_condition, choose, repeat, unless
+from paddleops.converter.toolkit.control.variants import Variant, Variants
 from paddleops.converter.toolkit.sorting import flip_rows
 
 # A loop is first traced with the sizes of its first step, which a branch that only later steps take
@@ -48,18 +49,25 @@ def _side(body: Body) -> list[Any]:
 
 
 @lowers("while")
-def while_loop(cond: Value, state: Sequence[Any], *, blocks: Sequence[Body]) -> tuple[Any, ...]:
+def while_loop(cond: Any, state: Sequence[Any], *, blocks: Sequence[Body]) -> tuple[Any, ...]:
     (body,) = blocks
     go = as_condition(cond)
     if go.constant is not None and not go.constant:
         return tuple(state)
     try:
-        return _repeated(body, state, go)
+        return tuple(map(partial(_flag_unassigned, go), state, _repeated(body, state, go)))
     except RunError as error:
         if go.constant is not None:
             raise
         # The first step is sure to fail, so only a run that takes none has results.
         return tuple(repeat(lambda step, *carried: [False, *carried], state, unless(go, go, error)))
+
+
+def _flag_unassigned(go: Value, start: Any, result: Any) -> Any:
+    """A variable that the loop first binds is still unassigned if the loop takes no step."""
+    if isinstance(start, Unassigned) and isinstance(result, Value) and go.constant is None:
+        return Variants((Variant(go, result),))
+    return result
 
 
 def _repeated(body: Body, state: Sequence[Any], go: Value) -> tuple[Any, ...]:
@@ -101,6 +109,13 @@ def recurrent(
     stacks = repeat(turn, initial_states, trips=steps, names=names)[len(initial_states) :]
     stacks = [with_shape(stack, [steps, *stack.shape[1:]]) for stack in stacks]
     return list(map(flip_rows, stacks)) if reverse else stacks
+
+
+@lowers("pylayer")
+def pylayer(*, blocks: Sequence[Body]) -> tuple[Any, ...]:
+    """A layer with a gradient of its own. The readers keep only its forward block."""
+    (forward,) = blocks
+    return tuple(forward())
 
 
 @lowers("select_input")

@@ -47,6 +47,12 @@ def recurrent(
     return [np.stack(steps) for steps in zip(*outputs[order], strict=True)]
 
 
+@computes("pylayer")
+def pylayer(*, blocks: Sequence[Body]) -> tuple[Any, ...]:
+    (forward,) = blocks
+    return tuple(forward())
+
+
 @computes("select_input")
 def select_input(mask: int, x: Sequence[Any]) -> Any:
     require(0 <= mask < len(x), f"the mask is out of range: {mask}")

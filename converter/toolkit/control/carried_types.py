@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeAlias
 
-from paddleops.converter.base.dtypes import INT64, DType
+from paddleops.converter.base.dtypes import BOOL, INT64, DType
 from paddleops.converter.base.errors import Error, require
 from paddleops.converter.graph.emit import Shape, constant
 from paddleops.converter.graph.value import Value
@@ -12,7 +12,10 @@ from paddleops.converter.program.ir import Unassigned
 from paddleops.converter.toolkit.complex import Complex
 from paddleops.converter.toolkit.control.tensor_array import TensorArray
 from paddleops.converter.toolkit.control.tensor_type import TensorType
+from paddleops.converter.toolkit.control.variants import Variant, Variants
 from paddleops.converter.toolkit.shapes import full
+
+_MOST_VARIANTS = 4
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,12 @@ class ComplexType:
     part: TensorType  # true of the real part and of the imaginary one
 
 
-Type: TypeAlias = TensorType | ArrayType | ComplexType | Unassigned
+@dataclass(frozen=True)
+class VariantsType:
+    options: tuple[TensorType, ...]  # each of another form
+
+
+Type: TypeAlias = TensorType | VariantsType | ArrayType | ComplexType | Unassigned
 
 
 class NewValue(Protocol):
@@ -38,6 +46,8 @@ def type_of(variable: Any, name: str) -> Type:
     match variable:
         case Value():
             return TensorType.of(variable).visible()
+        case Variants():
+            return VariantsType(tuple(TensorType.of(x).visible() for _, x in variable.options))
         case TensorArray():
             return ArrayType(variable.element and variable.element.visible())
         case Complex():
@@ -48,9 +58,13 @@ def type_of(variable: Any, name: str) -> Type:
 
 
 def join_types(first: Type, second: Type, name: str) -> Type:
-    """The type that includes both."""
+    """The type that includes both. A number, as the first, is kept apart from another form."""
     if isinstance(first, TensorType) and isinstance(second, TensorType):
+        if first.is_number and first.form != second.form:
+            return VariantsType((first, second))
         return first.join(second, name)
+    if _options(first) and _options(second):
+        return _join_variants([*_options(first), *_options(second)], name)
     if isinstance(first, ArrayType) and isinstance(second, ArrayType):
         if first.element and second.element:
             return ArrayType(first.element.join(second.element, name))
@@ -64,7 +78,23 @@ def join_types(first: Type, second: Type, name: str) -> Type:
     return second if isinstance(first, Unassigned) else first
 
 
+def _options(kind: Type) -> tuple[TensorType, ...]:
+    if isinstance(kind, VariantsType):
+        return kind.options
+    return (kind,) if isinstance(kind, TensorType) else ()
+
+
+def _join_variants(options: list[TensorType], name: str) -> VariantsType:
+    by_form: dict[object, TensorType] = {}
+    for option in options:
+        by_form[option.form] = by_form.get(option.form, option).join(option, name)
+    require(len(by_form) <= _MOST_VARIANTS, f"{name} keeps changing its rank or its dtype")
+    return VariantsType(tuple(sorted(by_form.values(), key=lambda option: not option.is_number)))
+
+
 def pack(variable: Any, kind: Type) -> list[Value]:
+    if isinstance(kind, VariantsType):
+        return _pack_variants(variable, kind)
     if isinstance(kind, TensorType):
         x = _stand_in(kind) if isinstance(variable, Unassigned) else variable
         return [x, *(x.lod[level] for level, known in enumerate(kind.lod) if known is None)]
@@ -78,8 +108,22 @@ def pack(variable: Any, kind: Type) -> list[Value]:
     return []
 
 
+def _pack_variants(variable: Any, kind: VariantsType) -> list[Value]:
+    if isinstance(variable, Value):
+        variable = Variants((Variant(constant(True), variable),))
+    options = () if isinstance(variable, Unassigned) else variable.options
+    by_form = {TensorType.of(option.tensor).form: option for option in options}
+    values: list[Value] = []
+    for option in kind.options:
+        is_held, tensor = by_form.get(option.form, (constant(False), Unassigned()))
+        values += [is_held, *pack(tensor, option)]
+    return values
+
+
 def unpack(kind: Type, new: NewValue) -> Any:
     """The reverse of `pack`."""
+    if isinstance(kind, VariantsType):
+        return Variants(tuple(Variant(new(BOOL, []), unpack(x, new)) for x in kind.options))
     if isinstance(kind, TensorType):
         x = new(kind.dtype, kind.dims, is_sequence=kind.is_sequence)
         return x.with_lod([new(INT64, [None]) if known is None else known for known in kind.lod])

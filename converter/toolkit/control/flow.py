@@ -6,19 +6,21 @@ with their LoD, tensor arrays, and variables that are not yet assigned.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import count
 from typing import Any
 
 from paddleops.converter.base.dtypes import BOOL, INT64, DType
 from paddleops.converter.base.errors import RunError
 from paddleops.converter.graph.builder import current
-from paddleops.converter.graph.emit import Shape, constant
+from paddleops.converter.graph.emit import Shape, constant, op
 from paddleops.converter.graph.value import Dim, Node, Scope, Subgraph, Value
 from paddleops.converter.program.ir import Unassigned
 from paddleops.converter.toolkit.checks import fail_if
 from paddleops.converter.toolkit.control import carried_types
 from paddleops.converter.toolkit.control.carried_types import NewValue, Type
 from paddleops.converter.toolkit.control.tensor_type import TensorType
+from paddleops.converter.toolkit.control.variants import Variants
 from paddleops.converter.toolkit.shapes import cast, reshape
 
 Side = Callable[[], Sequence[Any]]
@@ -134,11 +136,7 @@ def choose(condition: Any, then: Side, otherwise: Side, *, names: Sequence[str] 
 
     names = names or ["a branch's result"] * len(first)
     kinds = [
-        Unassigned()
-        if _is_same(a, b)
-        else carried_types.join_types(
-            carried_types.type_of(a, name), carried_types.type_of(b, name), name
-        )
+        Unassigned() if _is_same(a, b) else _join_sides(a, b, name)
         for a, b, name in zip(first, second, names, strict=True)
     ]
     sides = {
@@ -151,6 +149,20 @@ def choose(condition: Any, then: Side, otherwise: Side, *, names: Sequence[str] 
         a if isinstance(kind, Unassigned) else carried_types.unpack(kind, new)
         for a, kind in zip(first, kinds, strict=True)
     ]
+
+
+def _join_sides(a: Any, b: Any, name: str) -> Type:
+    first, second = sorted([a, b], key=_likeness_to_number, reverse=True)
+    return carried_types.join_types(
+        carried_types.type_of(first, name), carried_types.type_of(second, name), name
+    )
+
+
+def _likeness_to_number(x: Any) -> tuple[bool, ...]:
+    """The exporter saves a Python number as a constant of one element, in 64 bits."""
+    if not isinstance(x, Value) or not TensorType.of(x).is_number:
+        return ()
+    return x.weight is not None, x.dtype.itemsize == 8
 
 
 def _try_trace(side: Side) -> tuple[Scope, Sequence[Any] | RunError]:
@@ -171,6 +183,8 @@ def _is_same(a: Any, b: Any) -> bool:
 
 
 def as_condition(given: Any) -> Value:
+    if isinstance(given, Variants):
+        return reduce(op.Or, [is_held & as_condition(x) for is_held, x in given.options])
     return reshape(cast(constant(given), BOOL), [])
 
 

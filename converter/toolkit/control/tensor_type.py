@@ -30,6 +30,16 @@ class TensorType:
     def levels(self) -> int:
         return 0 if self.lost_lod else len(self.lod)
 
+    @property
+    def is_number(self) -> bool:
+        """Whether it may be a Python number, or the exporter's placeholder for a variable."""
+        return self.dims in ((), (1,)) and not self.lod
+
+    @property
+    def form(self) -> tuple[DType, int | None]:
+        """The dtype and the rank."""
+        return self.dtype, None if self.dims is None else len(self.dims)
+
     def join(self, other: "TensorType", name: str) -> "TensorType":
         require(
             self.dtype == other.dtype,

@@ -62,7 +62,7 @@ CASES = [
         "out",
         flag=[True],
         x=X,
-        y=[1],
+        y=[1, 2],
         refused=ByConverter("'no'|'yes' in an op"),
     ),
     program(
@@ -165,7 +165,7 @@ CASES = [
         counted("n", old("assign", "i -> y")),
         "y",
         n=[1],
-        y=[1.0],
+        y=[1.0, 2.0],
         refused=ByConverter("'y' in an op .while. is float32 on one path, and int64"),
     ),
     program(
