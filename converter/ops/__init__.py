@@ -1,6 +1,7 @@
 """Lowerings: each canonical op as ONNX. `reference/` has the same domains and files."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
@@ -18,7 +19,13 @@ from paddleops.converter.toolkit.control.variants import Variants
 
 _REGISTRY = Registry(__name__, Traits)
 lowers = _REGISTRY.register
-traits_of = _REGISTRY.traits_of
+
+
+def traits_of(op: Op | str) -> Traits:
+    traits = _REGISTRY.traits_of(op)
+    if traits.random_unless and isinstance(op, Op) and not op.kwargs.get(traits.random_unless):
+        return replace(traits, random=True)
+    return traits
 
 
 class Lowering(Interpreter):

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from paddleops.converter.base.dtypes import BOOL, DType, parse_dtype
+from paddleops.converter.base.dtypes import BOOL, FLOAT64, DType, parse_dtype
 from paddleops.converter.base.errors import Error, require
-from paddleops.converter.toolkit import Complex, Value, cast, full, op
+from paddleops.converter.toolkit import Complex, Value, cast, complex_functions, full, op, reshape
 
 Arguments = dict[str, Any]  # in the order of the lowering's parameters, and not yet converted
 Run = Callable[[Arguments], Any]
@@ -101,8 +101,7 @@ def convert(run: Run, given: Arguments) -> Any:
 
 def cast_to(run: Run, given: Arguments) -> Any:
     if parse_dtype(given["dtype"]) == BOOL:
-        z = _operand(given, "x")
-        return cast(z.real, BOOL) | cast(z.imag, BOOL)
+        return _truth(_operand(given, "x"))
     return convert(run, given)
 
 
@@ -111,35 +110,67 @@ def _operand(given: Arguments, name: str) -> Complex:
     return Complex.of(operand)
 
 
+def _truth(z: Complex) -> Value:
+    return cast(z.real, BOOL) | cast(z.imag, BOOL)
+
+
+def on_truth(run: Run, given: Arguments) -> Any:
+    """The op asks only whether each element is 0."""
+    operands = {name: next(_items(x), None) for name, x in given.items()}
+    return run(given | {name: _truth(z) for name, z in operands.items() if isinstance(z, Complex)})
+
+
+def in_float64(function: Callable[..., Complex | Value], operands: str = "x") -> Overload:
+    """The op is this function of its operands, with its attributes as keywords."""
+
+    def overload(run: Run, given: Arguments) -> Complex | Value:
+        numbers = [_operand(given, name) for name in operands.split()]
+        dtype = np.result_type(*(z.real.dtype for z in numbers))
+        attributes = {name: x for name, x in given.items() if name not in operands.split()}
+        result = function(*(z.with_parts_in(FLOAT64) for z in numbers), **attributes)
+        return result.with_parts_in(dtype) if isinstance(result, Complex) else cast(result, dtype)
+
+    return overload
+
+
 def divide(run: Run, given: Arguments) -> Complex:
-    x, y = _operand(given, "x"), _operand(given, "y")
-    # Scaled by its larger part, the divisor's square neither overflows nor vanishes.
-    size = op.Max(op.Abs(y.real), op.Abs(y.imag))
-    real, imag = y.real / size, y.imag / size
-    square = real * y.real + imag * y.imag
-    return Complex(
-        (x.real * real + x.imag * imag) / square, (x.imag * real - x.real * imag) / square
-    )
+    return _operand(given, "x") / _operand(given, "y")
 
 
 def absolute(run: Run, given: Arguments) -> Value:
-    z = _operand(given, "x")
-    return op.Sqrt(z.real * z.real + z.imag * z.imag)
+    return complex_functions.modulus(_operand(given, "x"))
 
 
 def exp(run: Run, given: Arguments) -> Complex:
-    z = _operand(given, "x")
-    return Complex(op.Exp(z.real) * op.Cos(z.imag), op.Exp(z.real) * op.Sin(z.imag))
+    return complex_functions.exp(_operand(given, "x"))
 
 
 def square(run: Run, given: Arguments) -> Complex:
     z = _operand(given, "x")
-    return Complex(z.real * z.real - z.imag * z.imag, 2 * z.real * z.imag)
+    return z * z
 
 
-def _compare_parts(join: str, run: Run, given: Arguments) -> Any:
+def power(run: Run, given: Arguments) -> Any:
+    """The exponent is a number, or a tensor of one."""
+    z, (y,) = _operand(given, "x"), _items(given.get("y", 1.0))
+    if y == 0:
+        return Complex.of(full(z.shape, 1, z.real.dtype))
+    parts = [y.real, y.imag] if not isinstance(y, Value) else [y, 0]
+    exponent = Complex(*(reshape(cast(part, FLOAT64), []) for part in parts))
+    return complex_functions.power(z.with_parts_in(FLOAT64), exponent).with_parts_in(z.real.dtype)
+
+
+def ordered(run: Run, given: Arguments) -> Value:
+    """A comparison: by the real parts, and by the imaginary ones where those are equal."""
+    x, y = _operand(given, "x"), _operand(given, "y")
+    by_real, by_imag = (on_part(run, given, part, "x y") for part in ("real", "imag"))
+    is_tied, has_nan = op.Equal(x.real, y.real), op.IsNaN(x.imag) | op.IsNaN(y.imag)
+    return (is_tied & by_imag) | (~is_tied & ~has_nan & by_real)
+
+
+def _join_parts(join: str, run: Run, given: Arguments) -> Any:
     return getattr(op, join)(*(on_part(run, given, part, "x y") for part in ("real", "imag")))
 
 
-equal = partial(_compare_parts, "And")
-not_equal = partial(_compare_parts, "Or")
+both_parts = partial(_join_parts, "And")
+either_part = partial(_join_parts, "Or")

@@ -53,6 +53,7 @@ class Traits:
 
     # For `validate`.
     random: bool = False  # two runs give different numbers
+    random_unless: str = ""  # the same, unless the attribute of this name is set
     # The least error in an operand can change the result altogether, as in floor or an NMS.
     # An op that makes integers or booleans of floats need not say so.
     discontinuous: bool = False

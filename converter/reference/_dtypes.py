@@ -21,6 +21,8 @@ def on_floats(function: Callable[..., Any]) -> Callable[..., Array]:
 
     @wraps(function)
     def reference(x: Array, **others: Any) -> Array:
+        if np.iscomplexobj(x):  # only an op with `takes_complex` is given one
+            return np.asarray(function(x.astype(np.complex128), **others)).astype(x.dtype)
         require(is_float(x.dtype), f"X must have a float dtype, not {x.dtype}")
         wide = x if x.dtype == FLOAT64 else x.astype(FLOAT32, copy=False)
         return np.asarray(function(wide, **others)).astype(x.dtype, copy=False)

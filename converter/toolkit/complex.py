@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from paddleops.converter.base.dtypes import FLOAT32, FLOAT64
+from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, DType
 from paddleops.converter.base.errors import require
-from paddleops.converter.graph.value import Dim, Value
-from paddleops.converter.toolkit.shapes import full
+from paddleops.converter.graph.emit import op
+from paddleops.converter.graph.value import Dim, Scalar, Value
+from paddleops.converter.toolkit.shapes import cast, full
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,6 +31,33 @@ class Complex:
     @property
     def rank(self) -> int:
         return self.real.rank
+
+    def with_parts_in(self, dtype: DType) -> "Complex":
+        return Complex(cast(self.real, dtype), cast(self.imag, dtype))
+
+    def __neg__(self) -> "Complex":
+        return Complex(-self.real, -self.imag)
+
+    def __add__(self, real: float) -> "Complex":
+        return Complex(self.real + real, self.imag)
+
+    def __sub__(self, other: "Complex") -> "Complex":
+        return Complex(self.real - other.real, self.imag - other.imag)
+
+    def __mul__(self, other: "Complex | Scalar") -> "Complex":
+        if not isinstance(other, Complex):
+            return Complex(self.real * other, self.imag * other)
+        return Complex(
+            self.real * other.real - self.imag * other.imag,
+            self.real * other.imag + self.imag * other.real,
+        )
+
+    def __truediv__(self, other: "Complex") -> "Complex":
+        # Scaled by its larger part, the divisor's square neither overflows nor vanishes.
+        size = op.Max(op.Abs(other.real), op.Abs(other.imag))
+        mirror = Complex(other.real / size, -other.imag / size)
+        product, square = self * mirror, (other * mirror).real
+        return Complex(product.real / square, product.imag / square)
 
     def __repr__(self) -> str:
         dtype = self.real.dtype

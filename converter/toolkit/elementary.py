@@ -1,8 +1,9 @@
 """Elementary functions that ONNX lacks."""
 
+import math
 from collections.abc import Sequence
 
-from paddleops.converter.base.dtypes import FLOAT32
+from paddleops.converter.base.dtypes import FLOAT32, is_float
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.value import Value
 from paddleops.converter.toolkit.shapes import cast
@@ -39,3 +40,21 @@ def exact_sigmoid(x: Value) -> Value:
 def round_ties_away(x: Value) -> Value:
     even = op.Round(x)
     return op.Where(op.Equal(op.Abs(x - even), 0.5), x + op.Sign(x) * 0.5, even)
+
+
+def sign_bit(x: Value) -> Value:
+    """1 or -1. Only a division tells -0.0 from 0.0."""
+    is_negative = (x < 0) | (op.Reciprocal(x) < 0) if is_float(x.dtype) else x < 0
+    return op.Where(is_negative, cast(-1, x.dtype), 1)
+
+
+def copysign(x: Value, y: Value) -> Value:
+    return op.Abs(x) * sign_bit(y)
+
+
+def atan2(rise: Value, run: Value) -> Value:
+    height, width = op.Abs(rise), op.Abs(run)
+    # Two zeros lie on the axis, and two infinities on the diagonal.
+    slope = op.Where(op.Equal(height, width), op.Sign(height), height / width)
+    angle = op.Where(sign_bit(run) < 0, math.pi - op.Atan(slope), op.Atan(slope))
+    return angle * sign_bit(rise)

@@ -5,6 +5,7 @@ from typing import Any
 
 from paddleops.converter.graph.emit import constant, op, with_shape
 from paddleops.converter.graph.value import Dim, Value
+from paddleops.converter.toolkit.complex import Complex
 from paddleops.converter.toolkit.control.flow import loop
 from paddleops.converter.toolkit.shapes import full, slice_axis
 
@@ -42,3 +43,11 @@ def prefix_scan(
 
 def running_product(x: Value, axis: int) -> Value:
     return prefix_scan(lambda earlier, later: [earlier[0] * later[0]], [x], [1], axis)[0]
+
+
+def running_complex_product(x: Complex, axis: int) -> Complex:
+    def multiply(earlier: Sequence[Value], later: Sequence[Value]) -> list[Value]:
+        product = Complex(*earlier) * Complex(*later)
+        return [product.real, product.imag]
+
+    return Complex(*prefix_scan(multiply, [x.real, x.imag], [1, 0], axis))

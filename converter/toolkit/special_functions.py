@@ -4,7 +4,10 @@ import math
 
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.value import Value
-from paddleops.converter.toolkit.elementary import log1p, polynomial
+from paddleops.converter.toolkit.checks import fail_if
+from paddleops.converter.toolkit.control.flow import loop
+from paddleops.converter.toolkit.elementary import any_true, log1p, polynomial
+from paddleops.converter.toolkit.shapes import cast, full
 
 _ERF_SLOPE = 2 / math.sqrt(math.pi)
 # erf comes from its series below this, and from its complement above.
@@ -12,6 +15,8 @@ _SERIES_LIMIT = 0.5
 # B2, B4, ... These give 16 digits of the asymptotic series, from _SHIFT upwards.
 _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6)
 _SHIFT = 10
+# The incomplete gamma function takes about 9 * sqrt(a) terms, where x is near a.
+_MOST_TERMS = 1_000_000
 
 
 def erf(x: Value) -> Value:
@@ -75,3 +80,68 @@ def digamma(x: Value) -> Value:
 def _reflect(x: Value) -> tuple[Value, Value]:
     """1 - x in place of a negative x, and pi * x less its whole half-turns."""
     return op.Where(x < 0, 1 - x, x), (x - op.Round(x)) * math.pi
+
+
+def polygamma(n: int, x: Value) -> Value:
+    """The nth derivative of digamma, for n of 1 or more."""
+    sign = (-1) ** (n + 1)
+    # For a negative x: the sum over every x + k, less the terms to the left of x.
+    both_ways = _zeta(n + 1, x - op.Floor(x)) + _zeta(n + 1, op.Ceil(x) - x) * sign
+    one_way = _zeta(n + 1, op.Where(x < 0, 1 - x, x))
+    total = op.Where(x < 0, both_ways - one_way * sign, one_way)
+    is_pole = (x <= 0) & op.Equal(x, op.Floor(x))
+    return op.Where(is_pole, math.inf, total) * float(sign * math.factorial(n))
+
+
+def _zeta(s: int, x: Value) -> Value:
+    """Hurwitz's sum of (x + k) ** -s, with Euler and Maclaurin's formula for its tail."""
+    z = x + _SHIFT
+    terms = [
+        b * math.perm(s + 2 * k - 2, 2 * k - 1) / math.factorial(2 * k)
+        for k, b in enumerate(_BERNOULLI, 1)
+    ]
+    total = op.Pow(z, -s) * (z / (s - 1) + 0.5 + polynomial(op.Reciprocal(z * z), terms) / z)
+    for k in reversed(range(_SHIFT)):
+        total = total + op.Pow(x + k, -s)
+    return total
+
+
+def upper_gamma(a: Value, x: Value) -> Value:
+    """The regularised upper incomplete gamma function, of two tensors of one shape."""
+    factor = op.Exp(a * op.Log(x) - x - lgamma(a))
+    # Each method is given harmless operands where its result is not used.
+    is_near, is_far = (factor > 0) & (x < a + 1), (factor > 0) & (x >= a + 1)
+    near = 1 - factor * _gamma_series(op.Where(is_near, a, 1), op.Where(is_near, x, 0))
+    far = factor * _gamma_fraction(op.Where(is_far, a, 1), op.Where(is_far, x, 2))
+    return op.Where((a <= 0) | (x <= 0), 1, op.Where(x < a + 1, near, far))
+
+
+def _gamma_series(a: Value, x: Value) -> Value:
+    def add_term(step: Value, term: Value, total: Value) -> list[Value]:
+        term = term * x / (a + cast(step + 1, a.dtype))
+        return [term, total + term]
+
+    def is_moving(term: Value, total: Value) -> Value:
+        return any_true(term > total * 1e-17)
+
+    one = full(a.shape, 1, a.dtype)
+    term, total = loop(add_term, [one, one], trips=_MOST_TERMS, proceed=is_moving)
+    return fail_if(total, is_moving(term, total), "X is too large: the sum does not settle") / a
+
+
+def _gamma_fraction(a: Value, x: Value) -> Value:
+    """Legendre's continued fraction, as a sum of the differences between its convergents."""
+
+    def add_term(step: Value, ratio: Value, term: Value, total: Value) -> list[Value]:
+        n = cast(step + 1, a.dtype)
+        numerator, denominator = n * (a - n), x - a + (2 * n + 1)
+        next_ratio = op.Reciprocal(denominator + numerator * ratio)
+        term = -term * numerator * ratio * next_ratio
+        return [next_ratio, term, total + term]
+
+    def is_moving(_: Value, term: Value, total: Value) -> Value:
+        return any_true(op.Abs(term) > total * 1e-17)
+
+    first = op.Reciprocal(x - a + 1)
+    state = loop(add_term, [first] * 3, trips=_MOST_TERMS, proceed=is_moving)
+    return fail_if(state[2], is_moving(*state), "X is too large: the sum does not settle")

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from paddleops.converter.base.dtypes import INT64
+from paddleops.converter.base.dtypes import FLOAT64, INT64
 from paddleops.converter.base.limits import require_small_table
 from paddleops.converter.graph.emit import op
-from paddleops.converter.graph.value import Dim, Value
+from paddleops.converter.graph.pattern import one_of, var
+from paddleops.converter.graph.rule import rewrites
+from paddleops.converter.graph.value import Dim, Node, Value
 from paddleops.converter.toolkit.control.flow import loop
 from paddleops.converter.toolkit.elementary import exact_sigmoid, expm1, log1p, polynomial
 from paddleops.converter.toolkit.gauss_jordan import determinant
@@ -29,11 +31,33 @@ _erf = in_float64("Erf")(erf)
 _sigmoid = in_float64("Sigmoid")(exact_sigmoid)
 
 
+def _looks_like(neutral: int, x: Value) -> bool:
+    if x.dtype != FLOAT64 or not x.weight or x.weight.size != 1:
+        return False
+    number = x.weight.read().item()
+    return number != neutral and abs(number) < 2 and float(np.float32(number)) == neutral
+
+
+@rewrites(one_of(["Add", "Sub", "Mul", "Div"], var.x, var.y))
+def keep_nearly_neutral_operand(node: Node, x: Value, y: Value) -> Value | None:
+    """A step is removed as needless if its constant, rounded to float32, is 0 or 1."""
+    neutral = int(node.op_type in ("Mul", "Div"))
+    if node.op_type in ("Add", "Mul") and _looks_like(neutral, x):
+        x, y = y, x
+    if x.weight or not _looks_like(neutral, y):
+        return None
+    if neutral:
+        return -x * -y if node.op_type == "Mul" else -x / -y
+    return (y if node.op_type == "Add" else -y) - -x
+
+
 @in_float64("Cos")
 def _cos(x: Value) -> Value:
-    """The quotient keeps its digits near the roots. It fails at 0, and where 2x overflows."""
-    quotient, half = op.Sin(x + x) / (2 * op.Sin(x)), op.Sin(x * 0.5)
-    return op.Where(op.IsNaN(quotient), 1 - 2 * half * half, quotient)
+    """The quotient keeps its digits near the roots, but not near those of the sine."""
+    sine, half = op.Sin(x), op.Sin(x * 0.5)
+    quotient = op.Sin(x + x) / (2 * sine)
+    is_sound = (op.Abs(sine) > 0.5) & ~op.IsNaN(quotient)  # 2x may overflow
+    return op.Where(is_sound, quotient, 1 - 2 * half * half)
 
 
 @in_float64("Tan")

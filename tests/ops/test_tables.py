@@ -39,6 +39,6 @@ def test_every_case_on_cuda(subtests):
 
 
 def test_the_reference_refuses_complex_numbers_unless_it_takes_them():
-    power = canonical("elementwise_pow", *[array([1j], "complex64")] * 2)
+    largest = canonical("maximum", *[array([1j], "complex64")] * 2)
     with pytest.raises(paddleops.Error, match="not supported for complex numbers"):
-        evaluate(power.program(False), power.feeds)
+        evaluate(largest.program(False), largest.feeds)

@@ -42,6 +42,13 @@ spell(
     rename={"dropout_prob": "p", "dropout_implementation": "mode"},
     inert="Seed",
 )
+spell(
+    "dropout_nd",
+    "dropout",
+    training_outputs="Mask",
+    rename={"dropout_prob": "p", "dropout_implementation": "mode"},
+    inert="Seed axis",
+)
 spell("swiglu", outputs="out")
 
 
@@ -138,3 +145,4 @@ spell("expm1 log log2 log10 log1p sigmoid logit sqrt rsqrt square reciprocal")
 spell("erf erfinv lgamma digamma")
 spell("abs sign floor ceil trunc round")
 spell("rint", outputs="out")
+spell("i0 i0e i1 i1e polygamma nextafter", outputs="out")

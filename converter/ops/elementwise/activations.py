@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from paddleops.converter.base.dtypes import FLOAT32, is_float
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._dtypes import on_floats
+from paddleops.converter.ops.elementwise import _complex_activations
 from paddleops.converter.ops.elementwise.unary import sigmoid
 from paddleops.converter.program.binding import Hint
 from paddleops.converter.toolkit import (
@@ -111,7 +112,13 @@ def gelu(x: Value, *, approximate: bool = False) -> Value:
     return (x * 0.5) * (op.Erf(x / math.sqrt(2)) + 1)
 
 
-@activation("silu", "swish", takes_any_rank=True, exact_for="digits")
+@activation(
+    "silu",
+    "swish",
+    takes_any_rank=True,
+    exact_for="digits",
+    on_complex=overloads.in_float64(_complex_activations.swish),
+)
 def swish(x: Value, *, beta: float = 1.0, exact: Hint = False) -> Value:
     return x * sigmoid(x * beta, exact=exact)
 
@@ -130,7 +137,11 @@ def hardsigmoid(x: Value, *, slope: float = 0.2, offset: float = 0.5) -> Value:
     return op.HardSigmoid(x, alpha=slope, beta=offset)
 
 
-@activation("hardswish", takes_any_rank=True)
+@activation(
+    "hardswish",
+    takes_any_rank=True,
+    on_complex=overloads.in_float64(_complex_activations.hardswish),
+)
 def hardswish(
     x: Value, *, threshold: float = 6.0, scale: float = 6.0, offset: float = 3.0
 ) -> Value:
@@ -139,7 +150,9 @@ def hardswish(
     return x * gate * (threshold / scale)
 
 
-@activation("softplus", takes_any_rank=True)
+@activation(
+    "softplus", takes_any_rank=True, on_complex=overloads.in_float64(_complex_activations.softplus)
+)
 def softplus(x: Value, *, beta: float = 1.0, threshold: float = 20.0) -> Value:
     smooth = op.Softplus(x * beta) / beta
     # Beyond 17, float32 cannot tell the curve from the line.
@@ -152,7 +165,11 @@ def soft_relu(x: Value, *, threshold: float = 40.0) -> Value:
     return op.Softplus(op.Clip(x, -threshold, threshold))
 
 
-@activation("logsigmoid", takes_any_rank=True)
+@activation(
+    "logsigmoid",
+    takes_any_rank=True,
+    on_complex=overloads.in_float64(_complex_activations.logsigmoid),
+)
 def logsigmoid(x: Value) -> Value:
     return -op.Softplus(-x)
 
@@ -162,12 +179,16 @@ def mish(x: Value, *, lambda_: float = 20.0) -> Value:
     return x * op.Tanh(softplus(x, threshold=lambda_))
 
 
-@activation("softsign", takes_any_rank=True)
+@activation(
+    "softsign", takes_any_rank=True, on_complex=overloads.in_float64(_complex_activations.softsign)
+)
 def softsign(x: Value) -> Value:
     return op.Softsign(x)
 
 
-@activation("stanh", takes_any_rank=True)
+@activation(
+    "stanh", takes_any_rank=True, on_complex=overloads.in_float64(_complex_activations.stanh)
+)
 def stanh(x: Value, *, scale_a: float = 0.67, scale_b: float = 1.7159) -> Value:
     return op.Tanh(x * scale_a) * scale_b
 

@@ -13,7 +13,16 @@ from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._dtypes import as_number, on_floats, promote, widen
 from paddleops.converter.ops.elementwise.unary import round_to_zero
 from paddleops.converter.program.binding import Hint
-from paddleops.converter.toolkit import Scalar, Value, cast, op, reshape, unsqueeze
+from paddleops.converter.toolkit import (
+    Scalar,
+    Value,
+    cast,
+    complex_functions,
+    elementary,
+    op,
+    reshape,
+    unsqueeze,
+)
 from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.workarounds.ort_arithmetic import larger, smaller
 
@@ -56,12 +65,6 @@ def _is_nan(x: Value) -> Value:
     return ~op.Equal(x, x)
 
 
-def _sign_bit(x: Value) -> Value:
-    """1 or -1. Only a division tells -0.0 from 0.0."""
-    is_negative = (x < 0) | (op.Reciprocal(x) < 0) if is_float(x.dtype) else x < 0
-    return op.Where(is_negative, cast(-1, x.dtype), 1)
-
-
 def _lower_binary(op_type: str, function: Binary, **traits: Any) -> None:
     lowers(op_type, keeps_lod="x", takes_any_rank=True, **traits)(partial(_binary, function))
 
@@ -70,14 +73,19 @@ _lower_binary("add", op.Add, near_zero="drops_sign", on_complex=overloads.linear
 _lower_binary("subtract", op.Sub, near_zero="drops_sign", on_complex=overloads.linear_in("x y"))
 _lower_binary("multiply", op.Mul, on_complex=overloads.bilinear)
 _lower_binary("divide", op.Div, near_zero="reads_sign", on_complex=overloads.divide)
-_lower_binary("elementwise_pow", _power, near_zero="reads_sign")
+_lower_binary(
+    "elementwise_pow",
+    _power,
+    near_zero="reads_sign",
+    on_complex=overloads.in_float64(complex_functions.power, "x y"),
+)
 _lower_binary("fmax", lambda x, y: op.Where((x > y) | _is_nan(y), x, y))
 _lower_binary("fmin", lambda x, y: op.Where((x < y) | _is_nan(y), x, y))
 _lower_binary(
     "heaviside", lambda x, y: op.Where(op.Equal(x, 0), y, cast(x > 0, x.dtype)), discontinuous=True
 )
 _lower_binary(
-    "copysign", lambda x, y: op.Abs(widen(x)) * _sign_bit(widen(y)), near_zero="reads_sign"
+    "copysign", lambda x, y: elementary.copysign(widen(x), widen(y)), near_zero="reads_sign"
 )
 
 
@@ -134,7 +142,13 @@ lowers("maximum", keeps_lod="x", takes_any_rank=True)(partial(_extreme, larger, 
 lowers("minimum", keeps_lod="x", takes_any_rank=True)(partial(_extreme, smaller, op.Less))
 
 
-@lowers("remainder", keeps_lod="x", takes_any_rank=True, discontinuous=True)
+@lowers(
+    "remainder",
+    keeps_lod="x",
+    takes_any_rank=True,
+    discontinuous=True,
+    on_complex=overloads.in_float64(complex_functions.remainder, "x y"),
+)
 def remainder(x: Value, y: Value, *, truncate: bool = False) -> Value:
     """It has the sign of y. For integers under `truncate`, that of x."""
     x, y = promote(x, y)
@@ -177,7 +191,9 @@ def _rest(x: Value, y: Value) -> tuple[Value, Value]:
     return rest, ~op.Equal(rest, 0) & op.Xor(x < 0, y < 0)
 
 
-@lowers("pow", keeps_lod="x", takes_any_rank=True, near_zero="reads_sign")
+@lowers(
+    "pow", keeps_lod="x", takes_any_rank=True, near_zero="reads_sign", on_complex=overloads.power
+)
 def power(x: Value, y: Scalar = 1.0) -> Value:
     if is_float(x.dtype) or isinstance(y, Value) or y < 1:
         return cast(_power(x, cast(y, x.dtype)), x.dtype)
@@ -193,12 +209,7 @@ def atan2(x: Value, y: Value) -> Value:
     """The angle of the point (y, x). Integers give float64."""
     x, y = promote(x, y)
     dtype = x.dtype if is_float(x.dtype) else FLOAT64
-    rise, run = widen(cast(x, dtype)), widen(cast(y, dtype))
-    height, width = op.Abs(rise), op.Abs(run)
-    # Two zeros lie on the axis, and two infinities on the diagonal.
-    slope = op.Where(op.Equal(height, width), op.Sign(height), height / width)
-    angle = op.Where(_sign_bit(run) < 0, math.pi - op.Atan(slope), op.Atan(slope))
-    return cast(angle * _sign_bit(rise), dtype)
+    return cast(elementary.atan2(widen(cast(x, dtype)), widen(cast(y, dtype))), dtype)
 
 
 @lowers("lerp", keeps_lod="x", takes_any_rank=True)

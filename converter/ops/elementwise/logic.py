@@ -7,7 +7,18 @@ from functools import partial
 from paddleops.converter.base.dtypes import BOOL, FLOAT64, INT64, is_float
 from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._dtypes import as_number, promote, widen
-from paddleops.converter.toolkit import Scalar, Value, cast, constant, full, op, product, reshape
+from paddleops.converter.toolkit import (
+    Complex,
+    Scalar,
+    Value,
+    cast,
+    constant,
+    full,
+    op,
+    product,
+    reshape,
+)
+from paddleops.converter.toolkit.complex_functions import modulus
 from paddleops.converter.toolkit.elementary import any_true
 
 Test = Callable[[Value, Value], Value]
@@ -24,9 +35,14 @@ _COMPARISONS: dict[str, Test] = {
     "greater_equal": op.GreaterOrEqual,
 }
 for _type, _test in _COMPARISONS.items():
-    lowers(_type, keeps_lod="x", takes_any_rank=True, compares=True, near_zero="magnifies")(
-        partial(_compare, _test)
-    )
+    lowers(
+        _type,
+        keeps_lod="x",
+        takes_any_rank=True,
+        compares=True,
+        near_zero="magnifies",
+        on_complex=overloads.ordered,
+    )(partial(_compare, _test))
 
 
 def _logical(test: Test, x: Value, y: Value) -> Value:
@@ -34,10 +50,12 @@ def _logical(test: Test, x: Value, y: Value) -> Value:
 
 
 for _type, _test in {"logical_and": op.And, "logical_or": op.Or, "logical_xor": op.Xor}.items():
-    lowers(_type, keeps_lod="x", takes_any_rank=True)(partial(_logical, _test))
+    lowers(_type, keeps_lod="x", takes_any_rank=True, on_complex=overloads.on_truth)(
+        partial(_logical, _test)
+    )
 
 
-@lowers("logical_not", keeps_lod="x", takes_any_rank=True)
+@lowers("logical_not", keeps_lod="x", takes_any_rank=True, on_complex=overloads.on_truth)
 def logical_not(x: Value) -> Value:
     return ~cast(x, BOOL)
 
@@ -48,7 +66,7 @@ def logical_not(x: Value) -> Value:
     takes_any_rank=True,
     compares=True,
     near_zero="magnifies",
-    on_complex=overloads.equal,
+    on_complex=overloads.both_parts,
 )
 def equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
     """To Paddle, floats that differ by less than the tolerance are equal."""
@@ -65,7 +83,7 @@ def equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = Tru
     takes_any_rank=True,
     compares=True,
     near_zero="magnifies",
-    on_complex=overloads.not_equal,
+    on_complex=overloads.either_part,
 )
 def not_equal(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool = True) -> Value:
     return ~equal(x, y, tolerance=tolerance, equal_inf=equal_inf)
@@ -86,12 +104,24 @@ def equal_all(x: Value, y: Value, *, tolerance: float = 1e-15, equal_inf: bool =
 
 @lowers("isclose", keeps_lod="x")
 def isclose(
-    x: Value, y: Value, rtol: Scalar = 1e-5, atol: Scalar = 1e-8, *, equal_nan: bool = False
+    x: Value | Complex,
+    y: Value | Complex,
+    rtol: Scalar = 1e-5,
+    atol: Scalar = 1e-8,
+    *,
+    equal_nan: bool = False,
 ) -> Value:
-    x, y = (widen(z) if is_float(z.dtype) else cast(z, FLOAT64) for z in promote(x, y))
-    allowed = op.Abs(y) * cast(rtol, x.dtype) + cast(atol, x.dtype)
-    is_close = op.Equal(x, y) | (op.Abs(x - y) <= allowed)
-    return is_close | (op.IsNaN(x) & op.IsNaN(y)) if equal_nan else is_close
+    if isinstance(x, Value) and isinstance(y, Value):
+        x, y = (widen(z) if is_float(z.dtype) else cast(z, FLOAT64) for z in promote(x, y))
+        size, distance, is_equal = op.Abs(y), op.Abs(x - y), op.Equal(x, y)
+        are_nan = op.IsNaN(x) & op.IsNaN(y)
+    else:
+        x, y = Complex.of(x), Complex.of(y)
+        size, distance = modulus(y), modulus(x - y)
+        is_equal = op.Equal(x.real, y.real) & op.Equal(x.imag, y.imag)
+        are_nan = (op.IsNaN(x.real) | op.IsNaN(x.imag)) & (op.IsNaN(y.real) | op.IsNaN(y.imag))
+    is_close = is_equal | (distance <= size * cast(rtol, size.dtype) + cast(atol, size.dtype))
+    return is_close | are_nan if equal_nan else is_close
 
 
 @lowers("allclose")
@@ -101,17 +131,17 @@ def allclose(
     return ~any_true(~isclose(x, y, rtol, atol, equal_nan=equal_nan))
 
 
-@lowers("isnan", keeps_lod="x", takes_any_rank=True)
+@lowers("isnan", keeps_lod="x", takes_any_rank=True, on_complex=overloads.either_part)
 def isnan(x: Value) -> Value:
     return op.IsNaN(widen(x)) if is_float(x.dtype) else _everywhere(x, False)
 
 
-@lowers("isinf", keeps_lod="x", takes_any_rank=True)
+@lowers("isinf", keeps_lod="x", takes_any_rank=True, on_complex=overloads.either_part)
 def isinf(x: Value) -> Value:
     return op.IsInf(widen(x)) if is_float(x.dtype) else _everywhere(x, False)
 
 
-@lowers("isfinite", keeps_lod="x", takes_any_rank=True)
+@lowers("isfinite", keeps_lod="x", takes_any_rank=True, on_complex=overloads.both_parts)
 def isfinite(x: Value) -> Value:
     return op.Abs(widen(x)) < math.inf if is_float(x.dtype) else _everywhere(x, True)
 

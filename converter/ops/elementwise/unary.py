@@ -8,8 +8,16 @@ from typing import Any, Literal
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, is_float
 from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._dtypes import as_number, on_floats, widen
+from paddleops.converter.ops.elementwise import _complex_activations
 from paddleops.converter.program.binding import Hint
-from paddleops.converter.toolkit import Value, cast, elementary, op, special_functions
+from paddleops.converter.toolkit import (
+    Value,
+    cast,
+    complex_functions,
+    elementary,
+    op,
+    special_functions,
+)
 
 Unary = Callable[[Value], Value]
 
@@ -36,31 +44,37 @@ def _lower_real(op_type: str, function: Unary, **traits: Any) -> None:
     lowers(op_type, keeps_lod="x", takes_any_rank=True, **traits)(partial(_real, function))
 
 
-_lower_real("acos", op.Acos)
-_lower_real("acosh", op.Acosh)
-_lower_real("asin", op.Asin)
-_lower_real("asinh", op.Asinh)
-_lower_real("atan", op.Atan)
-_lower_real("atanh", op.Atanh)
-_lower_real("cos", op.Cos)
-_lower_real("cosh", op.Cosh)
+def _lower_both(op_type: str, function: Unary, **traits: Any) -> None:
+    """The op also takes complex numbers, through the function of its name."""
+    on_complex = overloads.in_float64(getattr(complex_functions, op_type))
+    _lower_real(op_type, function, on_complex=on_complex, **traits)
+
+
+_lower_both("acos", op.Acos)
+_lower_both("acosh", op.Acosh)
+_lower_both("asin", op.Asin)
+_lower_both("asinh", op.Asinh)
+_lower_both("atan", op.Atan)
+_lower_both("atanh", op.Atanh)
+_lower_both("cos", op.Cos)
+_lower_both("cosh", op.Cosh)
 _lower_real("digamma", _through_float64(special_functions.digamma), near_zero="reads_sign")
 _lower_real("erf", op.Erf)
 _lower_real("erfinv", _through_float64(special_functions.erfinv))
 _lower_real("exp", op.Exp, near_zero="flat", on_complex=overloads.exp)
-_lower_real("expm1", elementary.expm1)
+_lower_both("expm1", elementary.expm1)
 _lower_real("lgamma", _through_float64(special_functions.lgamma), near_zero="magnifies")
-_lower_real("log", op.Log, near_zero="magnifies")
-_lower_real("log10", partial(_logarithm, 10), near_zero="magnifies")
-_lower_real("log1p", elementary.log1p)
-_lower_real("log2", partial(_logarithm, 2), near_zero="magnifies")
-_lower_real("reciprocal", op.Reciprocal, near_zero="reads_sign")
+_lower_both("log", op.Log, near_zero="magnifies")
+_lower_both("log10", partial(_logarithm, 10), near_zero="magnifies")
+_lower_both("log1p", elementary.log1p)
+_lower_both("log2", partial(_logarithm, 2), near_zero="magnifies")
+_lower_both("reciprocal", op.Reciprocal, near_zero="reads_sign")
 _lower_real("rsqrt", lambda x: op.Reciprocal(op.Sqrt(x)), near_zero="reads_sign")
-_lower_real("sin", op.Sin)
-_lower_real("sinh", op.Sinh)
-_lower_real("sqrt", op.Sqrt, near_zero="magnifies")
-_lower_real("tan", op.Tan)
-_lower_real("tanh", op.Tanh)
+_lower_both("sin", op.Sin)
+_lower_both("sinh", op.Sinh)
+_lower_both("sqrt", op.Sqrt, near_zero="magnifies")
+_lower_both("tan", op.Tan)
+_lower_both("tanh", op.Tanh)
 
 
 @lowers(
@@ -70,6 +84,7 @@ _lower_real("tanh", op.Tanh)
     near_zero="flat",
     gives_probabilities=True,
     exact_for="scores",
+    on_complex=overloads.in_float64(_complex_activations.sigmoid),
 )
 def sigmoid(x: Value, *, exact: Hint = False) -> Value:
     return _real(elementary.exact_sigmoid if exact else op.Sigmoid, x)
@@ -80,7 +95,14 @@ def absolute(x: Value) -> Value:
     return cast(op.Abs(widen(x)), x.dtype)
 
 
-@lowers("sign", keeps_lod="x", takes_any_rank=True, discontinuous=True, near_zero="magnifies")
+@lowers(
+    "sign",
+    keeps_lod="x",
+    takes_any_rank=True,
+    discontinuous=True,
+    near_zero="magnifies",
+    on_complex=overloads.in_float64(complex_functions.sign),
+)
 def sign(x: Value) -> Value:
     return cast(op.Sign(widen(x)), x.dtype)
 
@@ -105,7 +127,9 @@ for _type, _function in _ROUNDINGS.items():
     )
 
 
-@lowers("round", keeps_lod="x", takes_any_rank=True, discontinuous=True)
+@lowers(
+    "round", keeps_lod="x", takes_any_rank=True, discontinuous=True, on_complex=overloads.linear
+)
 def round_to(x: Value, *, decimals: int = 0, ties: Literal["even", "away"] = "even") -> Value:
     nearest = op.Round if ties == "even" else elementary.round_ties_away
     unit = 10.0 ** abs(decimals)

@@ -81,7 +81,11 @@ def interpolate(
 ) -> Value:
     method = interp_method or method
     require(x.rank in _RANKS[method], f"the method {method!r} cannot resize X of rank {x.rank}")
-    require(is_float(x.dtype) or method == "nearest", f"X must have a float dtype, not {x.dtype}")
+    is_bytes = x.dtype == np.uint8 and method.endswith("linear") and not antialias
+    require(
+        is_float(x.dtype) or is_bytes or method == "nearest",
+        f"X must have a float dtype, not {x.dtype}",
+    )
     require(not antialias or method.startswith("bi"), f"{method!r} cannot be antialiased")
     x = channels_first(x, data_format)
     spatial = x.rank - 2
@@ -104,6 +108,9 @@ def interpolate(
     alignment = "align_corners" if align_corners else alignment
     # A single output has a step of 0, but for the methods that Paddle 3.3 rewrote.
     lone_has_step = antialias or (method in ("linear", "trilinear") and not float32_scale)
+    if is_bytes:
+        steps = _steps(axes, alignment, lone_has_step)
+        return in_layout(_blended_bytes(x, axes, steps, alignment, float32_scale), data_format)
     y = None if antialias else _resized(x, axes, method, alignment, lone_has_step)
     if y is None:
         steps = _steps(axes, alignment, lone_has_step)
@@ -260,6 +267,34 @@ def _gathered(
         terms = op.Gather(y, _clamped(taps, axis), axis=position) * weights
         y = op.ReduceSum(terms, [position], keepdims=0)
     return cast(y, x.dtype)
+
+
+def _blended_bytes(
+    x: Value,
+    axes: Sequence[_Axis],
+    steps: Sequence[Value],
+    alignment: Alignment,
+    is_before_3_3: bool,
+) -> Value:
+    """The result is truncated, so each product and sum is rounded just as Paddle's is."""
+    if x.rank == 3 and not is_before_3_3:
+        # Paddle 3.3 holds the fraction in a byte, and so blends nothing.
+        step = cast(steps[0], FLOAT64) if alignment == "half_pixel" else steps[0]
+        return op.Gather(x, _clamped(_places(axes[0], step, alignment), axes[0]), axis=2)
+    terms = [cast(x, FLOAT32)]
+    for position, (axis, step) in enumerate(zip(axes, steps, strict=True), 2):
+        if (x.rank, position) == (4, 2) and not is_before_3_3:
+            step = cast(step, FLOAT64)  # only the rows of a picture are placed in float64
+        taps, weights = _linear_taps(cast(_places(axis, step, alignment), FLOAT32))
+        taps, weights = _clamped(taps, axis), unsqueeze(weights, *range(2, x.rank - position + 1))
+        terms = [
+            op.Gather(term, op.Gather(taps, side), axis=position) * op.Gather(weights, side)
+            for term in terms
+            for side in (0, 1)
+        ]
+    if x.rank == 4:
+        terms = [terms[corner] for corner in (0, 2, 1, 3)]
+    return cast(reduce(op.Add, terms), x.dtype)
 
 
 def _clamped(taps: Value, axis: _Axis) -> Value:

@@ -1,13 +1,13 @@
 """Pooling over sliding or adaptive windows, and its reverse."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
-from paddleops.converter.base.dtypes import FLOAT64, INT32, INT64, is_float
+from paddleops.converter.base.dtypes import FLOAT64, INT32, INT64
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops._windows import (
@@ -16,15 +16,14 @@ from paddleops.converter.ops._windows import (
     Window,
     channels_first,
     in_layout,
-    pad_axes,
     windows,
     with_static_pads,
 )
+from paddleops.converter.ops.nn._bins import LOWEST, Bins, first_maxima, reduce_bins, require_planes
 from paddleops.converter.toolkit import (
     Dim,
     Value,
     arange,
-    broadcast_to,
     cast,
     emit,
     full,
@@ -32,37 +31,13 @@ from paddleops.converter.toolkit import (
     op,
     product,
     reshape,
-    squeeze,
     unsqueeze,
 )
 
-# The maximum of a window that holds only padding, in every dtype.
-_LOWEST = float(np.finfo(np.float32).min)
 _NO_ADAPTIVE_MAXIMUM = (
     "Paddle's result for an adaptive maximum is not one: use max_pool2d_with_index or "
     "max_pool3d_with_index"
 )
-
-
-@dataclass(frozen=True)
-class _Bins:
-    """The windows of one axis as ranges. They may overhang the axis, and differ in length."""
-
-    starts: Value
-    ends: Value
-    longest: Dim
-
-    def gathered(self, x: Value, axis: int, fill: float) -> Value:
-        """x with the axis replaced by [windows, longest], and the fill where a window is short."""
-        size = x.shape[axis]
-        taps = unsqueeze(self.starts, 1) + arange(self.longest)
-        is_inside = (taps >= 0) & (taps < unsqueeze(self.ends, 1)) & (taps < size)
-        return op.Gather(
-            pad_axes(x, {axis: (0, 1)}, fill), op.Where(is_inside, taps, size), axis=axis
-        )
-
-    def lengths_within(self, low: Dim, high: Dim) -> Value:
-        return op.Min(self.ends, high) - op.Max(self.starts, low)
 
 
 def pool(
@@ -81,7 +56,7 @@ def pool(
     data_format: Layout = "NCHW",
     count_overhang: bool = False,
 ) -> Value:
-    x = channels_first(_checked(x, rank), data_format)
+    x = channels_first(require_planes(x, rank), data_format)
     kernel = x.shape[2:] if global_pooling else kernel_size
     axes = _axes(
         x, kernel, strides, paddings, padding_algorithm, ceil_mode, global_pooling, adaptive
@@ -114,7 +89,7 @@ def lp_pool2d(
     data_format: Layout = "NCHW",
 ) -> Value:
     require(norm_type != 0, "norm_type cannot be 0")
-    x = channels_first(_checked(x, 4), data_format)
+    x = channels_first(require_planes(x, 4), data_format)
     kernel = x.shape[2:] if global_pooling else kernel_size
     axes = _axes(
         x, kernel, strides, paddings, padding_algorithm, ceil_mode, global_pooling, adaptive
@@ -139,20 +114,14 @@ def max_pool_with_index(
     ceil_mode: bool = False,
 ) -> tuple[Value, Value]:
     """Each index counts within its channel's plane, and is that of the first maximum."""
-    sizes = _checked(x, rank).shape[2:]
+    sizes = require_planes(x, rank).shape[2:]
     kernel = sizes if global_pooling else kernel_size
     axes = _axes(x, kernel, strides, paddings, "EXPLICIT", ceil_mode, global_pooling, adaptive)
     if (native := _native(axes)) and _has_static_pads(native):
         attributes = _attributes(native, with_static_pads(x, native)[1])
         y, indices = emit("MaxPool", [x], attributes, shapes=[_pooled_shape(x, native)] * 2)
         return y, cast(indices % product(sizes), INT32)
-    indices = broadcast_to(reshape(arange(product(sizes), INT32), sizes), x.shape)
-    for position, axis in reversed(list(enumerate(axes, 2))):
-        bins, taps = _bins(axis), position + 1
-        x, indices = bins.gathered(x, position, _LOWEST), bins.gathered(indices, position, -1)
-        best = op.ArgMax(x, axis=taps)
-        x, indices = (squeeze(op.GatherElements(v, best, axis=taps), taps) for v in (x, indices))
-    return x, indices
+    return first_maxima(x, list(map(_bins, axes)))
 
 
 lowers("max_pool2d_with_index")(partial(max_pool_with_index, 4))
@@ -170,7 +139,7 @@ def unpool(
     padding: Sequence[int] | None = None,
     data_format: Literal["NCHW"] = "NCHW",
 ) -> Value:
-    return _unpooled(_checked(x, 4), indices, output_size, ksize, strides, padding)
+    return _unpooled(4, x, indices, output_size, ksize, strides, padding)
 
 
 @lowers("unpool3d")
@@ -184,10 +153,11 @@ def unpool3d(
     output_size: Sequence[int] = (),
     data_format: Literal["NCDHW"] = "NCDHW",
 ) -> Value:
-    return _unpooled(_checked(x, 5), indices, output_size, ksize, strides, paddings)
+    return _unpooled(5, x, indices, output_size, ksize, strides, paddings)
 
 
 def _unpooled(
+    rank: int,
     x: Value,
     indices: Value,
     sizes: Sequence[Dim],
@@ -195,6 +165,7 @@ def _unpooled(
     strides: Sequence[int] | None,
     paddings: Sequence[int] | None,
 ) -> Value:
+    require(x.rank == rank, f"X must have rank {rank}, not {x.rank}")
     if all(size == 0 for size in sizes):
         axes = windows(x.shape[2:], kernel, strides, paddings, None, "EXPLICIT")
         sizes = [axis.transposed_size for axis in axes]
@@ -206,12 +177,6 @@ def _unpooled(
     return reshape(y, [*planes, *sizes])
 
 
-def _checked(x: Value, rank: int) -> Value:
-    require(x.rank == rank, f"X must have rank {rank}, not {x.rank}")
-    require(is_float(x.dtype), f"X must have a float dtype, not {x.dtype}")
-    return x
-
-
 def _axes(
     x: Value,
     kernel: Sequence[Dim],
@@ -221,7 +186,7 @@ def _axes(
     ceil_mode: bool,
     is_global: bool,
     is_adaptive: bool,
-) -> Sequence[Window | _Bins]:
+) -> Sequence[Window | Bins]:
     sizes = x.shape[2:]
     require(len(kernel) == len(sizes), f"the kernel size must have {len(sizes)} entries")
     require(all(isinstance(k, Value) or k >= 1 for k in kernel), "a kernel size is below 1")
@@ -233,7 +198,7 @@ def _axes(
     return [_reaching(axis, ceil_mode) for axis in axes]
 
 
-def _adaptive(size: Dim, count: Dim) -> Window | _Bins:
+def _adaptive(size: Dim, count: Dim) -> Window | Bins:
     if count == 1:
         return Window(size, size, 1, 1, 0, 0)
     if count == size:
@@ -241,7 +206,7 @@ def _adaptive(size: Dim, count: Dim) -> Window | _Bins:
     if isinstance(size, int) and isinstance(count, int) and size % count == 0:
         return Window(size, size // count, size // count, 1, 0, 0)
     edges = arange(count) * size
-    return _Bins(edges // count, (edges + (size + count - 1)) // count, size // count + 2)
+    return Bins(edges // count, (edges + (size + count - 1)) // count, size // count + 2)
 
 
 def _reaching(axis: Window, ceil_mode: bool) -> Window:
@@ -255,18 +220,18 @@ def _reaching(axis: Window, ceil_mode: bool) -> Window:
     return replace(axis, after=axis.after + maximum(travel - axis.slack, 0))
 
 
-def _bins(axis: Window | _Bins) -> _Bins:
-    if isinstance(axis, _Bins):
+def _bins(axis: Window | Bins) -> Bins:
+    if isinstance(axis, Bins):
         return axis
     starts = arange(axis.count) * axis.stride - axis.before
-    return _Bins(starts, starts + axis.kernel, axis.kernel)
+    return Bins(starts, starts + axis.kernel, axis.kernel)
 
 
-def _is_whole(axis: Window | _Bins) -> bool:
+def _is_whole(axis: Window | Bins) -> bool:
     return isinstance(axis, Window) and axis == _adaptive(axis.size, 1)
 
 
-def _native(axes: Sequence[Window | _Bins]) -> list[Window]:
+def _native(axes: Sequence[Window | Bins]) -> list[Window]:
     """The axes if ONNX's pools can take them all, else none."""
     native = [
         axis
@@ -291,26 +256,22 @@ def _pooled_shape(x: Value, axes: Sequence[Window]) -> list[Dim | None]:
     return [*x.shape[:2], *(axis.known_count for axis in axes)]
 
 
-def _reduced(reduction: str, x: Value, axes: Sequence[Window | _Bins], fill: float) -> Value:
-    """Any windows, one axis at a time."""
-    for position, axis in enumerate(axes, 2):
-        gathered = _bins(axis).gathered(x, position, fill)
-        x = getattr(op, reduction)(gathered, [position + 1], keepdims=0)
-    return x
+def _reduced(reduction: str, x: Value, axes: Sequence[Window | Bins], fill: float) -> Value:
+    return reduce_bins(reduction, x, list(map(_bins, axes)), fill)
 
 
-def _maximum(x: Value, axes: Sequence[Window | _Bins]) -> Value:
+def _maximum(x: Value, axes: Sequence[Window | Bins]) -> Value:
     if all(map(_is_whole, axes)):
         return (
             op.ReduceMax(x, list(range(2, x.rank))) if x.dtype == FLOAT64 else op.GlobalMaxPool(x)
         )
     if native := _native(axes):
-        x, pads = with_static_pads(x, native, _LOWEST)
+        x, pads = with_static_pads(x, native, LOWEST)
         return op.MaxPool(x, **_attributes(native, pads), shape=_pooled_shape(x, native))
-    return _reduced("ReduceMax", x, axes, _LOWEST)
+    return _reduced("ReduceMax", x, axes, LOWEST)
 
 
-def _average(x: Value, axes: Sequence[Window | _Bins], divisor: str) -> Value:
+def _average(x: Value, axes: Sequence[Window | Bins], divisor: str) -> Value:
     """The divisor counts a window's taps: those inside x, those inside its padding, or all."""
     if all(map(_is_whole, axes)):
         spatial = list(range(2, x.rank))
@@ -337,9 +298,9 @@ def _counts_pads(axes: Sequence[Window], divisor: str) -> bool | None:
     return True if all(axis.after <= axis.before for axis in axes) else None
 
 
-def _divisors(axis: Window | _Bins, size: Dim, divisor: str) -> Value:
+def _divisors(axis: Window | Bins, size: Dim, divisor: str) -> Value:
     bins = _bins(axis)
-    if isinstance(axis, _Bins) or divisor == "inside":
+    if isinstance(axis, Bins) or divisor == "inside":
         return bins.lengths_within(0, size)
     # Paddle takes the padding at the end to be as long as that at the start.
     overhang = axis.before if divisor == "padded" else axis.after + axis.kernel

@@ -6,17 +6,25 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import FLOAT32, INT64, DType, is_float
 from paddleops.converter.ops import lowers, overloads
+from paddleops.converter.ops._dtypes import widen
 from paddleops.converter.toolkit import (
+    Complex,
     Dim,
     Value,
     arange,
     axis_of,
     broadcast_to,
+    cast,
     op,
     reshape,
     unsqueeze,
 )
-from paddleops.converter.toolkit.prefix_scan import prefix_scan, running_product, shift_right
+from paddleops.converter.toolkit.prefix_scan import (
+    prefix_scan,
+    running_complex_product,
+    running_product,
+    shift_right,
+)
 
 
 @lowers("cumsum", on_complex=overloads.linear)
@@ -30,8 +38,20 @@ def cumsum(
 ) -> Value:
     terms = reshape(x, [-1]) if flatten or x.rank == 0 else x
     axis = axis_of(axis, terms.rank) if isinstance(axis, int) else axis
-    sums = op.CumSum(terms, axis, exclusive=int(exclusive), reverse=int(reverse))
+    sums = op.CumSum(widen(terms), axis, exclusive=int(exclusive), reverse=int(reverse))
+    sums = cast(sums, x.dtype)
     return sums if flatten else reshape(sums, x.shape).with_lod(x.lod)
+
+
+def _ordered(x: Value, axis: int, reverse: bool) -> Value:
+    backwards = [-1], [np.iinfo(INT64).min], [axis], [-1]
+    return op.Slice(x, *backwards, shape=x.shape) if reverse else x
+
+
+def _terms(x: Value, neutral: float, axis: int, exclusive: bool, reverse: bool) -> Value:
+    """x, arranged so that a plain running result is the one asked for."""
+    terms = _ordered(x if x.rank else reshape(x, [1]), axis, reverse)
+    return shift_right(terms, axis, 1, neutral) if exclusive else terms
 
 
 def _running(
@@ -42,20 +62,23 @@ def _running(
     exclusive: bool,
     reverse: bool,
 ) -> Value:
-    terms = x if x.rank else reshape(x, [1])
-    axis = axis_of(axis, terms.rank)
-
-    def ordered(y: Value) -> Value:
-        backwards = [-1], [np.iinfo(INT64).min], [axis], [-1]
-        return op.Slice(y, *backwards, shape=y.shape) if reverse else y
-
-    terms = shift_right(ordered(terms), axis, 1, neutral) if exclusive else ordered(terms)
-    return reshape(ordered(accumulate(terms, axis)), x.shape)
+    axis = axis_of(axis, max(x.rank, 1))
+    results = accumulate(_terms(x, neutral, axis, exclusive, reverse), axis)
+    return reshape(_ordered(results, axis, reverse), x.shape)
 
 
 @lowers("cumprod", keeps_lod="x")
-def cumprod(x: Value, *, dim: int, exclusive: bool = False, reverse: bool = False) -> Value:
-    return _running(running_product, 1, x, dim, exclusive, reverse)
+def cumprod(
+    x: Value | Complex, *, dim: int, exclusive: bool = False, reverse: bool = False
+) -> Value | Complex:
+    if isinstance(x, Value):
+        return _running(running_product, 1, x, dim, exclusive, reverse)
+    axis = axis_of(dim, max(x.rank, 1))
+    terms = Complex(
+        _terms(x.real, 1, axis, exclusive, reverse), _terms(x.imag, 0, axis, exclusive, reverse)
+    )
+    y = running_complex_product(terms, axis)
+    return Complex(*(reshape(_ordered(part, axis, reverse), x.shape) for part in (y.real, y.imag)))
 
 
 @lowers("logcumsumexp")

@@ -6,7 +6,9 @@ from functools import partial
 from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT32, INT64, DType, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers, overloads
+from paddleops.converter.ops._windows import pad_axes
 from paddleops.converter.toolkit import (
+    Complex,
     Dim,
     Value,
     axis_of,
@@ -18,6 +20,7 @@ from paddleops.converter.toolkit import (
     squeeze,
     unsqueeze,
 )
+from paddleops.converter.toolkit.prefix_scan import running_complex_product
 from paddleops.converter.workarounds.ort_arithmetic import product_int64, restore_nan, sum_int64
 
 
@@ -73,9 +76,9 @@ def sum_(
     if dtype == INT64 and x.dtype not in (BOOL, INT32):
         total = sum_int64(terms, lambda half: reduce_with("ReduceSum", half, axis, keepdim))
     else:
-        total = reduce_with(
-            "ReduceSum", cast(terms, INT32) if dtype == BOOL else terms, axis, keepdim
-        )
+        # A narrow sum wraps, as in Paddle, when it is cast back.
+        is_narrow = dtype.kind in "biu" and dtype.itemsize <= 4
+        total = reduce_with("ReduceSum", cast(terms, INT64) if is_narrow else terms, axis, keepdim)
     return _with_rows_of(x, axis, cast(total, dtype))
 
 
@@ -95,15 +98,26 @@ def mean(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
 
 @lowers("prod")
 def prod(
-    x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False, reduce_all: bool = False
-) -> Value:
+    x: Value | Complex, axis: Sequence[Dim] = (), *, keepdim: bool = False, reduce_all: bool = False
+) -> Value | Complex:
     axis = () if reduce_all else axis
-    if x.dtype != INT64:
+    if isinstance(x, Complex):
+        return _complex_product(x, known_axes(x.real, axis), keepdim)
+    if x.dtype != INT64 and (x.dtype != INT32 or _vary(axis)):
         return reduce_with("ReduceProd", x, axis, keepdim)
-    axes, result = known_axes(x, axis), x
+    axes, result = known_axes(x, axis), cast(x, INT64)
     for each in reversed(axes):
         result = product_int64(result, each)
-    return _with_rows_of(x, axis, unsqueeze(result, *axes) if keepdim else result)
+    return _with_rows_of(x, axis, cast(unsqueeze(result, *axes) if keepdim else result, x.dtype))
+
+
+def _complex_product(x: Complex, axes: Sequence[int], keepdim: bool) -> Complex:
+    for axis in reversed(axes):
+        # A leading 1 is the product of an empty axis.
+        padded = Complex(pad_axes(x.real, {axis: (1, 0)}, 1), pad_axes(x.imag, {axis: (1, 0)}))
+        running, last = running_complex_product(padded, axis), [-1] if keepdim else -1
+        x = Complex(*(op.Gather(part, last, axis=axis) for part in (running.real, running.imag)))
+    return x
 
 
 def _extreme(
@@ -140,13 +154,13 @@ def logsumexp(
     return result if keepdim else squeeze(result, *known_axes(x, axis))
 
 
-@lowers("any")
+@lowers("any", on_complex=overloads.on_truth)
 def any_(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
     hits = reduce_with("ReduceMax", cast(cast(x, BOOL), INT32), axis, keepdim)
     return _with_rows_of(x, axis, hits > 0)
 
 
-@lowers("all")
+@lowers("all", on_complex=overloads.on_truth)
 def all_(x: Value, axis: Sequence[Dim] = (), *, keepdim: bool = False) -> Value:
     # ONNX Runtime 1.23's ReduceMin over an empty axis is not positive.
     misses = reduce_with("ReduceMax", cast(~cast(x, BOOL), INT32), axis, keepdim)

@@ -1,21 +1,48 @@
 """Random tensors. They have Paddle's distributions, but never its numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+import numpy as np
 from onnx import TensorProto
 
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT64, DType, is_float
 from paddleops.converter.base.errors import require
+from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.tensor.creation import full_, shape_like
-from paddleops.converter.toolkit import Dim, Scalar, Value, cast, emit, op, reshape
+from paddleops.converter.toolkit import Dim, Scalar, Value, cast, emit, op, reshape, unsqueeze
+
+_LEAST_STRETCH = 1 << 16
 
 
-def _draw(sampler: Callable[..., Value], shape: Sequence[Dim], dtype: DType, seed: int) -> Value:
-    """Standard samples, in float32 or float64. To Paddle, a seed of 0 is none."""
+def _template(shape: Sequence[Dim], dtype: DType) -> Value:
     require(is_float(dtype), f"the dtype must be a float one, not {dtype}")
-    template = full_(shape=shape, dtype=FLOAT64 if dtype == FLOAT64 else FLOAT32)
-    return sampler(template, seed=seed or None, shape=shape)
+    return full_(shape=shape, dtype=FLOAT64 if dtype == FLOAT64 else FLOAT32)
+
+
+def _may_share_stream(seed: int) -> bool:
+    """ONNX Runtime seeds a node by its number, and each Loop or If counts its nodes afresh."""
+    return seed == 0 and current().scope.parent is not None
+
+
+def draw_uniform(shape: Sequence[Dim], dtype: DType = FLOAT64, seed: int = 0) -> Value:
+    """Samples from [0, 1), in float32 or float64. To Paddle, a seed of 0 is none."""
+    template = _template(shape, dtype)
+    if not _may_share_stream(seed):
+        return op.RandomUniformLike(template, seed=seed or None, shape=shape)
+    # The fractions of two different large multiples of one number are as good as independent.
+    drawn = op.RandomUniformLike(_template(shape, FLOAT64), shape=shape)
+    stretched = drawn * (_LEAST_STRETCH + drawn.node.serial)
+    below_one = 1 - float(np.finfo(template.dtype).epsneg)
+    return op.Min(cast(stretched - op.Floor(stretched), template.dtype), below_one)
+
+
+def draw_normal(shape: Sequence[Dim], dtype: DType = FLOAT64, seed: int = 0) -> Value:
+    if not _may_share_stream(seed):
+        return op.RandomNormalLike(_template(shape, dtype), seed=seed or None, shape=shape)
+    # Box and Muller's method.
+    radius = op.Sqrt(op.Log(1 - draw_uniform(shape, dtype)) * -2)
+    return radius * op.Sin(draw_uniform(shape, dtype) * (2 * np.pi))
 
 
 @lowers("uniform", random=True)
@@ -27,7 +54,7 @@ def uniform(
     dtype: DType = FLOAT32,
     seed: int = 0,
 ) -> Value:
-    unit = _draw(op.RandomUniformLike, shape, dtype, seed)
+    unit = draw_uniform(shape, dtype, seed)
     low, high = cast(min, unit.dtype), cast(max, unit.dtype)
     return cast(unit * (high - low) + low, dtype)
 
@@ -41,7 +68,7 @@ def gaussian(
     seed: int = 0,
     dtype: DType = FLOAT32,
 ) -> Value:
-    return cast(_draw(op.RandomNormalLike, shape, dtype, seed) * std + mean, dtype)
+    return cast(draw_normal(shape, dtype, seed) * std + mean, dtype)
 
 
 @lowers("randint", random=True)
@@ -49,13 +76,13 @@ def randint(
     shape: Sequence[Dim] = (), *, low: int = 0, high: int, dtype: DType = INT64, seed: int = 0
 ) -> Value:
     require(low < high, f"low, {low}, must be below high, {high}")
-    unit = _draw(op.RandomUniformLike, shape, FLOAT64, seed)
+    unit = draw_uniform(shape, FLOAT64, seed)
     return cast(cast(unit * (high - low), INT64) + low, dtype)
 
 
 @lowers("bernoulli", random=True)
 def bernoulli(x: Value) -> Value:
-    unit = _draw(op.RandomUniformLike, x.shape, x.dtype, 0)
+    unit = draw_uniform(x.shape, x.dtype)
     return cast(unit < cast(x, unit.dtype), x.dtype)
 
 
@@ -65,6 +92,11 @@ def multinomial(x: Value, num_samples: int = 1, *, replacement: bool = False) ->
     require(num_samples > 0, f"num_samples must be at least 1, not {num_samples}")
     shape = [*x.shape[:-1], num_samples]
     logits = cast(op.Log(x), FLOAT32)
+    if replacement and _may_share_stream(0):
+        totals = op.CumSum(cast(x, FLOAT64), -1)
+        marks = draw_uniform(shape) * op.Gather(totals, [-1], axis=-1)
+        is_passed = unsqueeze(totals, -2) <= unsqueeze(marks, -1)
+        return op.ReduceSum(cast(is_passed, INT64), [-1], keepdims=0)
     if replacement:
         rows = reshape(logits, [-1, x.shape[-1]])
         drawn = op.Multinomial(rows, sample_size=num_samples, dtype=TensorProto.INT64)

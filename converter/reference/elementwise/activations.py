@@ -15,8 +15,8 @@ from paddleops.converter.reference.elementwise.unary import erf, sigmoid
 Activation = Callable[..., Array]
 
 
-def activation(*types: str) -> Callable[[Activation], Activation]:
-    return lambda function: computes(*types, keeps_lod="x")(on_floats(function))
+def activation(*types: str, **traits: bool) -> Callable[[Activation], Activation]:
+    return lambda function: computes(*types, keeps_lod="x", **traits)(on_floats(function))
 
 
 @computes("relu", keeps_lod="x")
@@ -90,7 +90,7 @@ def gelu(x: Array, *, approximate: bool = False) -> Array:
     return x * (1 + erf(x * math.sqrt(0.5))) / 2
 
 
-@activation("silu", "swish")
+@activation("silu", "swish", takes_complex=True)
 def swish(x: Array, *, beta: float = 1.0) -> Array:
     return x * sigmoid(beta * x)
 
@@ -106,16 +106,21 @@ def hardsigmoid(x: Array, *, slope: float = 0.2, offset: float = 0.5) -> Array:
     return np.clip(slope * x + offset, 0, 1)
 
 
-@activation("hardswish")
+@activation("hardswish", takes_complex=True)
 def hardswish(
     x: Array, *, threshold: float = 6.0, scale: float = 6.0, offset: float = 3.0
 ) -> Array:
-    return x * np.clip(x + offset, 0, threshold) / scale
+    gate = x + offset
+    return x * np.select([gate.real < 0, gate.real > threshold], [0, threshold], gate) / scale
 
 
-@activation("softplus")
+@activation("softplus", takes_complex=True)
 def softplus(x: Array, *, beta: float = 1.0, threshold: float = 20.0) -> Array:
-    return np.where(beta * x > threshold, x, np.logaddexp(0, beta * x) / beta)
+    return np.where(beta * x.real > threshold, x, _log1p_exp(beta * x) / beta)
+
+
+def _log1p_exp(x: Array) -> Array:
+    return np.log(1 + np.exp(x)) if np.iscomplexobj(x) else np.logaddexp(0, x)
 
 
 @activation("soft_relu")
@@ -123,9 +128,9 @@ def soft_relu(x: Array, *, threshold: float = 40.0) -> Array:
     return np.logaddexp(0, np.clip(x, -threshold, threshold))
 
 
-@activation("logsigmoid")
+@activation("logsigmoid", takes_complex=True)
 def logsigmoid(x: Array) -> Array:
-    return -np.logaddexp(0, -x)
+    return -_log1p_exp(-x)
 
 
 @activation("mish")
@@ -133,12 +138,12 @@ def mish(x: Array, *, lambda_: float = 20.0) -> Array:
     return x * np.tanh(softplus(x, threshold=lambda_))
 
 
-@activation("softsign")
+@activation("softsign", takes_complex=True)
 def softsign(x: Array) -> Array:
     return x / (1 + np.abs(x))
 
 
-@activation("stanh")
+@activation("stanh", takes_complex=True)
 def stanh(x: Array, *, scale_a: float = 0.67, scale_b: float = 1.7159) -> Array:
     return scale_b * np.tanh(scale_a * x)
 

@@ -35,15 +35,17 @@ def _divide(x: Array, y: Array) -> Array:
 
 
 def _power(x: Array, y: Array) -> Array:
+    if np.iscomplexobj(x):
+        return np.where((x == 0) & (y.real > 0), 0, np.exp(y * np.log(x.astype(np.complex128))))
     return np.power(x, y) if is_float(x.dtype) else np.rint(np.float_power(x, y))
 
 
 for _type in ("add", "subtract", "multiply"):
     computes(_type, keeps_lod="x", takes_complex=True)(partial(_binary, getattr(np, _type)))
 computes("divide", keeps_lod="x", takes_complex=True)(partial(_binary, _divide))
+computes("elementwise_pow", keeps_lod="x", takes_complex=True)(partial(_binary, _power))
 
 _BINARY: dict[str, Callable[..., Any]] = {
-    "elementwise_pow": _power,
     "fmax": np.fmax,
     "fmin": np.fmin,
     "heaviside": lambda x, y: np.where(x == 0, y, x > 0),
@@ -83,9 +85,13 @@ for _type in ("maximum", "minimum"):
     computes(_type, keeps_lod="x")(partial(_extreme, getattr(np, _type)))
 
 
-@computes("remainder", keeps_lod="x")
+@computes("remainder", keeps_lod="x", takes_complex=True)
 def remainder(x: Array, y: Array, *, truncate: bool = False) -> Array:
     """Only integers ever truncated."""
+    if np.iscomplexobj(x):
+        quotient = x.astype(np.complex128) / y
+        real, imag = (np.trunc(q + np.copysign(0.5, q)) for q in (quotient.real, quotient.imag))
+        return np.asarray(x - y * (real + 1j * imag)).astype(x.dtype)
     _require_divisor(x, y)
     return _binary(np.fmod if truncate and not is_float(x.dtype) else np.mod, x, y)
 
@@ -108,9 +114,9 @@ def trunc_divide(x: Array, y: Array) -> Array:
     return floor_divide(x, y, truncate=True)
 
 
-@computes("pow", keeps_lod="x")
+@computes("pow", keeps_lod="x", takes_complex=True)
 def power(x: Array, y: float = 1.0) -> Array:
-    return _binary(np.power if y >= 0 else _power, x, np.asarray(y).astype(x.dtype))
+    return _binary(np.power if y.real >= 0 else _power, x, np.asarray(y).astype(x.dtype))
 
 
 @computes("atan2", keeps_lod="x")

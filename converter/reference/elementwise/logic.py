@@ -23,7 +23,7 @@ _COMPARISONS: dict[str, Test] = {
     "greater_equal": np.greater_equal,
 }
 for _type, _test in _COMPARISONS.items():
-    computes(_type, keeps_lod="x")(partial(_compare, _test))
+    computes(_type, keeps_lod="x", takes_complex=True)(partial(_compare, _test))
 
 
 def _logical(test: Test, x: Array, y: Array) -> Array:
@@ -31,10 +31,10 @@ def _logical(test: Test, x: Array, y: Array) -> Array:
 
 
 for _type in ("logical_and", "logical_or", "logical_xor"):
-    computes(_type, keeps_lod="x")(partial(_logical, getattr(np, _type)))
+    computes(_type, keeps_lod="x", takes_complex=True)(partial(_logical, getattr(np, _type)))
 
 
-@computes("logical_not", keeps_lod="x")
+@computes("logical_not", keeps_lod="x", takes_complex=True)
 def logical_not(x: Array) -> Array:
     return np.asarray(x == 0)
 
@@ -60,12 +60,12 @@ def equal_all(x: Array, y: Array, *, tolerance: float = 1e-15, equal_inf: bool =
     )
 
 
-@computes("isclose", keeps_lod="x")
+@computes("isclose", keeps_lod="x", takes_complex=True)
 def isclose(
     x: Array, y: Array, rtol: float = 1e-5, atol: float = 1e-8, *, equal_nan: bool = False
 ) -> Array:
     """Unlike NumPy's, it finds every number close to an infinite y."""
-    x, y = x.astype(np.float64), y.astype(np.float64)
+    x, y = (z.astype(np.complex128 if np.iscomplexobj(z) else np.float64) for z in (x, y))
     is_close = (x == y) | (np.abs(x - y) <= atol + rtol * np.abs(y))
     return np.where(np.isnan(x) & np.isnan(y), equal_nan, is_close)
 
@@ -82,7 +82,7 @@ def _classify(test: Callable[[Array], Array], x: Array) -> Array:
 
 
 for _type in ("isnan", "isinf", "isfinite"):
-    computes(_type, keeps_lod="x")(partial(_classify, getattr(np, _type)))
+    computes(_type, keeps_lod="x", takes_complex=True)(partial(_classify, getattr(np, _type)))
 
 
 @computes("is_empty", takes_complex=True)

@@ -18,7 +18,7 @@ Unary = Callable[[Array], Array]
 def _real(function: Unary, x: Array) -> Array:
     """Integers give float32."""
     if np.iscomplexobj(x):
-        return np.asarray(function(x))
+        return np.asarray(function(x.astype(np.complex128))).astype(x.dtype)
     dtype = x.dtype if is_float(x.dtype) else FLOAT32
     return np.asarray(function(x.astype(FLOAT64))).astype(dtype)
 
@@ -49,6 +49,9 @@ def _lgamma(x: float) -> float:
         return math.inf
 
 
+lgamma = partial(_of_each, _lgamma)
+
+
 def _digamma(x: Array) -> Array:
     """psi(x) = psi(x + 1) - 1 / x, until the expansion of psi(z + 1/2) has converged."""
     positive = np.where(x < 0, 1 - x, x)
@@ -59,6 +62,12 @@ def _digamma(x: Array) -> Array:
     return np.where(x < 0, mirrored, y)
 
 
+def _reciprocal(x: Array) -> Array:
+    is_far = np.isinf(x.real) & np.isfinite(x.imag) | np.isfinite(x.real) & np.isinf(x.imag)
+    return np.where(is_far & np.iscomplexobj(x), 0, np.reciprocal(x))
+
+
+_ONLY_REAL = ("digamma", "erf", "erfinv", "lgamma", "rsqrt")
 _REAL: dict[str, Unary] = {
     "acos": np.arccos,
     "acosh": np.arccosh,
@@ -71,13 +80,14 @@ _REAL: dict[str, Unary] = {
     "digamma": _digamma,
     "erf": erf,
     "erfinv": partial(_of_each, _erfinv),
+    "exp": np.exp,
     "expm1": np.expm1,
-    "lgamma": partial(_of_each, _lgamma),
+    "lgamma": lgamma,
     "log": np.log,
     "log10": np.log10,
-    "log1p": np.log1p,
-    "log2": np.log2,
-    "reciprocal": np.reciprocal,
+    "log1p": lambda x: np.log(x + (1 + 0j)) if np.iscomplexobj(x) else np.log1p(x),
+    "log2": lambda x: np.log(x) / np.log(2 + 0j) if np.iscomplexobj(x) else np.log2(x),
+    "reciprocal": _reciprocal,
     "rsqrt": lambda x: 1 / np.sqrt(x),
     "sigmoid": sigmoid,
     "sin": np.sin,
@@ -87,15 +97,14 @@ _REAL: dict[str, Unary] = {
     "tanh": np.tanh,
 }
 for _type, _function in _REAL.items():
-    computes(_type, keeps_lod="x")(partial(_real, _function))
-computes("exp", keeps_lod="x", takes_complex=True)(partial(_real, np.exp))
+    computes(_type, keeps_lod="x", takes_complex=_type not in _ONLY_REAL)(partial(_real, _function))
 
 
 def _in_own_dtype(function: Unary, x: Array) -> Array:
     return np.asarray(function(x)).astype(x.dtype, copy=False)
 
 
-computes("sign", keeps_lod="x")(partial(_in_own_dtype, np.sign))
+computes("sign", keeps_lod="x", takes_complex=True)(partial(_in_own_dtype, np.sign))
 computes("square", keeps_lod="x", takes_complex=True)(partial(_in_own_dtype, np.square))
 
 
@@ -117,8 +126,11 @@ def rint(x: Array) -> Array:
     return np.round(x)
 
 
-@computes("round", keeps_lod="x")
+@computes("round", keeps_lod="x", takes_complex=True)
 def round_to(x: Array, *, decimals: int = 0, ties: Literal["even", "away"] = "even") -> Array:
+    if np.iscomplexobj(x):
+        real, imag = (round_to(part, decimals=decimals, ties=ties) for part in (x.real, x.imag))
+        return np.stack([real, imag], -1).view(x.dtype)[..., 0]
     if not is_float(x.dtype):
         return x
     wide = x.astype(np.promote_types(x.dtype, FLOAT32))

@@ -49,6 +49,22 @@ def interpolate(
         steps = 1 / scales.astype(float) if scales.size and scale_sets_step else sizes / counts
     lone_has_step = antialias or (method in ("linear", "trilinear") and not float32_scale)
     steps = np.where((counts > 1) | (lone_has_step and not align_corners), steps, 0)
+    if x.dtype == np.uint8 and method != "nearest":
+        require(method != "bicubic" and not antialias, "it cannot resize bytes")
+        is_centred = not align_corners and align_mode == 0
+        first = (
+            np.float64 if is_centred and method != "trilinear" and not float32_scale else np.float32
+        )
+        precisions = [first, np.float32, np.float32][: len(counts)]
+        places = [
+            np.maximum(_places(np.arange(count, dtype=precision), step, is_centred), 0)
+            for count, step, precision in zip(
+                counts, steps.astype(np.float32), precisions, strict=True
+            )
+        ]
+        if method == "linear" and not float32_scale:
+            places = [np.floor(places[0])]
+        return from_channels_first(_sum_of_corners(y, places), data_format).astype(x.dtype)
     for axis, (count, step) in enumerate(zip(counts, steps.astype(np.float32), strict=True), 2):
         outputs = np.arange(count, dtype=np.float32)
         if antialias:
@@ -80,6 +96,18 @@ def _weighted(x: Array, axis: int, indices: Array, weights: Array) -> Array:
 def _linear(x: Array, axis: int, places: Array) -> Array:
     fraction, low = np.modf(np.maximum(places, 0))
     return _weighted(x, axis, low, 1 - fraction) + _weighted(x, axis, low + 1, fraction)
+
+
+def _sum_of_corners(x: Array, places: Sequence[Array]) -> Array:
+    """In float32 and in Paddle's order, for a result that will be truncated."""
+    total = np.zeros((), np.float32)
+    for corner in np.ndindex(*[2] * len(places)):
+        term = x.astype(np.float32)
+        for axis, side in enumerate(corner[::-1] if len(places) == 2 else corner):
+            fraction, low = np.modf(places[axis].astype(np.float32))
+            term = _weighted(term, axis + 2, low + side, fraction if side else 1 - fraction)
+        total = total + term
+    return total
 
 
 def _cubic(x: Array, axis: int, places: Array) -> Array:

@@ -32,7 +32,7 @@ def cumsum(
     return Ragged(_running(np.add, 0, terms.data, axis, exclusive, reverse), terms.lod)
 
 
-@computes("cumprod", keeps_lod="x")
+@computes("cumprod", keeps_lod="x", takes_complex=True)
 def cumprod(x: Array, *, dim: int, exclusive: bool = False, reverse: bool = False) -> Array:
     return _running(np.multiply, 1, x, dim, exclusive, reverse)
 

@@ -50,7 +50,7 @@ def mean(x: Ragged, axis: Sequence[int] = (), *, keepdim: bool = False) -> Ragge
     return _over(average, x, axis, keepdim, x.data.dtype)
 
 
-@computes("prod")
+@computes("prod", takes_complex=True)
 def prod(
     x: Ragged, axis: Sequence[int] = (), *, keepdim: bool = False, reduce_all: bool = False
 ) -> Ragged:
@@ -92,11 +92,11 @@ def logsumexp(
     return np.where(np.isinf(result), np.nan, result).astype(x.dtype)
 
 
-@computes("any")
+@computes("any", takes_complex=True)
 def any_(x: Ragged, axis: Sequence[int] = (), *, keepdim: bool = False) -> Ragged:
     return _over(np.any, x, axis, keepdim, BOOL)
 
 
-@computes("all")
+@computes("all", takes_complex=True)
 def all_(x: Ragged, axis: Sequence[int] = (), *, keepdim: bool = False) -> Ragged:
     return _over(np.all, x, axis, keepdim, BOOL)

@@ -10,7 +10,7 @@ from paddleops.converter.reference import computes
 from paddleops.converter.reference.tensor.creation import with_size
 
 
-def _generator(seed: int = 0) -> np.random.Generator:
+def new_generator(seed: int = 0) -> np.random.Generator:
     return np.random.default_rng(abs(seed) or None)
 
 
@@ -23,7 +23,7 @@ def uniform(
     dtype: DType = FLOAT32,
     seed: int = 0,
 ) -> Array:
-    return _generator(seed).uniform(min, max, tuple(shape)).astype(dtype)
+    return new_generator(seed).uniform(min, max, tuple(shape)).astype(dtype)
 
 
 @computes("gaussian")
@@ -35,24 +35,24 @@ def gaussian(
     seed: int = 0,
     dtype: DType = FLOAT32,
 ) -> Array:
-    return _generator(seed).normal(mean, std, tuple(shape)).astype(dtype)
+    return new_generator(seed).normal(mean, std, tuple(shape)).astype(dtype)
 
 
 @computes("randint")
 def randint(
     shape: Sequence[int] = (), *, low: int = 0, high: int, dtype: DType = INT64, seed: int = 0
 ) -> Array:
-    return _generator(seed).integers(low, high, tuple(shape)).astype(dtype)
+    return new_generator(seed).integers(low, high, tuple(shape)).astype(dtype)
 
 
 @computes("bernoulli")
 def bernoulli(x: Array) -> Array:
-    return (_generator().random(x.shape) < x).astype(x.dtype)
+    return (new_generator().random(x.shape) < x).astype(x.dtype)
 
 
 @computes("multinomial")
 def multinomial(x: Array, num_samples: int = 1, *, replacement: bool = False) -> Array:
-    generator, rows = _generator(), np.atleast_2d(x).astype(np.float64)
+    generator, rows = new_generator(), np.atleast_2d(x).astype(np.float64)
     drawn = [generator.choice(len(p), num_samples, replacement, p / p.sum()) for p in rows]
     return np.array(drawn, INT64).reshape(*x.shape[:-1], num_samples)
 

@@ -56,4 +56,5 @@ CASES = [
     case("softmax", X=STEPS, axis=1, refused="out of range"),
     case("dropout", X=STEPS, dropout_prob=0.75, want=STEPS / 4),
     canonical("dropout", STEPS, None, weight([0.75]), mode="upscale_in_train", want=STEPS),
+    case("dropout_nd", X=array([2.0]), dropout_prob=0.25, axis=[0], is_test=True, want=[1.5]),
 ]

@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats, ints, ragged
+from support.harness import array, canonical, case, floats, ints, ragged, weight
 
 NAN, INF = np.nan, np.inf
 X, Y = floats(2, 3, 4), floats(4, seed=1)
@@ -67,4 +67,6 @@ CASES = [
     canonical("trunc_divide", array([7, -7]), array([-2]), want=[-3, 3]),
     case("minus", X=array([3.0, 1.0]), Y=array([1.0, 2.0]), want=[2, -1]),
     case("minus", X=array([3.0, 1.0]), Y=array([1.0]), refused="Y must have the shape"),
+    canonical("scale", array([1.0], "float64"), 1 + 1e-9, want=[1 + 1e-9]),
+    canonical("divide", array([1.0], "float64"), weight([1 + 1e-9], "float64"), want=[1 - 1e-9]),
 ]

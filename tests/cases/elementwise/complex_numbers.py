@@ -7,9 +7,9 @@ W = array([[1.0, 2.0], [2.0, 0.0]])  # 1 + 2j and 2
 CONSTANT = weight([3 + 4j, -1j], "complex64")
 
 
-def on_complex(op_type, inputs=None, *, is_real=False, want=None, refused=None, **attrs):
+def on_complex(op_type, inputs=None, *, z=Z, is_real=False, want=None, refused=None, **attrs):
     """The op may read the complex `z` and `w`, and the real `r`."""
-    feeds = {"z_parts": Z, "w_parts": W, "r": array([2.0, -1.0])}
+    feeds = {"z_parts": z, "w_parts": W.astype(z.dtype), "r": array([2.0, -1.0])}
     ops = [
         {"type": "as_complex", "inputs": {"X": f"{name}_parts"}, "outputs": {"Out": name}}
         for name in "zw"
@@ -21,7 +21,7 @@ def on_complex(op_type, inputs=None, *, is_real=False, want=None, refused=None, 
         ops.append({"type": "as_real", "inputs": {"X": "y"}, "outputs": {"Out": "parts"}})
     program = {
         "vars": [
-            {"name": name, "dtype": "float32", "shape": [-1, *x.shape[1:]]}
+            {"name": name, "dtype": x.dtype.name, "shape": [-1, *x.shape[1:]]}
             for name, x in feeds.items()
         ],
         "ops": ops,
@@ -31,6 +31,15 @@ def on_complex(op_type, inputs=None, *, is_real=False, want=None, refused=None, 
 
 
 BOTH = {"X": "z", "Y": "w"}
+# Both sides of every branch cut, the branch points, and sizes whose squares are out of range.
+STEPS = [0.0, -0.0, 1e-9, 0.5, -0.5, 1, -1, 2.5, -2.5, 40, -40]
+PLANE = array([[x, y] for x in STEPS for y in STEPS], "float64")
+FAR = array([[1e200, -1e200], [-1e200, 3], [np.inf, 1], [-np.inf, -1], [1, np.inf]], "float64")
+WITH_CUTS = ["sqrt", "log", "asin", "acos", "atan", "asinh", "acosh", "atanh"]
+SMOOTH = ["exp", "expm1", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sign", "round"]
+ACTIVATIONS = ["sigmoid", "logsigmoid", "silu", "softplus", "softsign", "stanh", "hard_swish"]
+CUBE = floats(2, 3, 5, 2)
+ODD = array([[1, np.nan], [np.inf, 0]])
 
 CASES = [
     case("real", X=CONSTANT, want=[3, 0]),
@@ -68,4 +77,26 @@ CASES = [
     canonical(
         "complex", Z, W.astype("float64"), refused=ByConverter("both float32 or both float64")
     ),
+    *(on_complex(name, z=PLANE) for name in [*WITH_CUTS, *SMOOTH]),
+    *(on_complex(name, z=FAR) for name in WITH_CUTS),
+    *(on_complex(name, z=CUBE * 3) for name in [*ACTIVATIONS, "log1p", "log2", "log10"]),
+    on_complex("sqrt", z=array([[-4, 0.0], [-4, -0.0]]), want=[[0, 2], [0, -2]]),
+    on_complex("abs", z=array([[3e30, 4e30]]), is_real=True, want=[5e30]),
+    on_complex("reciprocal", z=array([[np.inf, 1], [0, 2]]), want=[[0, 0], [0, -0.5]]),
+    *(on_complex("pow", z=PLANE / 4, factor=factor) for factor in (0.0, 0.5, 3.0)),
+    on_complex("elementwise_pow", BOTH),
+    on_complex("elementwise_mod", BOTH, want=[[1, 0], [0, 1]]),
+    on_complex("reduce_prod", want=[4, -3]),
+    on_complex("reduce_prod", z=CUBE, dim=[0, 2], keep_dim=True),
+    on_complex("reduce_prod", z=floats(0, 2), want=[1, 0]),
+    on_complex("cumprod", dim=0, want=[[3, 4], [4, -3]]),
+    on_complex("cumprod", z=CUBE, dim=-1, exclusive=True, reverse=True),
+    on_complex("less_than", BOTH, z=array([[1, 1.0], [2, 0]]), is_real=True, want=[True, False]),
+    on_complex("greater_equal", BOTH, z=ODD, is_real=True, want=[False, True]),
+    on_complex("isnan_v2", z=ODD, is_real=True, want=[True, False]),
+    on_complex("isinf_v2", z=ODD, is_real=True, want=[False, True]),
+    on_complex("isfinite_v2", z=ODD, is_real=True, want=[False, False]),
+    on_complex("logical_xor", BOTH, z=array([[0, 0.0], [0, 1]]), is_real=True, want=[True, False]),
+    on_complex("reduce_all", is_real=True, want=True),
+    on_complex("isclose", {"Input": "z", "Other": "w"}, atol=2.5, is_real=True, want=[False, True]),
 ]

@@ -33,4 +33,5 @@ CASES = [
     canonical("erfinv", array([-0.5]), want=[-0.4769363]),
     canonical("rint", array([0.5, 1.5, -2.5, 2.6]), want=[0, 2, -2, 3]),
     canonical("rint", array([2**60 + 1]), want=[2**60 + 1]),
+    case("cos", X=np.arange(1, 17) * np.pi, want=[-1, 1] * 8),
 ]

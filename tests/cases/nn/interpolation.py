@@ -105,4 +105,17 @@ CASES = [
     resize("bilinear", scale=[0.0, 1.0], refused="above 0"),
     resize("bilinear", scale=[2.0, 2.0, 2.0], refused="1 or 2 entries"),
     resize("bilinear", VOLUME, scale=[2.0], refused=ByConverter("rank 5")),
+    *(
+        resize(
+            method,
+            ints(2, 2, *[5] * rank, high=256, dtype="uint8"),
+            scale=[1.7],
+            release=release,
+            **alignment,
+        )
+        for rank, method in enumerate(["linear", "bilinear", "trilinear"], 1)
+        for release in [(2, 6), (3, 3)]
+        for alignment in ALIGNMENTS[:2]
+    ),
+    resize("bicubic", ints(1, 1, 2, 2, dtype="uint8"), scale=[2.0], refused="float dtype"),
 ]

@@ -29,4 +29,5 @@ CASES = [
     canonical("cummin", floats(), fetch=(1, 1)),
     canonical("cummax", ragged([2, 1], [0, 1, 2]), want=ragged([2, 2], [0, 1, 2])),
     canonical("cummin", ragged([2, 1], [0, 1, 2]), want=ragged([2, 1], [0, 1, 2])),
+    case("cumsum", X=array([100, 100], "int8"), want=array([100, -56], "int8")),
 ]

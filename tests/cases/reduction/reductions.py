@@ -59,4 +59,9 @@ CASES = [
     canonical("mean", floats(2, 0), axis=[1], dynamic="all", want=[np.nan, np.nan]),
     canonical("max", floats(2, 0), [1], refused="the axis is empty"),
     canonical("max", floats(2, 0), [1], allow_empty=True, dynamic="all", want=[-np.inf] * 2),
+    canonical("sum", array([100, 100, 100], "int8"), want=array(44, "int8")),
+    canonical("sum", array([200, 100], "uint8"), want=array(44, "uint8")),
+    canonical("sum", array([30000, 30000], "int16"), want=array(-5536, "int16")),
+    canonical("sum", array([2**31 - 1, 2], "int32"), dtype="int32", want=1 - 2**31),
+    canonical("prod", array([[65537, 65537]], "int32"), [1], dynamic="all", want=[131073]),
 ]
