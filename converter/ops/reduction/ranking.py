@@ -155,18 +155,30 @@ def nanmedian(
     axes = known_axes(x, axis)
     rows = _merge_last(x, axes)
     last = rows.rank - 1
-    count = op.ReduceSum(cast(op.Equal(rows, rows), INT64), [last])
-    _, order = argsort(rows)
-    lower, upper = (
-        op.GatherElements(order, rank, axis=last) for rank in ((count - 1) // 2, count // 2)
-    )
-    middle = op.GatherElements(rows, lower, axis=last)
+    is_number = op.Equal(rows, rows)
+    count = op.ReduceSum(cast(is_number, INT64), [last])
+    # Runtimes differ in where they sort a NaN.
+    values, _ = argsort(op.Where(is_number, rows, np.inf) if is_float(x.dtype) else rows)
+    rank = (count - 1) // 2
+    middle = op.GatherElements(values, rank, axis=last)
+    place = op.Where(count > 0, _place_of_rank(rows, middle, rank), -1)
     if mode == "avg":
-        mean = (middle + op.GatherElements(rows, upper, axis=last)) / 2
-        middle = op.Where(op.Equal(lower, upper), middle, mean)
-    parts = squeeze(middle, last), squeeze(op.Where(count > 0, lower, -1), last)
-    middle, place = (unsqueeze(part, *axes) if keepdim else part for part in parts)
+        upper = op.GatherElements(values, count // 2, axis=last)
+        middle = op.Where(op.Equal(count % 2, 1), middle, (middle + upper) / 2)
+    if is_float(x.dtype):
+        middle = op.Where(count > 0, middle, np.nan)
+    middle, place = squeeze(middle, last), squeeze(place, last)
+    if keepdim:
+        middle, place = unsqueeze(middle, *axes), unsqueeze(place, *axes)
     return middle, place if mode == "min" else None
+
+
+def _place_of_rank(rows: Value, value: Value, rank: Value) -> Value:
+    """Each row's place for the value, which has that rank in a stable sort."""
+    last = rows.rank - 1
+    smaller = op.ReduceSum(cast(rows < value, INT64), [last])
+    equal_so_far = op.CumSum(cast(op.Equal(rows, value), INT64), last)
+    return op.ReduceSum(cast(smaller + equal_so_far <= rank, INT64), [last])
 
 
 def _merge_last(x: Value, axes: list[int]) -> Value:

@@ -7,7 +7,7 @@ TIED = array([1.0, 3.0, 3.0, 1.0, 2.0])
 WITH_NAN = array([1.0, np.nan, 3.0, 3.0, 2.0])
 EVEN = array([[2.0, 1.0, 4.0, 3.0], [1.0, np.nan, 2.0, np.nan]])
 BOTH = (1, 1)
-GAPS = array([[np.nan, 1, 4, 2, 3], [np.nan] * 5, [np.inf, np.nan, np.inf, np.nan, 0]])
+GAPS = array([[np.nan, 1, 4, 2, 3], [np.nan] * 5, [np.nan, np.inf, np.inf, np.nan, 0]])
 
 CASES = [
     case("arg_max", X=TIED, axis=0, want=np.int64(1)),
@@ -67,7 +67,7 @@ CASES = [
         keepdim=False,
         mode="min",
         fetch=(1, 1),
-        want=([2, np.nan, np.inf], [3, -1, 0]),
+        want=([2, np.nan, np.inf], [3, -1, 1]),
     ),
     canonical("nanmedian", GAPS, keepdim=False, dynamic="all", want=3),
     canonical("nanmedian", floats(2, 3, 4, dtype="float64"), axis=[2, 0], mode="min", fetch=(1, 1)),
