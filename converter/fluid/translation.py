@@ -9,6 +9,7 @@ from paddleops.converter.base.names import Namespace
 from paddleops.converter.fluid import special_variables
 from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.early_returns import without_return_seeds
+from paddleops.converter.fluid.selected_rows import look_up_selected_rows
 from paddleops.converter.fluid.spelling import Spelling, spelling_table
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.program.ir import Block, Op, Origin, Program, Release, Var
@@ -55,7 +56,7 @@ def translate(saved: SavedProgram, own: OwnOps | None = None) -> Program:
     main = replace(saved.block, ops=saved_ops, local_names=arrays)
     if earlier_behaviour(saved.release, "fluid.fill_constant").get("seeds_early_return"):
         main = without_return_seeds(main, saved.declared_type)
-    return Program(
+    program = Program(
         source=saved.source,
         format=saved.format,
         release=saved.release,
@@ -66,6 +67,7 @@ def translate(saved: SavedProgram, own: OwnOps | None = None) -> Program:
         files=saved.files,
         declared_type=saved.declared_type,
     )
+    return look_up_selected_rows(program)
 
 
 def _translate_block(

@@ -20,6 +20,7 @@ from paddleops.converter.program.ir import Feed, Release, Var
 from paddleops.converter.program.releases import release_listing
 
 _DENSE_TENSOR = 7
+_SELECTED_ROWS = 8
 _TENSOR_ARRAY = 13
 # The field that holds an attribute's value, in the order of the codes for its kind.
 _ATTRIBUTE_FIELDS = (
@@ -50,7 +51,13 @@ def read(content: bytes, path: Path, params: Path | Mapping[str, Any] | None) ->
             if variable.persistable and variable.type.kind == _DENSE_TENSOR
         }
     fetch = _by_column(op for op in main.ops if op.type == "fetch")
-    weights, files = find_weights(declared, _names_read(message) - set(fed), path, params)
+    needed = _names_read(message) - set(fed)
+    declared |= {
+        name: Declared((), is_selected_rows=True)
+        for name, variable in variables.items()
+        if name in needed and variable.persistable and variable.type.kind == _SELECTED_ROWS
+    }
+    weights, files = find_weights(declared, needed, path, params)
     block = replace(main, ops=[op for op in main.ops if op.type not in ("feed", "fetch")])
     release = _release(message, path)
     types = partial(_declared_type, variables)

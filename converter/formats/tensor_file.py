@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from paddleops.converter.base import limits
-from paddleops.converter.base.dtypes import Array, DType, parse_dtype
+from paddleops.converter.base.dtypes import INT64, Array, DType, parse_dtype
 from paddleops.converter.base.errors import Error, located, require
 from paddleops.converter.base.limits import require_at_most
 from paddleops.converter.formats import program_desc_proto
@@ -28,17 +28,44 @@ def scan(path: Path, expected: int) -> list[Weight]:
     weights: list[Weight] = []
     with path.open("rb") as file:
         while file.tell() < end and len(weights) <= expected:
-            dtype, shape = _header(file, end)
-            stored = (path, file.tell())
-            weights.append(Weight(dtype, shape, partial(_read, *stored, dtype, shape), stored))
-            _skip(file, weights[-1].nbytes, end)
+            _skip_lod(file, end)
+            weights.append(_scan_data(path, file, end, *_header(file, end)))
     return weights
 
 
-def _header(file: BinaryIO, end: int) -> tuple[DType, tuple[int, ...]]:
+def scan_selected_rows(path: Path) -> tuple[Weight, Weight]:
+    """The ids of the rows that a sparse table holds, and those rows."""
+    if (kind := kind_of(path)) not in (Kind.TENSORS, Kind.UNKNOWN):
+        raise Error(ADVICE.get(kind, _NOT_WEIGHTS))
+    end = path.stat().st_size
+    with path.open("rb") as file:
+        version, count = struct.unpack("<IQ", _take(file, 12, end))
+        require(version == 0, _NOT_WEIGHTS)
+        ids = _scan_data(path, file, end, INT64, (count,))
+        _skip(file, 8, end)  # the height of the whole table
+        rows = _scan_data(path, file, end, *_header(file, end))
+        require(file.tell() == end, _NOT_WEIGHTS)
+    fits = len(rows.shape) == 2 and rows.shape[0] >= count
+    require(fits, f"it has {count} ids for a table of the shape {list(rows.shape)}")
+    return ids, rows
+
+
+def _scan_data(
+    path: Path, file: BinaryIO, end: int, dtype: DType, shape: tuple[int, ...]
+) -> Weight:
+    stored = (path, file.tell())
+    weight = Weight(dtype, shape, partial(_read, *stored, dtype, shape), stored)
+    _skip(file, weight.nbytes, end)
+    return weight
+
+
+def _skip_lod(file: BinaryIO, end: int) -> None:
     version, lod_levels = struct.unpack("<IQ", _take(file, 12, end))
     require(version == 0, _NOT_WEIGHTS)
     require(lod_levels == 0, "it holds a weight with LoD, which is not supported")
+
+
+def _header(file: BinaryIO, end: int) -> tuple[DType, tuple[int, ...]]:
     version, length = struct.unpack("<II", _take(file, 8, end))
     require(version == 0 and 0 < length <= _LONGEST_DESCRIPTION, _NOT_WEIGHTS)
     tensor = program_desc_proto.parse("Tensor", _take(file, length, end))

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -79,7 +80,7 @@ class _Search:
 
     def _read_ignoring_shapes(self) -> Found:
         """Paddle takes a variable's own file as it is, and tools that prune leave old shapes."""
-        shapeless = dict.fromkeys(self._wanted.needed, Declared(()))
+        shapeless = {name: replace(d, shape=()) for name, d in self._wanted.declared.items()}
         found = Wanted(shapeless, self._wanted.needed).read(self._folder)
         note(f"{self._misfits[-1]} The file's shape is taken, as Paddle takes it.")
         return found

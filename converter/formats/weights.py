@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from paddleops.converter.base.errors import Error, listed, located, require
-from paddleops.converter.formats.tensor_file import scan
+from paddleops.converter.formats.tensor_file import scan, scan_selected_rows
 from paddleops.converter.program.ir import Weight
 from paddleops.converter.storage.paths import relative_path, require_in
 
@@ -17,12 +17,18 @@ class Declared:
     """What a program says of a weight. Its dtype is left out: int8 weights are declared float."""
 
     shape: tuple[int, ...]
+    is_selected_rows: bool = False
 
     def fits(self, shape: tuple[int, ...]) -> bool:
         if len(shape) != len(self.shape):
             # Tools disagree on axes of size 1, and some leave a shape out.
             return not self.shape or _squeeze(shape) == _squeeze(self.shape)
         return all(want < 0 or want == size for want, size in zip(self.shape, shape, strict=True))
+
+
+def rows_name(name: str) -> str:
+    """The weight that holds the ids of the rows of a table that is saved as SelectedRows."""
+    return f"{name}#rows"
 
 
 def _squeeze(shape: tuple[int, ...]) -> list[int]:
@@ -66,11 +72,20 @@ class Wanted:
         for name, file in files.items():
             with located(file):
                 require_in(folder, file, "Copy the file that it leads to.")
-                weights |= _name_tensors(scan(file, 1), {name: self.declared[name]})
+                if self.declared[name].is_selected_rows:
+                    weights[rows_name(name)], weights[name] = scan_selected_rows(file)
+                else:
+                    weights |= _name_tensors(scan(file, 1), {name: self.declared[name]})
         return Found(weights, list(files.values()))
 
     def _read_combined(self, file: Path) -> Found:
         with located(file):
+            for name in self.needed:
+                require(
+                    not self.declared[name].is_selected_rows,
+                    f"{name!r} is SelectedRows, which Paddle cannot put in a combined file. "
+                    "Save the model with a file for each weight.",
+                )
             weights = _name_tensors(scan(file, len(self.declared)), self.declared)
         return Found({name: weights[name] for name in self.needed}, [file])
 

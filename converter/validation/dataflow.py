@@ -3,7 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 
+import numpy as np
+
+from paddleops.converter.base.dtypes import Array
 from paddleops.converter.ops import traits_of
 from paddleops.converter.ops.traits import Role
 from paddleops.converter.program import binding
@@ -57,6 +61,12 @@ class Usage:
         tables = [var for use in self.uses(feed) if use.role == "ids" for var in use.op.reads]
         weights = [self._program.weights.get(var.name) for var in tables]
         return min((weight.shape[0] for weight in weights if weight and weight.shape), default=None)
+
+    def stored_ids(self, feed: Feed) -> Array | None:
+        """If the feed indexes tables that hold only some ids, those that all of them hold."""
+        names = [use.op.kwargs.get("rows") for use in self.uses(feed) if use.role == "ids"]
+        rows = [self._program.weights[var.name].read() for var in vars_in(names)]
+        return reduce(np.intersect1d, rows) if rows else None
 
     def state_shape(self, feed: Feed) -> tuple[int, int] | None:
         """If the feed holds the first states of RNNs: how many, and their width."""

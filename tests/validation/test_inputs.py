@@ -89,3 +89,15 @@ def test_converting_to_a_huge_size_does_not_run_it(caplog):
 def test_sizes_that_cannot_be_used_are_refused(options, message):
     with pytest.raises(paddleops.Error, match=message):
         paddleops.validate(convolution(), paddleops.convert(convolution()), **options)
+
+
+def test_a_cache_gets_the_sizes_of_the_rows_that_join_it():
+    program = {
+        "vars": [var("x", [1, 5, -1, 7]), var("cache", [-1, -1, -1, -1])],
+        "ops": [
+            step("split", {"X": "cache"}, {"Out": ["keys", "values"]}, num=2, axis=3),
+            step("concat", {"X": ["keys", "x"]}, {"Out": "y"}, axis=2),
+        ],
+        "fetch": ["y"],
+    }
+    assert paddleops.validate(program).ok

@@ -20,6 +20,7 @@ from paddleops.converter.validation.inputs.plan import (
     dims_alike,
     likely_plans,
 )
+from paddleops.converter.validation.inputs.repairs import repair_sizes
 from paddleops.converter.validation.inputs.sample import Sample, Sampling
 from paddleops.converter.validation.inputs.sizes import require_room
 from paddleops.converter.validation.inputs.vacuous import weak_outputs
@@ -104,6 +105,7 @@ class _Attempt:
     problem: str = ""
     suspects: frozenset[Var] = frozenset()  # the variables of the op that failed
     sizes: frozenset[int] = frozenset()  # and their sizes
+    repairs: tuple[Plan, ...] = ()  # plans under which those may fit
 
 
 class _Search:
@@ -121,7 +123,10 @@ class _Search:
         for tries in range(1, _MOST_TRIES):
             if best.sample or allowance < 0:
                 break
-            plan = plans[tries] if tries < len(plans) else self._mutate(best)
+            if tries < len(plans):
+                plan = plans[tries]
+            else:
+                plan = next((p for p in best.repairs if p not in tried), None) or self._mutate(best)
             elements = sum(math.prod(plan.shape(feed)) for feed in self._program.feeds)
             if (tries < len(plans) or elements <= _MOST_ELEMENTS) and plan not in tried:
                 tried.append(plan)
@@ -146,7 +151,22 @@ class _Search:
             suspects = frozenset(evaluation.latest.all_reads if evaluation.latest else ())
             operands = [evaluation.values.get(var) for var in suspects]
             sizes = frozenset(n for x in operands if isinstance(x, Ragged) for n in x.data.shape)
-            return _Attempt(plan, evaluation.progress, None, str(error), suspects, sizes)
+            repairs = self._repairs(plan, evaluation)
+            return _Attempt(plan, evaluation.progress, None, str(error), suspects, sizes, repairs)
+
+    def _repairs(self, plan: Plan, evaluation: Sampling) -> tuple[Plan, ...]:
+        if (op := evaluation.latest) is None:
+            return ()
+        sources = self._usage.ancestors(op.reads)
+        feeds = [feed for feed in self._program.feeds if feed.var in sources]
+        operands = [evaluation.values.get(var) for var in op.reads]
+        arrays = [x.data for x in operands if isinstance(x, Ragged)]
+        free_axis = None
+        if op.type == "concat" and arrays:
+            axis = op.kwargs.get("axis", op.args[-1] if len(op.args) > 1 else 0)
+            # An axis that is a tensor is the last operand.
+            free_axis = axis if isinstance(axis, int) else int(arrays[-1].sum())
+        return tuple(repair_sizes(plan, feeds, [x.shape for x in arrays], free_axis))
 
     def _mutate(self, attempt: _Attempt) -> Plan:
         sources = self._usage.ancestors(attempt.suspects)

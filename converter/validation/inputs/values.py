@@ -66,6 +66,8 @@ class Inputs:
             return _positive_definite(shape, random)
         if style in CAUTIOUS_STYLES:
             return _cautious(feed, shape, style, random)
+        if (ids := self._usage.stored_ids(feed)) is not None and ids.size:
+            return ids[random.integers(0, ids.size, shape)]
         if rows := self._usage.table_rows(feed):
             return random.integers(0, rows, shape)
         if self._usage.is_used_as(feed, "tied"):
