@@ -34,6 +34,8 @@ _REDUCTIONS = """reduce_all reduce_amax reduce_amin reduce_any reduce_max reduce
 _NO_SCALARS = {"at_least_1d": True}
 
 _CHANGES = [
+    # Read in the kernel's source, and not run: at first it hashed only half of an int64 row.
+    _Change((1, 6), "hash", {"int32_only": True}),
     _Change((1, 8), "concat", {"merge_lod": False}),
     _Change((1, 8), _saved("sequence_pool"), {"may_have_spare_rows": True}),
     _Change((2, 0), "pool2d pool3d", {"count_overhang": True}),

@@ -22,10 +22,14 @@ _LANES = 4
 
 
 @lowers("hash", keeps_lod="x")
-def hash_(x: Value, *, num_hash: int = 1, mod_by: int = 100000) -> Value:
+def hash_(x: Value, *, num_hash: int = 1, mod_by: int = 100000, int32_only: bool = False) -> Value:
     """The bytes of each row, hashed with each seed from 0 to `num_hash - 1`."""
     require(x.dtype in (INT32, INT64), f"X must be int32 or int64, not {x.dtype}")
     require(x.rank == 2, f"X must have rank 2, not {x.rank}")
+    require(
+        x.dtype == INT32 or not int32_only,
+        "the file names no release, and early ones hash int64 differently",
+    )
     require(num_hash > 0 and mod_by > 0, "num_hash and mod_by must be positive")
     rows, width = x.shape
     if not isinstance(width, int):

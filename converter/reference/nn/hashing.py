@@ -17,8 +17,12 @@ _MASK = 2**64 - 1
 
 
 @computes("hash", keeps_lod="x")
-def hash_(x: Array, *, num_hash: int = 1, mod_by: int = 100000) -> Array:
+def hash_(x: Array, *, num_hash: int = 1, mod_by: int = 100000, int32_only: bool = False) -> Array:
     require(x.dtype in (INT32, INT64) and x.ndim == 2, "X must be a matrix of int32 or int64")
+    require(
+        x.dtype == INT32 or not int32_only,
+        "the file names no release, and early ones hash int64 differently",
+    )
     require(num_hash > 0 and mod_by > 0, "num_hash and mod_by must be positive")
     buckets = [_xxh64(row.tobytes(), seed) % mod_by for row in x for seed in range(num_hash)]
     return np.array(buckets, INT64).astype(x.dtype).reshape(len(x), num_hash, 1)
