@@ -11,6 +11,7 @@ from paddleops.converter.toolkit.shapes import (
     arange,
     broadcast_to,
     cast,
+    full,
     minimum,
     move_axis,
     reshape,
@@ -103,7 +104,12 @@ def any_true(mask: Value) -> Value:
 
 def largest_magnitude(x: Value, *axes: int) -> Value:
     """The axes stay, with a size of 1. It is 1 in place of 0, so that it can be a divisor."""
-    largest = op.ReduceMax(op.Abs(x), [axis % x.rank for axis in axes])
+    places = [axis % x.rank for axis in axes]
+    if 0 in x.shape:
+        return full(
+            [1 if axis in places else size for axis, size in enumerate(x.shape)], 1, x.dtype
+        )
+    largest = op.ReduceMax(op.Abs(x), places)
     return op.Where(largest > 0, largest, 1)
 
 

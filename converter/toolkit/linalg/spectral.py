@@ -23,6 +23,7 @@ from paddleops.converter.toolkit.linalg.matrices import (
 from paddleops.converter.toolkit.shapes import (
     broadcast_to,
     cast,
+    full,
     maximum,
     minimum,
     reshape,
@@ -35,6 +36,8 @@ _TIED = 0.999
 
 def decompose_symmetric(x: Value, *, upper: bool = False) -> tuple[Value, Value]:
     """Ascending eigenvalues, and the eigenvectors as columns. Only one triangle is read."""
+    if 0 in x.shape:  # ONNX Runtime 1.23 fails on the empty constants that the steps would fold to
+        return full(x.shape[:-1], 0, FLOAT64), x
     rows, columns = row_numbers(x), column_numbers(x)
     x = op.Where(rows <= columns if upper else rows >= columns, x, transposed(x), shape=x.shape)
     x, scale = _normalize(x)
@@ -49,15 +52,19 @@ def decompose_singular(x: Value, *, full_matrices: bool = False) -> tuple[Value,
     """U, the descending singular values, and Vᵀ."""
     *batch, rows, columns = x.shape
     long, short = maximum(rows, columns), minimum(rows, columns)
+    u_columns, vt_rows = (rows, columns) if full_matrices else (short, short)
+    if 0 in x.shape:  # as in `decompose_symmetric`
+        values = full([*batch, short], 0, FLOAT64)
+        return identity(batch, rows, u_columns), values, identity(batch, vt_rows, columns)
     is_tall = rows >= columns
     (tall,) = branch(is_tall, lambda: [x], lambda: [transposed(x)])
     tall, scale = _normalize(with_shape(tall, [*batch, long, short]))
     u, values, vt = _full_svd(tall) if full_matrices else _reduced_svd(tall)
     u, vt = branch(is_tall, lambda: [u, vt], lambda: [transposed(vt), transposed(u)])
     return (
-        with_shape(u, [*batch, rows, rows if full_matrices else short]),
+        with_shape(u, [*batch, rows, u_columns]),
         reshape(values * scale, [*batch, short]),
-        with_shape(vt, [*batch, columns if full_matrices else short, columns]),
+        with_shape(vt, [*batch, vt_rows, columns]),
     )
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats
+from support.harness import array, canonical, case, floats, weight
 
 A = floats(2, 3, 3, dtype="float64")
 B = floats(4, 1, 3, 2, dtype="float64")
@@ -14,6 +14,7 @@ CASES = [
     case("solve", X=array([[0.0, 2.0], [4.0, 0.0]]), Y=array([2.0, 2.0]), want=[0.5, 1]),
     case("solve", X=A, Y=B, dynamic="all"),
     case("solve", X=A, Y=A[:, 0]),
+    case("solve", X=weight(A), Y=B),
     case("solve", X=A, Y=B[0, 0]),
     case("solve", X=A, Y=A[0], dynamic=()),
     case("solve", X=floats(0, 3, 3), Y=floats(0, 3, 2)),

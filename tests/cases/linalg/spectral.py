@@ -1,6 +1,6 @@
 import numpy as np
 
-from support.harness import array, canonical, case, floats
+from support.harness import array, canonical, case, floats, weight
 
 HALF = 0.5**0.5
 SPREAD = np.diag(array([3.0, -1.0, 1e-8]))
@@ -24,6 +24,7 @@ CASES = [
         for full in [False, True]
     ),
     case("svd", X=floats(3, 1)),
+    case("svd", X=weight(floats(3, 4))),
     case("svd", X=floats(0, 3, 2)),
     canonical("svdvals", SPREAD, want=[3, 1, 1e-8]),
     case("matrix_rank", X=SPREAD, use_default_tol=True, want=np.int32(2)),
