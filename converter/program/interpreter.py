@@ -165,7 +165,7 @@ class Interpreter(ABC):
         if var in self._withheld:
             raise Error(
                 f"{var.name!r} is a result of {self._withheld[var]} that only training uses, "
-                "and is not computed"
+                "or that its attributes leave out, and is not computed"
             )
         return self.values[var]
 
