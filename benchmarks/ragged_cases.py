@@ -90,6 +90,21 @@ def detections(batch: int, random: Random) -> Feeds:
     return {"boxes": boxes.astype(np.float32), "scores": 1 / (1 + np.exp(-logits))}
 
 
+def rotated_boxes(objects: int, classes: int, random: Random) -> Feeds:
+    """20,000 rectangles, each of which passes in one class. Those of an object come together."""
+    count = 20_000
+    owners = np.sort(random.integers(objects, size=count))
+    centres = random.uniform(0, 1024, (objects, 2))[owners] + random.normal(0, 3, (count, 2))
+    halves = random.uniform(8, 40, (objects, 2))[owners] * random.lognormal(0, 0.1, (count, 2))
+    angles = random.uniform(0, np.pi, objects)[owners] + random.normal(0, 0.1, count)
+    upright = halves[:, :1] * [-1, 1, 1, -1] + 1j * halves[:, 1:] * [-1, -1, 1, 1]
+    turned = upright * np.exp(1j * angles[:, None])
+    corners = np.stack([turned.real, turned.imag], axis=-1) + centres[:, None]
+    scores = np.zeros((1, classes, count), np.float32)
+    scores[0, owners % classes, np.arange(count)] = random.uniform(0.11, 1, count)
+    return {"boxes": corners.reshape(1, count, 8).astype(np.float32), "scores": scores}
+
+
 def feature_maps(batch: int, random: Random) -> Feeds:
     """Those of an image of 800 by 1,344 pixels. No two scores are equal."""
     shape = (batch, 15, 50, 84)
@@ -129,4 +144,13 @@ DETECTION = [
         ("generate_proposals", "proposals", feature_maps),
     ]
     for batch in [1, 8]
+]
+POLYGONS = [
+    Case(title, model, partial(rotated_boxes, objects, classes))
+    for title, model, objects, classes in [
+        ("multiclass_nms, 1 object", Model("rotated-nms-1", (OLD, NEW)), 1, 1),
+        ("multiclass_nms, 200 objects", Model("rotated-nms-1", (OLD, NEW)), 200, 1),
+        ("multiclass_nms, 200 objects of 15 classes", Model("rotated-nms-15", (OLD, NEW)), 200, 15),
+        ("locality_aware_nms, 200 objects", Model("locality-aware-nms"), 200, 1),
+    ]
 ]

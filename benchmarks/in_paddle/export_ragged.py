@@ -77,6 +77,19 @@ def nms():
     return [layers.multiclass_nms(boxes, scores, 0.01, 1000, 100, 0.45, False, 1.0, -1)]
 
 
+def rotated_nms(classes, candidates):
+    """As PP-YOLOE-R ends."""
+    boxes = fluid.data("boxes", [None, None, 8])
+    scores = fluid.data("scores", [None, classes, None])
+    return [layers.multiclass_nms(boxes, scores, 0.1, candidates, -1, 0.1, False, 1.0, -1)]
+
+
+def locality_aware_nms():
+    """As EAST ends."""
+    boxes, scores = fluid.data("boxes", [None, None, 8]), fluid.data("scores", [None, 1, None])
+    return [layers.locality_aware_nms(boxes, scores, 0.1, -1, -1, 0.2, False)]
+
+
 def proposals():
     """As Faster R-CNN's, on one feature map."""
     scores = fluid.data("scores", [None, 15, None, None])
@@ -96,6 +109,9 @@ MODELS = {
     "pool-average-grad": pool_gradient,
     "softmax-grad": softmax_gradient,
     "nms": nms,
+    "rotated-nms-1": partial(rotated_nms, 1, -1),
+    "rotated-nms-15": partial(rotated_nms, 15, 2000),
+    "locality-aware-nms": locality_aware_nms,
     "proposals": proposals,
 }
 

@@ -15,7 +15,7 @@ import paddleops
 from measuring import fastest, require_same, seconds, session
 from paddleops.custom_ops.registration import IMPLEMENTATIONS
 from peers import IN_PADDLE, ONE_THREAD, Peers
-from ragged_cases import DETECTION, MODELS, SEQUENCE_OPS, Case, Feeds
+from ragged_cases import DETECTION, MODELS, POLYGONS, SEQUENCE_OPS, Case, Feeds
 from rows import Ratio, row
 
 PADDLES = {"1.8.5": "p18", "2.6.2": "p26"}
@@ -56,6 +56,11 @@ def custom_ops(peers: Peers) -> Iterator[Ratio]:
 @row("nms", "NMS and proposals", against="the faster Paddle", place=50)
 def detection(peers: Peers) -> Iterator[Ratio]:
     return _against_paddle(peers, DETECTION)
+
+
+@row("polygons", "NMS of 20,000 rotated boxes", against="the faster Paddle", place=55)
+def polygons(peers: Peers) -> Iterator[Ratio]:
+    return _against_paddle(peers, POLYGONS)
 
 
 def _against_paddle(peers: Peers, cases: Iterable[Case]) -> Iterator[Ratio]:
