@@ -1,5 +1,6 @@
 """Values for the trait `on_complex`: an op on complex operands, in terms of its real lowering."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -158,6 +159,15 @@ def power(run: Run, given: Arguments) -> Any:
     parts = [y.real, y.imag] if not isinstance(y, Value) else [y, 0]
     exponent = Complex(*(reshape(cast(part, FLOAT64), []) for part in parts))
     return complex_functions.power(z.with_parts_in(FLOAT64), exponent).with_parts_in(z.real.dtype)
+
+
+def sampled(run: Run, given: Arguments, *, spread: str = "") -> Complex:
+    """Each part is a draw. `spread` names a standard deviation, which the two parts share."""
+    given = _with_parts(given, {})
+    if spread:
+        given[spread] = given.get(spread, 1.0) / math.sqrt(2)
+    seed = given.get("seed", 0)
+    return Complex(run(given), run(given | {"seed": seed and abs(seed) + 1}))
 
 
 def ordered(run: Run, given: Arguments) -> Value:

@@ -78,6 +78,17 @@ def widen_dtype(node: Node) -> Sequence[Value]:
     ]
 
 
+@rewrites(
+    one_of(["ScatterElements", "ScatterND"], var.x, var.indices, var.updates),
+    when=lambda x: is_float(x.dtype) and x.dtype.itemsize < 4,
+)
+def widen_scattered_halves(node: Node, x: Value, indices: Value, updates: Value) -> Value | None:
+    """A scatter moves halves, but fails at run time if it has to combine them."""
+    if node.attributes.get("reduction", "none") == "none":
+        return None
+    return cast(emit_again(node, [cast(x, FLOAT32), indices, cast(updates, FLOAT32)]), x.dtype)
+
+
 def _is_power_of_2(size: Dim) -> bool:
     return isinstance(size, int) and size.bit_count() == 1
 

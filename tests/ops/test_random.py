@@ -137,3 +137,19 @@ def test_each_step_of_each_loop_is_a_new_draw(op_type, wiring, attrs, std):
     first, second, *_ = draws_of(row)
     assert first.std() == pytest.approx(2 * std, rel=0.06)
     assert abs(np.corrcoef(first, second)[0, 1]) < 0.06
+
+
+@pytest.mark.parametrize("seed", [0, 7])
+@pytest.mark.parametrize(
+    ("op_type", "attrs", "mean", "std"),
+    [
+        ("uniform_random", {"min": 1.0, "max": 2.0}, 1.5, 12**-0.5),
+        ("gaussian_random", {"mean": 1.0, "std": 2.0}, 1, 2**0.5),
+    ],
+)
+def test_the_parts_of_a_complex_sample_are_two_draws(op_type, attrs, mean, std, seed):
+    draw = old(op_type, "-> z", shape=[COUNT], dtype="complex64", seed=seed, **attrs)
+    for parts in draws_of(program_of("complex", [draw, old("as_real", "z -> parts")], "parts")):
+        assert parts.mean(0) == pytest.approx([mean, mean], abs=std / 10)
+        assert parts.std(0) == pytest.approx([std, std], rel=0.1)
+        assert abs(np.corrcoef(parts.T)[0, 1]) < 0.06

@@ -36,7 +36,7 @@ def assign_out(x: object, output: Any = None) -> object:
     return x
 
 
-@lowers("memcpy", "memcpy_d2h", "memcpy_h2d")
+@lowers("memcpy", "memcpy_d2h", "memcpy_h2d", on_complex=overloads.linear)
 def memcpy(x: object, *, dst_place_type: int = 0) -> object:
     return x
 

@@ -109,7 +109,7 @@ def kron(x: Value, y: Value) -> Value:
     return reshape(blocks, [a * b for a, b in zip(x.shape, y.shape, strict=True)])
 
 
-@lowers("cross", keeps_lod="x")
+@lowers("cross", keeps_lod="x", on_complex=overloads.bilinear)
 def cross(x: Value, y: Value, *, axis: int = _FIRST_OF_THREE) -> Value:
     axes = range(x.rank) if axis == _FIRST_OF_THREE else [axis_of(axis, x.rank)]
     possible = [each for each in axes if isinstance(x.shape[each], Value) or x.shape[each] == 3]

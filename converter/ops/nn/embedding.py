@@ -4,7 +4,7 @@ from typing import Literal
 
 from paddleops.converter.base.dtypes import INT32, INT64, is_integer
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.sequence._operands import only_level
 from paddleops.converter.toolkit import Value, as_rows, cast, op, require_equal, squeeze, unsqueeze
 from paddleops.converter.toolkit.indices import gather_in_range
@@ -12,7 +12,7 @@ from paddleops.converter.toolkit.indices import gather_in_range
 _NO_PADDING = -1
 
 
-@lowers("embedding", keeps_lod="x", roles={"x": "ids"})
+@lowers("embedding", keeps_lod="x", roles={"x": "ids"}, on_complex=overloads.linear_in("weight"))
 def embedding(
     x: Value, weight: Value, *, padding_idx: int = _NO_PADDING, sparse: bool = False
 ) -> Value:

@@ -5,7 +5,7 @@ from functools import partial
 
 from paddleops.converter.base.dtypes import FLOAT32, INT64, DType, is_float
 from paddleops.converter.base.errors import require
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.reduction.ranking import argmax, argmin
 from paddleops.converter.ops.reduction.reductions import known_axes, max_, min_, reduce_with, sum_
 from paddleops.converter.toolkit import Dim, Value, cast, fail_if, op, product, reshape
@@ -39,7 +39,7 @@ def variance(x: Value, *, axis: Sequence[int] = (), keepdim: bool = False) -> Va
     return _dispersion(False, x, axis=axis, keepdim=keepdim, correction=0)
 
 
-@lowers("reduce_as")
+@lowers("reduce_as", on_complex=overloads.linear_in("x target"))
 def reduce_as(x: Value, target: Value) -> Value:
     """The sum over the axes along which the target would broadcast to x."""
     spare = x.rank - target.rank

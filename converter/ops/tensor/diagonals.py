@@ -76,7 +76,7 @@ def diag_embed(x: Value, *, offset: int = 0, dim1: int = -2, dim2: int = -1) -> 
     return _restored(_as_diagonal(x, offset, 0), order)
 
 
-@lowers("fill_diagonal_tensor")
+@lowers("fill_diagonal_tensor", on_complex=overloads.linear_in("x y"))
 def fill_diagonal_tensor(
     x: Value, y: Value, *, offset: int = 0, dim1: int = 0, dim2: int = 1
 ) -> Value:

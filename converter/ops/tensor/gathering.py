@@ -88,7 +88,7 @@ def take_along_axis(x: Value, index: Value, *, axis: int, negative_indices: bool
     return gather_in_range("GatherElements", x, index, axis, message, negative=negative_indices)
 
 
-@lowers("index_sample", keeps_lod="x")
+@lowers("index_sample", keeps_lod="x", on_complex=overloads.linear)
 def index_sample(x: Value, index: Value) -> Value:
     require(x.rank == 2, f"X must have rank 2, not {x.rank}")
     require(index.rank == 2, f"Index must have rank 2, not {index.rank}")
@@ -104,7 +104,7 @@ def masked_select(x: Value, mask: Value, *, broadcast: bool = True) -> Value:
     return op.Gather(x, op.Gather(op.NonZero(mask), 0))
 
 
-@lowers("nonzero")
+@lowers("nonzero", on_complex=overloads.on_truth)
 def nonzero(condition: Value) -> Value:
     is_set = cast(condition, BOOL)
     if is_set.rank == 0:
@@ -112,7 +112,7 @@ def nonzero(condition: Value) -> Value:
     return transpose(op.NonZero(is_set), [1, 0])
 
 
-@lowers("multiplex")
+@lowers("multiplex", on_complex=overloads.linear)
 def multiplex(x: Sequence[Value], index: Value) -> Value:
     choices = cast(index_vector(index), INT64)
     places = stack([choices, arange(choices.shape[0])], axis=1)

@@ -123,7 +123,7 @@ def unstack(x: Value, *, axis: int = 0, num: int = 0) -> list[Value]:
     return [squeeze(part, axis) for part in _parts(x, [1] * count, axis)]
 
 
-@lowers("partial_concat", keeps_lod="x")
+@lowers("partial_concat", keeps_lod="x", on_complex=overloads.linear)
 def partial_concat(x: Sequence[Value], *, start_index: int = 0, length: int = -1) -> Value:
     return _joined(_columns(x, start_index, length), 1)
 

@@ -1,6 +1,7 @@
 """Random tensors. They have Paddle's distributions, but never its numbers."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from onnx import TensorProto
@@ -8,7 +9,7 @@ from onnx import TensorProto
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT64, DType, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import current
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.tensor.creation import full_, shape_like
 from paddleops.converter.toolkit import Dim, Scalar, Value, cast, emit, op, reshape, unsqueeze
 
@@ -45,7 +46,7 @@ def draw_normal(shape: Sequence[Dim], dtype: DType = FLOAT64, seed: int = 0) -> 
     return radius * op.Sin(draw_uniform(shape, dtype) * (2 * np.pi))
 
 
-@lowers("uniform", random=True)
+@lowers("uniform", random=True, on_complex=overloads.sampled)
 def uniform(
     shape: Sequence[Dim] = (),
     min: Scalar = -1.0,
@@ -59,7 +60,7 @@ def uniform(
     return cast(unit * (high - low) + low, dtype)
 
 
-@lowers("gaussian", random=True)
+@lowers("gaussian", random=True, on_complex=partial(overloads.sampled, spread="std"))
 def gaussian(
     shape: Sequence[Dim] = (),
     *,

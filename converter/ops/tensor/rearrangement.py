@@ -9,7 +9,7 @@ from paddleops.converter.base.dtypes import FLOAT32, INT64
 from paddleops.converter.base.errors import require
 from paddleops.converter.base.limits import require_small_table
 from paddleops.converter.graph.emit import as_dim
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops._windows import (
     Window,
     channels_first,
@@ -120,7 +120,7 @@ def unfold(
     return columns
 
 
-@lowers("fold")
+@lowers("fold", on_complex=overloads.linear)
 def fold(
     x: Value,
     *,

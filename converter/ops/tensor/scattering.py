@@ -11,7 +11,7 @@ from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT64, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.target import OPSET
-from paddleops.converter.ops import lowers
+from paddleops.converter.ops import lowers, overloads
 from paddleops.converter.ops.tensor.gathering import gather_nd, index_vector, nonzero
 from paddleops.converter.ops.tensor.joining import stack
 from paddleops.converter.ops.tensor.slicing import crop, flip
@@ -114,7 +114,7 @@ def scatter_nd_add(
     return _put(x, index, updates, True, negative_indices)
 
 
-@lowers("index_put", keeps_lod="x")
+@lowers("index_put", keeps_lod="x", on_complex=overloads.linear_in("x value"))
 def index_put(
     x: Value, indices: Sequence[Value], value: Value, *, accumulate: bool = False
 ) -> Value:
@@ -244,6 +244,6 @@ def put_along_axis(
     return (y if truncate or is_float(x.dtype) else y - y % counts) / counts
 
 
-@lowers("masked_fill")
+@lowers("masked_fill", on_complex=overloads.linear_in("x value"))
 def masked_fill(x: Value, mask: Value, value: Value) -> Value:
     return op.Where(cast(mask, BOOL), cast(value, x.dtype), x)

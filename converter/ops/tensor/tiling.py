@@ -95,7 +95,7 @@ def broadcast_tensors(x: Sequence[Value]) -> list[Value]:
     return [op.Expand(tensor, shape, shape=shape) for tensor in x]
 
 
-@lowers("meshgrid")
+@lowers("meshgrid", on_complex=overloads.linear)
 def meshgrid(x: Sequence[Value]) -> list[Value]:
     require(all(line.rank <= 1 for line in x), "each tensor must have rank 0 or 1")
     shape = [line.shape[0] if line.rank else 1 for line in x]

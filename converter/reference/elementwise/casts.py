@@ -27,7 +27,7 @@ def assign_out(x: object, output: Any = None) -> object:
     return x
 
 
-@computes("memcpy", "memcpy_d2h", "memcpy_h2d")
+@computes("memcpy", "memcpy_d2h", "memcpy_h2d", takes_complex=True)
 def memcpy(x: object, *, dst_place_type: int = 0) -> object:
     return x
 

@@ -60,7 +60,7 @@ def kron(x: Array, y: Array) -> Array:
     return np.kron(x, y)
 
 
-@computes("cross", keeps_lod="x")
+@computes("cross", keeps_lod="x", takes_complex=True)
 def cross(x: Array, y: Array, *, axis: int = 9) -> Array:
     axis = x.shape.index(3) if axis == 9 else axis
     require(x.shape[axis] == 3, "it needs an axis of size 3")

@@ -12,7 +12,7 @@ from paddleops.converter.reference.ragged import Ragged
 from paddleops.converter.reference.sequence._operands import only_level
 
 
-@computes("embedding", keeps_lod="x")
+@computes("embedding", keeps_lod="x", takes_complex=True)
 def embedding(x: Array, weight: Array, *, padding_idx: int = -1, sparse: bool = False) -> Array:
     require(is_integer(x.dtype), "the ids must be integers")
     is_word = (x != padding_idx) | (padding_idx == -1)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from paddleops.converter.base.dtypes import BOOL, FLOAT64, INT32, INT64, Array, DType, is_float
+from paddleops.converter.base.dtypes import BOOL, FLOAT64, INT32, INT64, Array, DType
 from paddleops.converter.base.errors import require
 from paddleops.converter.reference import computes
 from paddleops.converter.reference._checks import require_fills
@@ -37,7 +37,7 @@ def variance(x: Array, *, axis: Sequence[int] = (), keepdim: bool = False) -> Ar
     return _dispersion(False, x, axis=axis, keepdim=keepdim, correction=0)
 
 
-@computes("reduce_as")
+@computes("reduce_as", takes_complex=True)
 def reduce_as(x: Array, target: Array) -> Array:
     require(target.ndim <= x.ndim, "the target has more axes than x")
     require_fills(target.shape, x.shape)
@@ -51,7 +51,7 @@ def reduce_as(x: Array, target: Array) -> Array:
 def nansum(
     x: Array, axis: Sequence[int] = (), *, dtype: DType | None = None, keepdim: bool = False
 ) -> Array:
-    dtype = dtype or (x.dtype if is_float(x.dtype) else INT64)
+    dtype = dtype or (INT64 if x.dtype in (BOOL, INT32) else x.dtype)
     terms = np.where(np.isnan(x), 0, x).astype(dtype)
     return np.asarray(to_accumulator(terms).sum(axes_of(x, axis), keepdims=keepdim)).astype(dtype)
 

@@ -27,7 +27,7 @@ def diag_embed(x: Array, *, offset: int = 0, dim1: int = -2, dim2: int = -1) -> 
     return fill_diagonal_tensor(zeros, x, offset=offset, dim1=dim1, dim2=dim2)
 
 
-@computes("fill_diagonal_tensor")
+@computes("fill_diagonal_tensor", takes_complex=True)
 def fill_diagonal_tensor(
     x: Array, y: Array, *, offset: int = 0, dim1: int = 0, dim2: int = 1
 ) -> Array:

@@ -44,7 +44,7 @@ def take_along_axis(x: Array, index: Array, *, axis: int, negative_indices: bool
     return x[places_along_axis(index, axis)]
 
 
-@computes("index_sample", keeps_lod="x")
+@computes("index_sample", keeps_lod="x", takes_complex=True)
 def index_sample(x: Array, index: Array) -> Array:
     require(len(x) == len(index), "X and Index must have as many rows")
     require_in_range(index, x.shape[1], negative=False)
@@ -59,12 +59,12 @@ def masked_select(x: Array, mask: Array, *, broadcast: bool = True) -> Array:
     return x[mask]
 
 
-@computes("nonzero")
+@computes("nonzero", takes_complex=True)
 def nonzero(condition: Array) -> Array:
     return np.argwhere(condition).astype(np.int64)
 
 
-@computes("multiplex")
+@computes("multiplex", takes_complex=True)
 def multiplex(x: Sequence[Array], index: Array) -> Array:
     require_in_range(index, len(x), negative=False)
     x = list(np.stack(x))  # which demands equal shapes

@@ -47,7 +47,7 @@ def unstack(x: Array, *, axis: int = 0, num: int = 0) -> list[Array]:
     return list(np.moveaxis(x, axis, 0))
 
 
-@computes("partial_concat", keeps_lod="x")
+@computes("partial_concat", keeps_lod="x", takes_complex=True)
 def partial_concat(x: Sequence[Array], *, start_index: int = 0, length: int = -1) -> Array:
     return np.hstack(_columns(x, start_index, length))
 

@@ -14,7 +14,11 @@ def new_generator(seed: int = 0) -> np.random.Generator:
     return np.random.default_rng(abs(seed) or None)
 
 
-@computes("uniform")
+def _as_complex(parts: Array, dtype: DType) -> Array:
+    return np.asarray(parts[0] + 1j * parts[1], dtype)
+
+
+@computes("uniform", takes_complex=True)
 def uniform(
     shape: Sequence[int] = (),
     min: float = -1.0,
@@ -23,10 +27,12 @@ def uniform(
     dtype: DType = FLOAT32,
     seed: int = 0,
 ) -> Array:
+    if dtype.kind == "c":
+        return _as_complex(new_generator(seed).uniform(min, max, (2, *shape)), dtype)
     return new_generator(seed).uniform(min, max, tuple(shape)).astype(dtype)
 
 
-@computes("gaussian")
+@computes("gaussian", takes_complex=True)
 def gaussian(
     shape: Sequence[int] = (),
     *,
@@ -35,6 +41,8 @@ def gaussian(
     seed: int = 0,
     dtype: DType = FLOAT32,
 ) -> Array:
+    if dtype.kind == "c":
+        return _as_complex(new_generator(seed).normal(mean, std * 0.5**0.5, (2, *shape)), dtype)
     return new_generator(seed).normal(mean, std, tuple(shape)).astype(dtype)
 
 

@@ -77,7 +77,7 @@ def unfold(
     return y.reshape(len(x), math.prod(y.shape[1:4]), math.prod(y.shape[4:]))
 
 
-@computes("fold")
+@computes("fold", takes_complex=True)
 def fold(
     x: Array,
     *,

@@ -61,7 +61,7 @@ def scatter_nd_add(
     return index_put(x, list(np.moveaxis(index, -1, 0)), updates, accumulate=True)
 
 
-@computes("index_put", keeps_lod="x")
+@computes("index_put", keeps_lod="x", takes_complex=True)
 def index_put(
     x: Array, indices: Sequence[Array], value: Array, *, accumulate: bool = False
 ) -> Array:
@@ -111,6 +111,6 @@ def put_along_axis(
     return np.asarray(np.sign(y) * (abs(y) // divisors) if truncate else y // divisors)
 
 
-@computes("masked_fill")
+@computes("masked_fill", takes_complex=True)
 def masked_fill(x: Array, mask: Array, value: Array) -> Array:
     return np.where(mask, value.astype(x.dtype), x)

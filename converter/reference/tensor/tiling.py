@@ -41,7 +41,7 @@ def broadcast_tensors(x: Sequence[Array]) -> list[Array]:
     return list(np.broadcast_arrays(*x))
 
 
-@computes("meshgrid")
+@computes("meshgrid", takes_complex=True)
 def meshgrid(x: Sequence[Array]) -> list[Array]:
     return list(np.meshgrid(*x, indexing="ij"))
 

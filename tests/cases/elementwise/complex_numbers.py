@@ -97,6 +97,11 @@ CASES = [
     on_complex("isinf_v2", z=ODD, is_real=True, want=[False, True]),
     on_complex("isfinite_v2", z=ODD, is_real=True, want=[False, False]),
     on_complex("logical_xor", BOTH, z=array([[0, 0.0], [0, 1]]), is_real=True, want=[True, False]),
+    on_complex("cross", {"X": "z", "Y": "z"}, z=CUBE, dim=1),
+    on_complex("partial_concat", {"X": ["z", "z"]}, z=floats(2, 3, 2), start_index=1),
+    on_complex(
+        "where_index", {"Condition": "z"}, z=array([[0, 0], [0, 1.0]]), is_real=True, want=[[1]]
+    ),
     on_complex("reduce_all", is_real=True, want=True),
     on_complex("isclose", {"Input": "z", "Other": "w"}, atol=2.5, is_real=True, want=[False, True]),
 ]

@@ -24,6 +24,7 @@ CASES = [
     canonical("nansum", GAPS, [], dtype="int64", keepdim=True, want=array([[5]])),
     canonical("nansum", array([np.inf, np.nan]), [0], want=np.inf),
     case("nansum", x=array([1, 2], "int32"), want=array(3)),
+    case("nansum", x=array([200, 100], "uint8"), want=array(44, "uint8")),
     canonical("max_with_index", TIES, 1, fetch=(1, 1), want=([5], [1])),
     canonical("min_with_index", TIES, -1, keepdim=True, fetch=(1, 1), want=([[1]], [[0]])),
     case("max_with_index", x=floats(3, 4), dim=0),

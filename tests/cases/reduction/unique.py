@@ -50,6 +50,7 @@ CASES = [
         )
         for name, pooled in (("SUM", -1), ("MEAN", -0.5), ("MAX", 1), ("MIN", -2))
     ),
+    case("segment_pool", X=array([[1], [2]], "float16"), SegmentIds=array([0, 0]), want=[[3]]),
     case("segment_pool", X=floats(0, 2), SegmentIds=ints(0)),
     case("segment_pool", X=ROWS, SegmentIds=weight([1, 0, 2]), refused="must be sorted"),
     # A NaN equals nothing, and sorts last.
