@@ -15,6 +15,7 @@ class Spelling:
     canonical: str
     outputs: tuple[str, ...]
     training_outputs: tuple[str, ...]
+    older_outputs: Mapping[str, str] = field(default_factory=dict)
     rename: Mapping[str, str] = field(default_factory=dict)
     defaults: Mapping[str, Any] = field(default_factory=dict)
     inert: tuple[str, ...] = ()
@@ -50,6 +51,7 @@ def spell(
     *,
     outputs: str = "Out",
     training_outputs: str = "",
+    older_outputs: Mapping[str, str] | None = None,
     rename: Mapping[str, str] | None = None,
     defaults: Mapping[str, Any] | None = None,
     inert: str = "",
@@ -62,6 +64,7 @@ def spell(
     to: the canonical type, where it is another.
     outputs: the output slots, in the order of the canonical op's results.
     training_outputs: slots that are not computed. Reading one is refused.
+    older_outputs: names that other releases give to output slots, each with the one in `outputs`.
     rename: slots and attributes that the general rules do not name rightly.
     defaults: attributes, by canonical name, whose default was not today's.
     inert: attributes and input slots that cannot change a result.
@@ -76,6 +79,7 @@ def spell(
             canonical=to or op_type,
             outputs=tuple(outputs.split()),
             training_outputs=tuple(training_outputs.split()),
+            older_outputs=older_outputs or {},
             rename=rename or {},
             defaults=defaults or {},
             inert=tuple(inert.split()),

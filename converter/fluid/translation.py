@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from paddleops.converter.base.errors import Error, located, require, suggestion
 from paddleops.converter.base.names import Namespace
 from paddleops.converter.fluid import special_variables
+from paddleops.converter.fluid.absent_gradients import without_absent_gradients
 from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.early_returns import without_return_seeds
 from paddleops.converter.fluid.selected_rows import look_up_selected_rows
@@ -50,7 +51,7 @@ _SWITCHED_OFF: dict[str, Any] = {
 
 def translate(saved: SavedProgram, own: OwnOps | None = None) -> Program:
     taken = {*(feed.name for feed in saved.feeds), *saved.weights}
-    saved_ops = list(_name_outputs(saved.block.ops, taken))
+    saved_ops = without_absent_gradients(list(_name_outputs(saved.block.ops, taken)), taken)
     fetch = _unread_results(saved_ops) if saved.fetch is None else saved.fetch
     arrays = special_variables.array_names(replace(saved.block, ops=saved_ops))
     main = replace(saved.block, ops=saved_ops, local_names=arrays)
@@ -142,7 +143,8 @@ def _is_unset(name: str, value: Any) -> bool:
 
 
 def _results(saved: SavedOp, spelling: Spelling) -> list[tuple[Var, ...]]:
-    outputs = saved.outputs or {}
+    written = (saved.outputs or {}).items()
+    outputs = {spelling.older_outputs.get(slot, slot): names for slot, names in written}
     others = [slot for slot, names in outputs.items() if names and slot not in spelling.outputs]
     for slot in others:
         if not spelling.is_fused and slot not in spelling.training_outputs:

@@ -9,6 +9,7 @@ from typing import Any
 from paddleops.converter.base.dtypes import DType, parse_dtype
 from paddleops.converter.base.errors import Error, located, printable, require
 from paddleops.converter.base.unpacked import display_name
+from paddleops.converter.formats.training import require_no_optimiser
 from paddleops.converter.formats.weight_search import find_weights
 from paddleops.converter.formats.weights import Declared
 from paddleops.converter.program.ir import Block, Feed, Op, Origin, Program, Var, walk
@@ -57,6 +58,7 @@ def read(document: Json, path: Path, params: Path | Json | None) -> Program:
         except _MALFORMED as error:
             problem = f"it is not a well-formed PIR program ({error!r:.200})"
             raise Error(f"{problem}{_newer_note(version)}") from error
+        require_no_optimiser(op.type for op in walk(main.ops))
         require(reader.fetches, "it is not an inference model: it has no outputs")
     fetches = tuple((name, var) for _, name, var in sorted(reader.fetches, key=lambda f: f[0]))
     read = {var.name for op in walk(main.ops) for var in op.reads}

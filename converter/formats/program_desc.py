@@ -14,6 +14,7 @@ from paddleops.converter.base.unpacked import display_name
 from paddleops.converter.formats import program_desc_proto
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.formats.sniffing import EXPORT_ADVICE
+from paddleops.converter.formats.training import require_no_optimiser
 from paddleops.converter.formats.weight_search import find_weights
 from paddleops.converter.formats.weights import Declared
 from paddleops.converter.program.ir import Feed, Release, Var
@@ -28,10 +29,6 @@ _ATTRIBUTE_FIELDS = (
     *("blocks", "longs", "doubles", "variable", "variables", "double", "scalar", "scalars"),
 )
 _SCALAR_FIELDS = {1: "bool", 2: "long", 3: "double"}
-_OPTIMISERS = frozenset(
-    {"adadelta", "adagrad", "adam", "adamax", "adamw", "decayed_adagrad", "dpsgd", "ftrl"}
-    | {"lamb", "lars_momentum", "merged_adam", "merged_momentum", "momentum", "rmsprop", "sgd"}
-)
 
 
 def read(content: bytes, path: Path, params: Path | Mapping[str, Any] | None) -> SavedProgram:
@@ -152,11 +149,7 @@ def _require_readable(message: Any) -> None:
 
 def _require_inference(main: SavedBlock) -> None:
     types = {op.type for op in main.ops}
-    optimisers = ", ".join(sorted(types & _OPTIMISERS))
-    require(
-        not optimisers,
-        f"it is a training program: it has the optimiser {optimisers}. {EXPORT_ADVICE}",
-    )
+    require_no_optimiser(types)
     require("fetch" in types, f"it is not an inference model: it has no outputs. {EXPORT_ADVICE}")
 
 

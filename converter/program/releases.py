@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from paddleops.converter.program.gradients import forward_type
 from paddleops.converter.program.ir import Op, Release
 
 
@@ -43,7 +44,7 @@ _CHANGES = [
     _Change((2, 0), "yolo_box", {"assume_square": True}),
     _Change((2, 0), _saved("leaky_relu"), {"old_formula_until": "2.0"}),
     _Change((2, 0), _saved("generate_proposals"), {"may_be_empty": True}),
-    _Change((2, 0, 1), _saved("elu"), {"old_formula_until": "2.0.1"}),
+    _Change((2, 0, 1), _saved("elu elu_grad_grad"), {"old_formula_until": "2.0.1"}),
     _Change((2, 1, 1), _saved("roi_align"), {"widens_aligned_boxes": True}, began=(2, 1)),
     _Change((2, 2), "strided_slice", {"steps_from_end": True}),
     _Change((2, 2, 2), _saved("mish"), {"old_formula_until": "2.2.2"}),
@@ -81,6 +82,10 @@ _CHANGES = [
     _Change((3, 1), "lstsq", {"all_residuals": True}),
     _Change((3, 1), "matrix_rank matrix_rank_atol_rtol matrix_rank_tol", {"dtype": "int32"}),
     _Change((3, 1), "maximum minimum", {"keep_nan": False}),
+    _Change((3, 1), "max_grad maximum_grad min_grad minimum_grad", {"shares_ties": False}),
+    _Change((3, 1), "clip_grad clip_double_grad", {"passes_bounds": False}),
+    _Change((3, 1), "gather_grad", {"reads_first_row_only": True}),
+    _Change((3, 1), "elementwise_pow_grad", {"guards_zero": False}),
     _Change((3, 1), "round", {"ties": "away"}),
     _Change((3, 1), "trace", {"sorts_axes": True}),
     _Change((3, 1, 1), "hardshrink", {"keep_threshold": False}),
@@ -126,6 +131,9 @@ def earlier_behaviour(release: Release, op_type: str) -> Mapping[str, Any]:
 
 
 def apply_release(release: Release, op: Op) -> Op:
-    """Give a canonical op the meaning that it had in the release."""
-    earlier = {} if op.type.startswith("fluid.") else earlier_behaviour(release, op.type)
+    """Give a canonical op the meaning that it had in the release. A gradient follows its op."""
+    if op.type.startswith("fluid."):
+        return op
+    forward = earlier_behaviour(release, forward_type(op.type))
+    earlier = {**forward, **earlier_behaviour(release, op.type)}
     return replace(op, kwargs={**earlier, **op.kwargs}) if earlier else op

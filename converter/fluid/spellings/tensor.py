@@ -101,7 +101,8 @@ def _split(draft: Draft) -> None:
         draft.kwargs["num"] = num
 
 
-spell("concat partial_concat partial_sum")
+spell("concat", inert="num sections")  # the gradient of a split keeps these
+spell("partial_concat partial_sum")
 spell("stack", outputs="Y")
 spell("split", rewrite=_split)
 spell("unstack", outputs="Y")

@@ -72,7 +72,7 @@ def _extreme(
     return _over(reduce, x, axis, keepdim, x.data.dtype)
 
 
-computes("max", "amax")(partial(_extreme, True))
+max_ = computes("max", "amax")(partial(_extreme, True))
 computes("min", "amin")(partial(_extreme, False))
 
 
