@@ -34,6 +34,8 @@ class Target:
     index_checks: bool = True
     # TopK keeps equal elements in order, as ONNX demands.
     stable_top_k: bool = True
+    # Its recurrent nodes take peepholes, any activation, and a GRU's reset gate before the weights.
+    all_rnn_variants: bool = True
     # It takes quantised tensors as uint8.
     uint8: bool = True
     # The most elements that constant folding may make of smaller operands.

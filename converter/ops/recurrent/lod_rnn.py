@@ -10,6 +10,7 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import FLOAT32, is_float
 from paddleops.converter.base.errors import require
+from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.recurrent import rnn_cells
 from paddleops.converter.ops.recurrent.rnn_cells import Activation
@@ -55,9 +56,10 @@ def gru(
     def step(x: Value, hidden: Value) -> list[Value]:
         return [rnn_cells.gru_step(x, hidden, weights, activation, gate_activation, origin_mode)[2]]
 
-    # ONNX has only the origin mode. The other's update gate is 1 - sigmoid(x) = sigmoid(-x).
-    if not layer.can_be_native(activation) or gate_activation != "sigmoid":
+    has_node = current().target.all_rnn_variants and gate_activation == "sigmoid"
+    if not (has_node and layer.can_be_native(activation)):
         return layer.stepped(step)
+    # ONNX has only the origin mode. The other's update gate is 1 - sigmoid(x) = sigmoid(-x).
     signs = np.repeat(np.array([1 if origin_mode else -1, 1, 1], FLOAT32), _known(size))
     recurrence = op.Concat(*weights, axis=1)
     return layer.native("GRU", recurrence, lambda x: x * signs, [gate_activation, activation])
@@ -83,7 +85,8 @@ def lstm(
     layer = _Layer.of(input, bias, is_reverse, H0=(h0, size), C0=(c0, size))
     activations = gate_activation, candidate_activation, cell_activation
     step = _LstmStep(weight, peepholes, *activations)
-    if layer.can_be_native(*activations):
+    is_plain = peepholes is None and activations == ("sigmoid", "tanh", "tanh")
+    if (is_plain or current().target.all_rnn_variants) and layer.can_be_native(*activations):
         # Paddle's gates are c, i, f, o and its peepholes i, f, o; ONNX's go i, o, f, c.
         arranged = partial(rnn_cells.reordered, order=[1, 3, 2, 0])
         peepholes = None if peepholes is None else rnn_cells.reordered(peepholes, [0, 2, 1])

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from paddleops.converter.base.dtypes import FLOAT32, INT32, INT64
 from paddleops.converter.base.errors import require
+from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.recurrent.rnn_cells import gates_of, reordered
 from paddleops.converter.ops.sequence._operands import per_sequence
@@ -74,7 +75,8 @@ def rnn(
         message = "a sequence length is negative, or more than the number of steps"
         lengths = fail_if(lengths, (lengths < 0) | (lengths > steps), message)
 
-    run = _native if x.dtype == FLOAT32 else _stepped
+    has_node = mode != "RNN_RELU" or current().target.all_rnn_variants
+    run = _native if has_node and x.dtype == FLOAT32 else _stepped
     finals = []
     for first in range(0, cells, sides):
         shape = len(_GATES[mode]) * hidden_size, x.shape[2], hidden_size
