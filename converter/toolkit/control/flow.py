@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any
 
 from paddleops.converter.base.dtypes import BOOL, INT64, DType
-from paddleops.converter.base.errors import RunError
+from paddleops.converter.base.errors import RunError, require
 from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import Shape, constant, op
 from paddleops.converter.graph.value import Dim, Node, Scope, Subgraph, Value
@@ -79,6 +79,8 @@ def repeat(
         kinds = wider
 
     stacked = results[len(state) :]
+    is_one_type = not any(isinstance(x, Variants) for x in stacked)
+    require(is_one_type, "an output changes its rank or its dtype between steps")
     outputs = (*_pack_all(results, kinds), *stacked)
     limit = None if trips is None else cast(trips, INT64)
     node = current().node(
