@@ -19,6 +19,8 @@ from paddleops.converter.toolkit import (
     minimum,
     op,
     slice_axis,
+    split_axis,
+    transpose,
     unsqueeze,
 )
 from paddleops.converter.toolkit.sorting import (
@@ -80,7 +82,14 @@ def _measure(first: Value, second: Value) -> Value:
     edges = edges.at(pairs)
     middles = (lows + highs) * 0.5
     xs = op.Where((edges.low < middles) & (middles < edges.high), edges.x_at(middles), np.inf)
+    # The area to the left of each piece, with its sign.
     sides = _sides(xs)
+    terms = op.Where(op.Equal(sides, 0), 0, xs) * sides * (highs - lows)
+    zeros = full(unit_area.shape, 0, FLOAT64)
+    if first.shape[1] == 8:  # quadrilaterals leave no holes
+        sums = op.ReduceSum(terms, [1], keepdims=0)
+        return op.ScatterElements(zeros, pairs, sums, reduction="add") * unit_area
+
     pieces = true_positions(~op.Equal(sides, 0))
     pieces = pick(pieces, ascending_order(pick(flat(xs), pieces)))
     bands = pieces // xs.shape[1]
@@ -93,9 +102,8 @@ def _measure(first: Value, second: Value) -> Value:
     order = stable_order(cast(op.Round(ends * _STEPS), INT64))
     contours = _label_contours(pick(order, stable_order(pick(borders, order))))
 
-    terms = pick(flat(xs), pieces) * pick(flat(sides * (highs - lows)), pieces)
+    terms = pick(flat(terms), pieces)
     areas = op.ScatterElements(full(terms.shape, 0, FLOAT64), contours, terms, reduction="add")
-    zeros = full(unit_area.shape, 0, FLOAT64)
     return op.ScatterElements(zeros, owners, op.Abs(areas), reduction="add") * unit_area
 
 
@@ -135,20 +143,21 @@ def _bands(edges: _Edges) -> tuple[Value, Value, Value]:
 def _sides(xs: Value) -> Value:
     """[bands, edges]: -1 where the intersection starts at the edge, 1 where it ends, else 0."""
     count = known_size(xs, 1)
-    is_of_first = np.arange(count) < count // 2
-    # [bands, edges, other edges]
-    is_left = unsqueeze(xs, 1) < unsqueeze(xs - _CLOSE, 2)
-    is_not_right = unsqueeze(xs, 1) < unsqueeze(xs + _CLOSE, 2)
+    halves, xs = [count // 2] * 2, transpose(xs, [1, 0])
+    # [other edges, edges, bands]
+    is_left = cast(unsqueeze(xs, 1) < xs - _CLOSE, FLOAT32)
+    is_not_right = cast(unsqueeze(xs, 1) < xs + _CLOSE, FLOAT32)
 
     def is_inside(passed: Value) -> Value:
-        halves = cast(passed, FLOAT32) @ np.stack([is_of_first, ~is_of_first], axis=1).astype(int)
-        is_odd = halves - op.Floor(halves * 0.5) * 2
-        return op.ReduceMin(is_odd, [2], keepdims=0)
+        counts = [op.ReduceSum(half, [0], keepdims=0) for half in split_axis(passed, halves, 0)]
+        in_first, in_second = (number - op.Floor(number * 0.5) * 2 for number in counts)
+        return in_first * in_second
 
     # Of edges that coincide, the first stands for all.
-    twins = is_not_right & ~is_left & np.tri(count, k=-1, dtype=bool)
-    is_first = op.ReduceMax(cast(twins, FLOAT32), [2], keepdims=0) < 1
-    return cast(op.Where(is_first, is_inside(is_left) - is_inside(is_not_right), 0), FLOAT64)
+    twins = (is_not_right - is_left) * np.tri(count, k=-1).T[..., None]
+    is_first = cast(op.ReduceSum(twins, [0], keepdims=0) < 1, FLOAT32)
+    sides = (is_inside(is_left) - is_inside(is_not_right)) * is_first
+    return cast(transpose(sides, [1, 0]), FLOAT64)
 
 
 def _label_contours(order: Value) -> Value:

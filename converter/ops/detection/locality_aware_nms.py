@@ -22,7 +22,7 @@ from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.toolkit.sorting import flat, true_positions
 
 # How many boxes past those that are settled one step looks at.
-_WINDOW = 1024
+_WINDOW = 128
 
 
 @lowers(

@@ -4,9 +4,7 @@ from support.detection_data import boxes, polygons, scores
 from support.harness import array, case, floats, ragged
 
 # Each box is a little to the right of the last, so where a run ends depends on where it began.
-DRIFTING = array([0, 0, 9, 9], "float32") + np.arange(1100, dtype="f")[:, None] * array(
-    [1.0, 0] * 2
-)
+DRIFTING = array([0, 0, 9, 9], "float32") + np.arange(300, dtype="f")[:, None] * array([1.0, 0] * 2)
 
 
 def merging(given, **more):
@@ -25,7 +23,7 @@ CASES = [
     merging(polygons(2, 20, vertices=8), nms_threshold=0.6, nms_eta=0.7),
     merging(floats(2, 20, 8)),
     merging(DRIFTING[None], nms_top_k=-1, keep_top_k=-1),
-    merging(np.tile(boxes(1, 1), (2, 1100, 1))),
+    merging(np.tile(boxes(1, 1), (2, 300, 1))),
     merging(polygons(2, 1)),
     merging(polygons(2, 0), dynamic=(0, 1), want=[[-1]]),
     merging(boxes(2, 5), background_label=0, want=ragged([[-1.0]], [0, 1])),
