@@ -11,6 +11,7 @@ Add and Mul match in either order. A pinned node, or one of another domain, neve
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
@@ -60,6 +61,11 @@ class Pattern:
 def one_of(op_types: Collection[str], *operands: Any, **attributes: Any) -> Pattern:
     """A node of any of these types."""
     return Pattern(op_types, operands, attributes)
+
+
+def near(number: float) -> Pattern:
+    """A constant of one element that is the number, but for float32's rounding."""
+    return ANY.where(lambda x: math.isclose(number_in(x) or 0, number, rel_tol=2e-7))
 
 
 class _Nodes:
@@ -114,8 +120,13 @@ def _match(wanted: Any, given: Any, found: Bindings) -> Iterator[Bindings]:
         yield from _match_node(wanted, given.node, found)
 
 
+def number_in(x: Value) -> float | None:
+    """The one element of a constant."""
+    return x.weight.read().item() if x.weight and x.weight.size == 1 else None
+
+
 def is_number(x: Value, number: float) -> bool:
-    return bool(x.weight and x.weight.size == 1 and x.weight.read().item() == number)
+    return number_in(x) == number
 
 
 def source_of(x: Value, through: Collection[str]) -> Value:

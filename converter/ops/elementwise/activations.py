@@ -1,6 +1,6 @@
 """Activation functions, softmax and dropout.
 
-GELU, SiLU and HardSwish are written in the forms that ONNX Runtime fuses.
+GELU and SiLU are written in the forms that ONNX Runtime fuses.
 """
 
 import math
@@ -146,6 +146,8 @@ def hardswish(
     x: Value, *, threshold: float = 6.0, scale: float = 6.0, offset: float = 3.0
 ) -> Value:
     require(threshold > 0 and scale != 0, "threshold must be positive, and scale must not be 0")
+    if (threshold, scale, offset) == (6, 6, 3) and x.dtype == FLOAT32:
+        return op.HardSwish(x)  # OpenVINO fuses this into a Conv, and not the form below
     gate = op.HardSigmoid(x, alpha=1 / threshold, beta=offset / threshold)
     return x * gate * (threshold / scale)
 

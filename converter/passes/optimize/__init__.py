@@ -10,13 +10,14 @@ from paddleops.converter.passes.optimize import (
     conv_output_size,
     fold_input_affine,
     fold_output_affine,
+    hard_swish,
     hoist_scale,
     merge_casts,
     merge_reshapes,
     merge_transposes,
 )
 
-MERGE_LAYOUT = Rules.of(conv_output_size, merge_transposes, merge_reshapes, merge_casts)
+MERGE_LAYOUT = Rules.of(conv_output_size, merge_transposes, merge_reshapes, merge_casts, hard_swish)
 FOLD_AFFINE = Rules.of(
     fold_output_affine, hoist_scale, fold_input_affine, affine_to_batch_norm, common_subexpressions
 )
