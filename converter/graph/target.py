@@ -38,6 +38,8 @@ class Target:
     all_rnn_variants: bool = True
     # It takes quantised tensors as uint8.
     uint8: bool = True
+    # It has fast kernels for QLinearConv and MatMulInteger.
+    integer_kernels: bool = False
     # The most elements that constant folding may make of smaller operands.
     largest_fold: int = 1 << 14
     # Why the runtime cannot take a node of the finished graph, and what the user can do about it.

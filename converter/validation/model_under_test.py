@@ -11,6 +11,7 @@ import onnx
 
 from paddleops.converter.base.dtypes import Array, is_integer
 from paddleops.converter.base.errors import Error
+from paddleops.converter.base.level_names import levels_among
 from paddleops.converter.base.metadata_keys import EDITS, FP16
 from paddleops.converter.editing import Edits, apply_edits
 from paddleops.converter.program.ir import Feed, Program
@@ -18,6 +19,7 @@ from paddleops.converter.program.tensor_names import labels_of
 from paddleops.converter.runtime.runner import OnnxModel, Runner
 from paddleops.converter.validation.verdict.fp16 import Float16
 from paddleops.converter.validation.verdict.precision import Precision
+from paddleops.converter.validation.verdict.rounded_bias import RoundedBias
 from paddleops.custom_ops.registration import is_available
 from paddleops.custom_ops.signatures import DOMAIN
 
@@ -45,6 +47,7 @@ class Subject:
             feeds = [self._narrow(feed, theirs.get(feed.name)) for feed in self.program.feeds]
             self.program = replace(self.program, feeds=tuple(feeds))
 
+        self.levels = levels_among(name for node in outline.graph.node for name in node.output)
         self.precision = self._precision_of(runner.metadata)
         self.notes |= dict.fromkeys(self.precision.notes)
         emulation = self.precision.emulation
@@ -105,8 +108,9 @@ class Subject:
         return got
 
     def _precision_of(self, metadata: Mapping[str, str]) -> Precision:
+        grids = {variable: grid for variable, (_, grid) in self.levels.items()}
         if FP16 not in metadata:
-            return Precision()
+            return RoundedBias(grids) if grids else Precision()
         ends = [*self._inputs, *self._outputs]
         return Float16(self._proto, {*labels_of(self.program).values(), *ends})
 

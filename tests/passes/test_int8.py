@@ -1,12 +1,11 @@
 """A quantised model keeps its size, and reaches ONNX Runtime's integer kernels."""
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
 
 import paddleops
 from support.harness import assert_close, floats, run, session
+from support.quantised import optimised
 
 WIDTH = 128
 LEVELS = np.rint(floats(WIDTH, WIDTH, low=-127, high=127))
@@ -31,17 +30,6 @@ def linear(op_type, x, y, scale="scale", axis=-1):
 
 def learnt(op_type, x, y):
     return op(op_type, {"X": x, "InScale": "scale"}, {"Out": y}, is_test=True)
-
-
-def optimised(model, folder):
-    """A bare session, and the kernels that it runs."""
-    options = onnxruntime.SessionOptions()
-    options.optimized_model_filepath = str(folder / "optimised.onnx")
-    options.log_severity_level = 4
-    runner = onnxruntime.InferenceSession(
-        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-    )
-    return runner, {node.op_type for node in onnx.load(options.optimized_model_filepath).graph.node}
 
 
 FORMATS = {
@@ -162,4 +150,9 @@ def test_the_highest_levels_do_not_overflow(name, portable, tmp_path):
     assert_close(run(runner, feeds)["y"], want)
     if portable:
         # With VNNI the results are right either way, so only the kernels can show the fault.
-        assert not kernels & {"MatMulIntegerToFloat", "QGemm", "QLinearConv", "QLinearMatMul"}
+        assert not kernels.keys() & {
+            "MatMulIntegerToFloat",
+            "QGemm",
+            "QLinearConv",
+            "QLinearMatMul",
+        }

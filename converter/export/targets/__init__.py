@@ -7,12 +7,12 @@ from paddleops.converter.base.errors import require, suggestion
 from paddleops.converter.export.targets import cuda, opencv, openvino, portable, tensorrt
 from paddleops.converter.graph.target import OPSET, Pass, Target
 from paddleops.converter.passes.fp16 import convert_to_fp16
-from paddleops.converter.passes.int8 import EXACT_KERNELS, FLOAT_KERNELS
+from paddleops.converter.passes.int8 import int8_passes
 from paddleops.converter.passes.opsets import OPSETS, convert_opset
 from paddleops.converter.passes.optimize import FOLD_AFFINE, MERGE_LAYOUT
 from paddleops.converter.passes.refusals import require_runnable
 
-_DEFAULT = Target("onnxruntime", workarounds.ONNX_RUNTIME)
+_DEFAULT = Target("onnxruntime", workarounds.ONNX_RUNTIME, integer_kernels=True)
 _PORTABLE = portable.TARGET
 _NAMED = (_DEFAULT, cuda.TARGET, tensorrt.TARGET, openvino.TARGET, opencv.TARGET)
 TARGETS = {target.name: target for target in _NAMED}
@@ -35,8 +35,7 @@ def target_for(
         **base.passes,
         # `emit` has applied them once, but a rewrite may have formed one of their patterns anew.
         "workarounds": base.workarounds,
-        "int8_exact_kernels": EXACT_KERNELS,
-        "int8_float_kernels": None if base.uint8 else FLOAT_KERNELS,
+        **int8_passes(base, opset),
         "crash_checks": workarounds.CRASH_CHECKS,
         "fp16": convert_to_fp16 if fp16 else None,
         "opset": convert_opset,

@@ -26,15 +26,20 @@ def probe(subject: Subject, way: str, feeds: Mapping[str, Any], wanted: Collecti
     # ONNX Runtime's optimiser can fail on a dequantised weight that is an output too.
     stored = {tensor.name for tensor in graph.initializer}
     unpacking = [n for n in graph.node if n.op_type == "DequantizeLinear" and n.input[0] in stored]
+    levels = {name: subject.levels[name] for name in wanted if name in subject.levels}
     wanted = set(wanted) - {node.output[0] for node in unpacking}
+    wanted |= {tensor for tensor, _ in levels.values()}
     wanted |= {output.name for output in graph.output}
 
     def attempt(node_count: int) -> Probe:
         try:
             runner = subject.runner_of(_expose(model, node_count, wanted), way)
-            return Probe(subject.results_of(runner, feeds))
+            tensors = subject.results_of(runner, feeds)
         except Error as error:
             return Probe({}, str(error))
+        reached = {name: pair for name, pair in levels.items() if pair[0] in tensors}
+        numbers = {name: grid.numbers(tensors.pop(x)) for name, (x, grid) in reached.items()}
+        return Probe(numbers | tensors)
 
     whole = attempt(len(graph.node))
     if not whole.failure:

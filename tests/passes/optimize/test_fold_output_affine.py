@@ -79,7 +79,7 @@ def test_a_dequantised_weight_is_left_alone():
         levels = np.arange(24, dtype=np.uint8).reshape(6, 4, 1, 1)
         return op.Conv(x, op.DequantizeLinear(levels, np.float32(0.1), np.uint8(9))) * 2
 
-    assert rewritten_ops(model, IMAGES) == "DequantizeLinear Conv Mul"
+    assert rewritten_ops(model, IMAGES) == "DequantizeLinear Max Conv Mul"
 
 
 def test_a_weight_is_read_once_and_only_when_it_is_written():
