@@ -101,6 +101,13 @@ def test_a_training_program_is_told_apart(tmp_path):
         paddleops.convert(path)
 
 
+def test_a_training_program_of_paddle_3_is_told_apart(tmp_path):
+    path = copy_of(CORPUS / "gradients-3.3.1-second-order", tmp_path) / "model.json"
+    path.write_text(path.read_text().replace('"1.square_grad"', '"1.sgd_"'))
+    with pytest.raises(paddleops.Error, match=r"training program.*sgd"):
+        paddleops.convert(path)
+
+
 def test_control_characters_in_names_are_escaped(tmp_path):
     path = copy_of(COMBINED, tmp_path) / "__model__"
     edit_program(path, lambda block: block.ops.add(type=b"\x1b[2J\nzig"))

@@ -16,7 +16,7 @@ from paddleops.converter.ops.gradients._broadcasting import sum_copies
 from paddleops.converter.ops.gradients.arithmetic import bilinear
 from paddleops.converter.ops.nn.convolution import convolution
 from paddleops.converter.ops.nn.normalization import batch_norm, layer_norm
-from paddleops.converter.ops.nn.pooling import _axes, _bins, pool
+from paddleops.converter.ops.nn.pooling import as_bins, pool, pooled_axes
 from paddleops.converter.ops.nn.transposed_convolution import conv2d_grad
 from paddleops.converter.ops.reduction.reductions import mean
 from paddleops.converter.toolkit import (
@@ -92,7 +92,7 @@ def _window_taps(
 ) -> Value:
     """[windows, taps]: positions in a plane of x. Padding has the position after the last."""
     sizes = x.shape[2:]
-    axes = _axes(
+    axes = pooled_axes(
         x,
         sizes if global_pooling else kernel_size,
         attributes["strides"],
@@ -102,7 +102,7 @@ def _window_taps(
         global_pooling,
         attributes["adaptive"],
     )
-    rows, columns = map(_bins, axes)
+    rows, columns = map(as_bins, axes)
     positions = reshape(arange(product(sizes)), sizes)
     # Counted from 1, so that padding can be a constant 0.
     taps = rows.gathered(columns.gathered(positions + 1, 1, 0), 0, 0)

@@ -58,7 +58,7 @@ def pool(
 ) -> Value:
     x = channels_first(require_planes(x, rank), data_format)
     kernel = x.shape[2:] if global_pooling else kernel_size
-    axes = _axes(
+    axes = pooled_axes(
         x, kernel, strides, paddings, padding_algorithm, ceil_mode, global_pooling, adaptive
     )
     if pooling_type == "max":
@@ -91,7 +91,7 @@ def lp_pool2d(
     require(norm_type != 0, "norm_type cannot be 0")
     x = channels_first(require_planes(x, 4), data_format)
     kernel = x.shape[2:] if global_pooling else kernel_size
-    axes = _axes(
+    axes = pooled_axes(
         x, kernel, strides, paddings, padding_algorithm, ceil_mode, global_pooling, adaptive
     )
     if norm_type == np.inf:
@@ -116,12 +116,14 @@ def max_pool_with_index(
     """Each index counts within its channel's plane, and is that of the first maximum."""
     sizes = require_planes(x, rank).shape[2:]
     kernel = sizes if global_pooling else kernel_size
-    axes = _axes(x, kernel, strides, paddings, "EXPLICIT", ceil_mode, global_pooling, adaptive)
+    axes = pooled_axes(
+        x, kernel, strides, paddings, "EXPLICIT", ceil_mode, global_pooling, adaptive
+    )
     if (native := _native(axes)) and _has_static_pads(native):
         attributes = _attributes(native, with_static_pads(x, native)[1])
         y, indices = emit("MaxPool", [x], attributes, shapes=[_pooled_shape(x, native)] * 2)
         return y, cast(indices % product(sizes), INT32)
-    return first_maxima(x, list(map(_bins, axes)))
+    return first_maxima(x, list(map(as_bins, axes)))
 
 
 lowers("max_pool2d_with_index")(partial(max_pool_with_index, 4))
@@ -177,7 +179,7 @@ def _unpooled(
     return reshape(y, [*planes, *sizes])
 
 
-def _axes(
+def pooled_axes(
     x: Value,
     kernel: Sequence[Dim],
     strides: Sequence[int] | None,
@@ -220,7 +222,7 @@ def _reaching(axis: Window, ceil_mode: bool) -> Window:
     return replace(axis, after=axis.after + maximum(travel - axis.slack, 0))
 
 
-def _bins(axis: Window | Bins) -> Bins:
+def as_bins(axis: Window | Bins) -> Bins:
     if isinstance(axis, Bins):
         return axis
     starts = arange(axis.count) * axis.stride - axis.before
@@ -257,7 +259,7 @@ def _pooled_shape(x: Value, axes: Sequence[Window]) -> list[Dim | None]:
 
 
 def _reduced(reduction: str, x: Value, axes: Sequence[Window | Bins], fill: float) -> Value:
-    return reduce_bins(reduction, x, list(map(_bins, axes)), fill)
+    return reduce_bins(reduction, x, list(map(as_bins, axes)), fill)
 
 
 def _maximum(x: Value, axes: Sequence[Window | Bins]) -> Value:
@@ -299,7 +301,7 @@ def _counts_pads(axes: Sequence[Window], divisor: str) -> bool | None:
 
 
 def _divisors(axis: Window | Bins, size: Dim, divisor: str) -> Value:
-    bins = _bins(axis)
+    bins = as_bins(axis)
     if isinstance(axis, Bins) or divisor == "inside":
         return bins.lengths_within(0, size)
     # Paddle takes the padding at the end to be as long as that at the start.

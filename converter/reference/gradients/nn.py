@@ -16,7 +16,7 @@ from paddleops.converter.reference.gradients import gradient
 from paddleops.converter.reference.gradients.arithmetic import bilinear
 from paddleops.converter.reference.nn.convolution import convolution
 from paddleops.converter.reference.nn.normalization import batch_norm, layer_norm
-from paddleops.converter.reference.nn.pooling import _windows, pool
+from paddleops.converter.reference.nn.pooling import pool, pool_windows
 from paddleops.converter.reference.nn.transposed_convolution import conv2d_grad
 
 computes("depthwise_conv2d_grad", keeps_lod="x")(conv2d_grad)
@@ -39,7 +39,7 @@ def pool2d_grad(
 ) -> Array:
     x, out, out_grad = (to_channels_first(each, data_format) for each in (x, out, out_grad))
     sizes, is_global = x.shape[2:], attributes["global_pooling"]
-    heights, widths = _windows(
+    heights, widths = pool_windows(
         sizes,
         sizes if is_global else attributes["kernel_size"],
         attributes["strides"],

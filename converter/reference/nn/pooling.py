@@ -49,7 +49,7 @@ def pool(
     y = to_channels_first(x, data_format)
     kernel = y.shape[2:] if global_pooling else kernel_size
     algorithm = "VALID" if global_pooling else padding_algorithm
-    axes = _windows(y.shape[2:], kernel, strides, paddings, algorithm, ceil_mode, adaptive)
+    axes = pool_windows(y.shape[2:], kernel, strides, paddings, algorithm, ceil_mode, adaptive)
     if pooling_type == "max":
         y = _reduce(y, axes, _maximum)
     elif exclusive or adaptive:
@@ -82,7 +82,7 @@ def lp_pool2d(
     y = to_channels_first(x, data_format)
     kernel = y.shape[2:] if global_pooling else kernel_size
     algorithm = "VALID" if global_pooling else padding_algorithm
-    axes = _windows(y.shape[2:], kernel, strides, paddings, algorithm, ceil_mode, adaptive)
+    axes = pool_windows(y.shape[2:], kernel, strides, paddings, algorithm, ceil_mode, adaptive)
     if norm_type == np.inf:
         y = _reduce(y, axes, _maximum)
     else:
@@ -103,7 +103,7 @@ def max_pool_with_index(
 ) -> tuple[Array, Array]:
     sizes = x.shape[2:]
     kernel, paddings = (sizes, None) if global_pooling else (kernel_size, paddings)
-    axes = _windows(sizes, kernel, strides, paddings, "EXPLICIT", ceil_mode, adaptive)
+    axes = pool_windows(sizes, kernel, strides, paddings, "EXPLICIT", ceil_mode, adaptive)
     y = np.full([*x.shape[:2], *map(len, axes)], _LOWEST, x.dtype)
     indices = np.full(y.shape, -1, np.int32)
     planes = x.reshape(*x.shape[:2], math.prod(sizes))
@@ -151,7 +151,7 @@ def unpool3d(
     return unpool(x, indices, output_size, ksize=ksize, strides=strides, padding=paddings)
 
 
-def _windows(
+def pool_windows(
     sizes: Sequence[int],
     kernel: Sequence[int],
     strides: Sequence[int] | None,
