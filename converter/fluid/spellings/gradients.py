@@ -102,7 +102,7 @@ spell_gradient(
 spell_gradient(
     "tanh_grad_grad sigmoid_grad_grad sqrt_grad_grad rsqrt_grad_grad", "Out@GRAD grad_out@GRAD"
 )
-spell_gradient("abs_double_grad relu_grad_grad clip_double_grad", "grad_out@GRAD")
+spell_gradient("abs_grad_grad abs_double_grad relu_grad_grad clip_double_grad", "grad_out@GRAD")
 spell_gradient("elu_grad_grad", "X@GRAD grad_out@GRAD", rewrite=_elu)
 spell_gradient("leaky_relu_grad", rewrite=_leaky_relu)
 spell_gradient("leaky_relu_grad_grad", "grad_out@GRAD", rename={"Out": "x"})
