@@ -36,7 +36,7 @@ class Polygons:
 
     @classmethod
     def of(cls, boxes: Value) -> "Polygons":
-        xs, ys = _coordinates(boxes)
+        xs, ys = coordinates_of(boxes)
         areas = _shoelace_areas(xs, ys)
         # Empty bounds keep a polygon without a finite area from overlapping any other.
         has_area = (areas > 0) & (areas < np.inf)
@@ -73,7 +73,7 @@ class Polygons:
         return op.Where(shared > both * _NEGLIGIBLE, shared / (both - shared), 0)
 
 
-def _coordinates(boxes: Value) -> list[Value]:
+def coordinates_of(boxes: Value) -> list[Value]:
     """x and y, as [vertices, polygons]. Broadcasting is fastest with the long axis last."""
     columns = transpose(boxes, [1, 0])
     return [op.Gather(columns, np.arange(axis, known_size(boxes, 1), 2)) for axis in (0, 1)]
@@ -125,7 +125,7 @@ def _shared_areas(first: Value, second: Value) -> Value:
 
 def _edges(points: Value) -> list[Value]:
     """Each edge's first x and y, slope, least and greatest x, and direction along x."""
-    xs, ys = _coordinates(points)
+    xs, ys = coordinates_of(points)
     ends = _following(xs)
     run = ends - xs
     slopes = (_following(ys) - ys) / op.Where(op.Equal(run, 0), 1, run)

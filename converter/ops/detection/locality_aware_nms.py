@@ -4,7 +4,7 @@ from paddleops.converter.base.dtypes import FLOAT64, INT64
 from paddleops.converter.base.errors import require
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.detection._candidates import Candidates, boxes_or_polygons, quotient
-from paddleops.converter.ops.detection._polygons import Polygons
+from paddleops.converter.ops.detection._polygons import Polygons, coordinates_of
 from paddleops.converter.ops.detection._suppression import Suppression, edges_and_area, overlap
 from paddleops.converter.toolkit import (
     Segments,
@@ -16,13 +16,14 @@ from paddleops.converter.toolkit import (
     op,
     reshape,
     slice_axis,
+    transpose,
     unsqueeze,
 )
 from paddleops.converter.toolkit.checks import require_shape
 from paddleops.converter.toolkit.sorting import flat, true_positions
 
-# How many boxes past those that are settled one step looks at.
-_WINDOW = 128
+# A step looks at twice as many boxes as the last one settled, within these limits.
+_LEAST_WINDOW, _MOST_WINDOW = 48, 1024
 
 
 @lowers(
@@ -76,9 +77,11 @@ def _find_runs(
     """
     count = boxes.shape[0]
 
-    def check_window(_: Value, opens_run: Value, start: Value, settled: Value) -> list[Value]:
+    def check_window(
+        _: Value, opens_run: Value, start: Value, settled: Value, size: Value
+    ) -> list[Value]:
         """`start` is where the last settled box's run opens."""
-        end = minimum(settled + _WINDOW, count)
+        end = minimum(settled + size, count)
         guess, some = slice_axis(opens_run, start, end), slice_axis(boxes, start, end)
         means, _ = _running_means(some, slice_axis(scores, start, end), _runs(guess))
         iou = _iou(
@@ -89,12 +92,23 @@ def _find_runs(
         opens = ~(iou > threshold) | slice_axis(opens_image, settled, end)
         rows = arange(end - settled) + settled
         is_right = op.Equal(opens, slice_axis(opens_run, settled, end))
-        settled = op.ReduceMin(op.Where(is_right, end, rows + 1), keepdims=0)
-        start = op.ReduceMax(op.Where(opens & (rows < settled), rows, start), keepdims=0)
-        return [op.ScatterElements(opens_run, rows, opens), start, settled]
+        reached = op.ReduceMin(op.Where(is_right, end, rows + 1), keepdims=0)
+        start = op.ReduceMax(op.Where(opens & (rows < reached), rows, start), keepdims=0)
+        size = op.Clip((reached - settled) * 2, _LEAST_WINDOW, _MOST_WINDOW)
+        return [op.ScatterElements(opens_run, rows, opens), start, reached, size]
 
-    state = [opens_image | True, cast(0, INT64), cast(1, INT64)]
-    return loop(check_window, state, proceed=lambda _, __, settled: settled < count)[0]
+    # The first guess goes by the bounds of each box and of the one before.
+    bounds, pixel = (boxes, extra) if boxes.shape[1] == 4 else (_bounds(boxes), 0)
+    previous = op.Gather(bounds, op.Max(arange(count) - 1, 0))
+    guess = opens_image | ~(_iou(bounds, previous, pixel) > threshold)
+    state = [guess, *(cast(number, INT64) for number in (0, 1, _LEAST_WINDOW))]
+    return loop(check_window, state, proceed=lambda _, __, settled, ___: settled < count)[0]
+
+
+def _bounds(polygons: Value) -> Value:
+    xs, ys = coordinates_of(polygons)
+    ends = [extreme(x, [0]) for extreme in (op.ReduceMin, op.ReduceMax) for x in (xs, ys)]
+    return transpose(op.Concat(*ends, axis=0), [1, 0])
 
 
 def _runs(opens_run: Value) -> Segments:
