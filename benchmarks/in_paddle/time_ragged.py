@@ -1,7 +1,7 @@
 """Run a model in Paddle 1.8 or 2.6 on request. Pickles come in on stdin and go out on stdout.
 
-A folder and feeds load a model, and get its outputs. A count gets the seconds of the fastest of
-so many runs at the best setting, without the copying of feeds and outputs.
+A folder, feeds and a flag load a model, and get its outputs. A count gets the seconds of the fastest
+of so many runs at the best setting. With the flag, a run includes the copying of feeds and outputs.
 """
 
 import os
@@ -18,7 +18,7 @@ SETTINGS = [(False, False), (True, False), (True, True)]
 
 
 class Predictor:
-    def __init__(self, folder, feeds, is_optimised, uses_onednn):
+    def __init__(self, folder, feeds, times_copies, is_optimised, uses_onednn):
         is_old = paddle.__version__.startswith("1.")
         config = (paddle.fluid.core.AnalysisConfig if is_old else paddle.inference.Config)(folder)
         config.disable_glog_info()
@@ -29,25 +29,28 @@ class Predictor:
             config.enable_mkldnn()
         if is_old:
             core = paddle.fluid.core.create_paddle_predictor(config)
-            source, self.sink = core.get_input_tensor, core.get_output_tensor
+            source, sink = core.get_input_tensor, core.get_output_tensor
         else:
             core = paddle.inference.create_predictor(config)
-            source, self.sink = core.get_input_handle, core.get_output_handle
+            source, sink = core.get_input_handle, core.get_output_handle
         self.run = core.zero_copy_run if is_old else core.run
-        self.names = core.get_output_names()
-        for name in core.get_input_names():
-            data, shape, dtype = feeds[name]
-            source(name).copy_from_cpu(np.frombuffer(data, dtype).reshape(shape))
-            if f"{name}.lod0" in feeds:
-                source(name).set_lod([np.frombuffer(feeds[f"{name}.lod0"][0], "int64").tolist()])
-        self.run()
+        arrays = {name: np.frombuffer(x, t).reshape(shape) for name, (x, shape, t) in feeds.items()}
+        lods = {name[:-5]: [x.tolist()] for name, x in arrays.items() if name.endswith(".lod0")}
+        self.feeds = [(source(x), arrays[x], lods.get(x)) for x in core.get_input_names()]
+        self.sinks = [sink(name) for name in core.get_output_names()]
+        self.timed = self.call if times_copies else self.run
+        self.outputs = [(x.tobytes(), x.shape, x.dtype.name) for x in self.call()]
 
-    def outputs(self):
-        arrays = [self.sink(name).copy_to_cpu() for name in self.names]
-        return [(x.tobytes(), x.shape, x.dtype.name) for x in arrays]
+    def call(self):
+        for tensor, array, lod in self.feeds:
+            tensor.copy_from_cpu(array)
+            if lod:
+                tensor.set_lod(lod)
+        self.run()
+        return [tensor.copy_to_cpu() for tensor in self.sinks]
 
     def seconds(self, count):
-        return min(timeit.repeat(self.run, timer=time.process_time, repeat=count, number=1))
+        return min(timeit.repeat(self.timed, timer=time.process_time, repeat=count, number=1))
 
 
 def serve(answers):
@@ -58,7 +61,7 @@ def serve(answers):
             answer = min(predictor.seconds(request) for predictor in predictors)
         else:
             predictors = [Predictor(*request, *setting) for setting in SETTINGS]
-            answer = predictors[0].outputs()
+            answer = predictors[0].outputs
         pickle.dump(answer, answers)
         answers.flush()
 

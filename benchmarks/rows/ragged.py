@@ -25,7 +25,7 @@ TURN_SECONDS = 0.02
 
 @row("ragged", "Inference of ragged models", against="Paddle at its best setting", place=20)
 def models(peers: Peers) -> Iterator[Ratio]:
-    return _against_paddle(peers, MODELS)
+    return _against_paddle(peers, MODELS, times_copies=True)
 
 
 @row("sequence", "Sequence ops at 200,000 rows", against="the faster Paddle", place=30)
@@ -63,7 +63,10 @@ def polygons(peers: Peers) -> Iterator[Ratio]:
     return _against_paddle(peers, POLYGONS)
 
 
-def _against_paddle(peers: Peers, cases: Iterable[Case]) -> Iterator[Ratio]:
+def _against_paddle(
+    peers: Peers, cases: Iterable[Case], times_copies: bool = False
+) -> Iterator[Ratio]:
+    """A whole model is timed from arrays to arrays. For one op, Paddle's copies would swamp it."""
     with ExitStack() as stack:
         paddles: dict[str, Callable[[Any], Any]] = {}
         for case in cases:
@@ -74,7 +77,7 @@ def _against_paddle(peers: Peers, cases: Iterable[Case]) -> Iterator[Ratio]:
             for release in releases:
                 if release not in paddles:
                     paddles[release] = stack.enter_context(_paddle(peers.program(PADDLES[release])))
-                outputs = paddles[release]((str(folder), packed))
+                outputs = paddles[release]((str(folder), packed, times_copies))
                 theirs = [np.frombuffer(x, dtype).reshape(shape) for x, shape, dtype in outputs]
                 require_same(ours(), theirs, f"{case.title}, against Paddle {release}")
             count = _runs_per_turn(ours)
