@@ -125,6 +125,11 @@ MODELS = [
     ]
     for batch in [1, 64]
 ]
+SLOTS = Case(
+    "Ranker of 400 slots",
+    Model("slots"),
+    partial(texts, {f"slot{i}": 3 for i in range(400)}, 100_000, 64),
+)
 SEQUENCE_OPS = [
     Case(f"{title}, {shape}", model, partial(sequences, model.name, shape == "skewed"))
     for title, model in [

@@ -35,6 +35,15 @@ def ranker():
     return [layers.cos_sim(*towers)]
 
 
+def slots():
+    """A click model: 400 slots of ids in one table, each summed, and then three fc layers."""
+    pooled = [layers.sequence_pool(embedded(f"slot{i}", 8), "sum") for i in range(400)]
+    hidden = layers.concat(pooled, axis=1)
+    for width in (256, 128):
+        hidden = layers.fc(hidden, width, act="relu")
+    return [layers.fc(hidden, 1, act="sigmoid")]
+
+
 def pool(pooltype):
     return [layers.sequence_pool(fluid.data("x", [None, WIDTH], lod_level=1), pooltype, True)]
 
@@ -102,6 +111,7 @@ def proposals():
 MODELS = {
     "sentiment": sentiment,
     "ranker": ranker,
+    "slots": slots,
     "pool-average": partial(pool, "average"),
     "pool-sum": partial(pool, "sum"),
     "pool-max": partial(pool, "max"),

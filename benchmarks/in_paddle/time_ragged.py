@@ -1,7 +1,7 @@
 """Run a model in Paddle 1.8 or 2.6 on request. Pickles come in on stdin and go out on stdout.
 
-A folder, feeds and a flag load a model, and get its outputs. A count gets the seconds of the fastest
-of so many runs at the best setting. With the flag, a run includes the copying of feeds and outputs.
+A folder, feeds and a flag load a model, and get its outputs. A count gets the seconds of the
+fastest of so many runs at the best setting. With the flag, a run also copies feeds and outputs.
 """
 
 import os

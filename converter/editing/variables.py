@@ -28,7 +28,7 @@ def inferred_types(program: Program, wanted: Sequence[Var] = ()) -> dict[Var, Fe
         needed = ancestors(wanted, dependencies(ops))
         ops = tuple(op for op in ops if not needed.isdisjoint(op.writes))
     with Graph(ONNX_RUNTIME).building() as graph:
-        lowering = Lowering(Inputs(graph, program).values)
+        lowering = Lowering(Inputs(graph, program).values(program.feeds))
         for op in ops:
             with suppress(Error):
                 lowering.run([op])

@@ -1,6 +1,7 @@
 """From a Program to an ONNX model."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 
 from paddleops.converter.base.dtypes import INT64
@@ -9,6 +10,7 @@ from paddleops.converter.base.limits import Budget
 from paddleops.converter.base.metadata_keys import LOD_LEVELS
 from paddleops.converter.export.dynamic_rank import hint_free_ranks
 from paddleops.converter.export.exact_forms import hint_exact_forms
+from paddleops.converter.export.pooled_embeddings import lower_pooled_embeddings
 from paddleops.converter.export.targets import ONNX_RUNTIME
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import Model, serialize
@@ -67,8 +69,10 @@ def lower(program: Program, target: Target) -> Traced:
     budget = Budget.of(sum(1 for _ in walk(program.ops)), weight_bytes)
     with Graph(target, budget=budget).building() as graph:
         inputs = Inputs(graph, program)
-        lowering = Lowering(inputs.values)
-        lowering.run(hint_exact_forms(hint_free_ranks(program)).ops)
+        hinted = hint_exact_forms(hint_free_ranks(program))
+        pooled, rest = lower_pooled_embeddings(hinted, inputs.values, inputs.offsets)
+        lowering = Lowering(inputs.values(rest.feeds) | pooled)
+        lowering.run(rest.ops)
         outputs = lowering.outputs(program)
     needed = set(reachable(outputs.values()))
     offsets = {name: value for name, value in inputs.offsets.items() if value.node in needed}
@@ -87,24 +91,30 @@ class Inputs:
     """A program's feeds and weights, as Values of a graph."""
 
     def __init__(self, graph: Graph, program: Program) -> None:
-        self._graph = graph
+        self._weights = {Var(name): graph.weight(w, name) for name, w in program.weights.items()}
         self.tensors: dict[str, Value] = {}
         self.offsets: dict[str, Value] = {}
         self.dim_names: dict[Value, str] = {}
-        self.values = {Var(name): graph.weight(w, name) for name, w in program.weights.items()}
-        self.values |= {feed.var: self._add(feed) for feed in program.feeds}
+        for feed in program.feeds:
+            sizes = [dim if isinstance(dim, int) else None for dim in feed.shape]
+            x = self.tensors[feed.name] = graph.input(feed.dtype, sizes)
+            for dim, name in zip(x.shape, feed.shape, strict=True):
+                if isinstance(dim, Value):
+                    self.dim_names[dim] = str(name)
+            self.offsets |= {name: graph.input(INT64, [None]) for name in _lod_names(feed)}
 
-    def _add(self, feed: Feed) -> Value:
-        """The feed's Value, with offsets that are checked once, here."""
-        sizes = [dim if isinstance(dim, int) else None for dim in feed.shape]
-        x = self.tensors[feed.name] = self._graph.input(feed.dtype, sizes)
-        for dim, name in zip(x.shape, feed.shape, strict=True):
-            if isinstance(dim, Value):
-                self.dim_names[dim] = str(name)
-        names = [lod_name(feed.name, level) for level in range(feed.lod_level)]
-        self.offsets |= {name: self._graph.input(INT64, [None]) for name in names}
+    def values(self, feeds: Iterable[Feed]) -> dict[Var, Value]:
+        """The weights, and the feeds with offsets that are checked once, here."""
+        return self._weights | {feed.var: self._with_lod(feed) for feed in feeds}
+
+    def _with_lod(self, feed: Feed) -> Value:
+        x = self.tensors[feed.name]
         lod: list[Value] = []
-        for name in reversed(names):
+        for name in reversed(_lod_names(feed)):
             total = lod[0].shape[0] - 1 if lod else x.shape[0]
             lod.insert(0, check_offsets(self.offsets[name], total, name))
         return x.with_lod(lod)
+
+
+def _lod_names(feed: Feed) -> list[str]:
+    return [lod_name(feed.name, level) for level in range(feed.lod_level)]

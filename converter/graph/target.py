@@ -40,6 +40,8 @@ class Target:
     uint8: bool = True
     # It has fast kernels for QLinearConv and MatMulInteger.
     integer_kernels: bool = False
+    # Several ops may be lowered as one, though the tensors between them are then lost.
+    optimize: bool = True
     # The most elements that constant folding may make of smaller operands.
     largest_fold: int = 1 << 14
     # Why the runtime cannot take a node of the finished graph, and what the user can do about it.

@@ -74,7 +74,7 @@ def check_offsets(offsets: Value, total: Dim, name: str) -> Value:
     # and there is at least one.
     lesser = op.Concat([0], offsets, first, [total], [1], axis=0)
     greater = op.Concat(offsets, [total], [0], last, offsets.shape, axis=0)
-    message = f"{name}: offsets must start at 0, never decrease and end at the number of rows"
+    message = offsets_message(name)
     if offsets.weight:
         return fail_if(offsets, greater < lesser, message)
     sound = offsets + zero_unless(greater < lesser, message)
@@ -82,3 +82,7 @@ def check_offsets(offsets: Value, total: Dim, name: str) -> Value:
     sound = current().value(sound.node, sound.index, INT64, [None])
     current().last_offsets[sound] = total
     return sound
+
+
+def offsets_message(name: str) -> str:
+    return f"{name}: offsets must start at 0, never decrease and end at the number of rows"

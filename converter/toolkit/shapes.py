@@ -130,6 +130,12 @@ def split_axis(x: Value, sizes: Sequence[Dim], axis: int) -> tuple[Value, ...]:
     return emit("Split", [x, list(sizes)], {"axis": axis}, shapes=shapes)
 
 
+def reduce_nonempty(op_type: str, x: Value, axis: int, *, keepdims: bool = False) -> Value:
+    """A reduction of floats along an axis that is never empty, and so needs no workaround."""
+    shape = [*x.shape[:axis], *[1] * keepdims, *x.shape[axis + 1 :]]
+    return emit(op_type, [x, [axis]], {"keepdims": int(keepdims)}, shapes=[shape], pinned=True)[0]
+
+
 def broadcast_size(a: Dim, b: Dim) -> Dim:
     if a in (1, b) or b == 1:
         return b if a == 1 else a

@@ -42,7 +42,7 @@ def target_for(
         "refusals": require_runnable if base.obstacle else None,
     }
     chosen = {name: each for name, each in passes.items() if each is not None}
-    return replace(base, opset=opset, passes=chosen)
+    return replace(base, opset=opset, optimize=optimize, passes=chosen)
 
 
 def _named(given: object) -> Target:

@@ -17,16 +17,19 @@ from paddleops.converter.toolkit import (
     maximum,
     minimum,
     op,
+    reshape,
     slice_axis,
     unsqueeze,
     with_shape,
 )
 from paddleops.converter.toolkit.control import accumulator
+from paddleops.converter.toolkit.shapes import reduce_nonempty
 
 Reduction = Literal["add", "max"]
+_REDUCE_OPS = {"add": "ReduceSum", "max": "ReduceMax"}
 
 # In elements: the most that is padded in one piece, and a block that stays in a core's cache.
-_SMALL_BATCH = 1 << 19
+SMALL_BATCH = 1 << 19
 _BLOCK = 1 << 17
 # Appending takes time in the number of blocks so far, so beyond this many they grow instead.
 _MOST_BLOCKS = 512
@@ -42,29 +45,39 @@ def reduce_with(segments: Segments, x: Value, reduction: Reduction, empty: Value
         return filled_in(segments.reduce(x, reduction))
 
     def at_once(longest: Dim) -> list[Value]:
-        padded = segments.pad(x, longest, 0 if reduction == "add" else float("-inf"))
-        return [filled_in(_along(padded, 1, reduction))]
+        if reduction == "max":
+            return [filled_in(_along(segments.pad(x, longest, float("-inf")), 1, reduction))]
+        # An empty sequence sums to 0, and an Add is several times as fast as a Where.
+        fills = op.Where(unsqueeze(segments.lengths, 1) > 0, 0, empty)
+        return [_along(segments.pad(x, longest), 1, reduction) + fills]
 
-    def batch() -> list[Value]:
-        longest, width = maximum(segments.longest, 1), maximum(x.shape[1], 1)
+    def uneven(longest: Dim) -> list[Value]:
         return branch(
-            constant(segments.count * longest * width <= _SMALL_BATCH),
+            constant(segments.count * longest * maximum(x.shape[1], 1) <= SMALL_BATCH),
             lambda: at_once(longest),
             lambda: [_in_blocks(segments, x, reduction, empty)],
         )
 
-    is_alone = op.Equal(segments.count, 1) & (segments.rows > 0)
+    def batch() -> list[Value]:
+        longest = maximum(segments.longest, 1)
+        return branch(
+            op.Equal(segments.count * longest, segments.rows),
+            lambda: [_along(reshape(x, [segments.count, longest, x.shape[1]]), 1, reduction)],
+            lambda: uneven(longest),
+        )
+
+    is_alone = op.Equal(segments.offsets.shape[0], 2) & (segments.rows > 0)
     (pooled,) = branch(is_alone, lambda: [_as_one(x, reduction)], batch)
     return with_shape(pooled, [segments.count, x.shape[1]])
 
 
 def _along(x: Value, axis: int, reduction: Reduction) -> Value:
-    return (op.ReduceSum if reduction == "add" else op.ReduceMax)(x, [axis], keepdims=0)
+    return reduce_nonempty(_REDUCE_OPS[reduction], x, axis)
 
 
 def _as_one(x: Value, reduction: Reduction) -> Value:
     # ONNX Runtime would walk [1, length, width] a column at a time.
-    return unsqueeze(_along(x, 0, reduction), 0)
+    return reduce_nonempty(_REDUCE_OPS[reduction], x, 0, keepdims=True)
 
 
 def _in_blocks(segments: Segments, x: Value, reduction: Reduction, empty: Value) -> Value:
@@ -75,7 +88,7 @@ def _in_blocks(segments: Segments, x: Value, reduction: Reduction, empty: Value)
 
     def next_block(_: Value, done: Value, results: Value) -> list[Value]:
         length = op.Gather(lengths, done)
-        limit = minimum(done + block_rows // length + 1, lengths.shape[0])
+        limit = minimum(done + block_rows // maximum(length, 1) + 1, lengths.shape[0])
         is_alike = op.Equal(slice_axis(lengths, done, limit), length)
         end = done + op.ReduceSum(cast(is_alike, INT64), keepdims=0)
 

@@ -26,11 +26,16 @@ PoolType = Literal["AVERAGE", "SUM", "SQRT", "MAX", "FIRST", "LAST"]
 
 @lowers("sequence_pool")
 def sequence_pool(x: Value, *, pooltype: PoolType = "AVERAGE", pad_value: float = 0) -> Value:
-    segments, rows = last_level(x), as_rows(x)
-    name, body = f"SequencePool{pooltype.title()}", partial(_pool, pooltype)
-    inputs = [rows, segments.offsets, pad_value]
-    (pooled,) = custom_op(name, body, x.dtype, inputs, [segments.count, rows.shape[1]])
+    segments = last_level(x)
+    pooled = pool_rows(as_rows(x), segments, pooltype, pad_value)
     return reshape(pooled, [segments.count, *x.shape[1:]]).with_lod(x.lod[:-1])
+
+
+def pool_rows(x: Value, segments: Segments, pooltype: PoolType, pad_value: float) -> Value:
+    """One row for each sequence of a matrix."""
+    name, body = f"SequencePool{pooltype.title()}", partial(_pool, pooltype)
+    inputs = [x, segments.offsets, pad_value]
+    return custom_op(name, body, x.dtype, inputs, [segments.count, x.shape[1]])[0]
 
 
 def _pool(pooltype: PoolType, x: Value, offsets: Value, pad_value: Value) -> Value:
