@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from google.protobuf.message import DecodeError
 from onnx import helper
 
 from paddleops.converter.base.errors import located, require
+from paddleops.converter.base.progress import progress
 from paddleops.converter.formats.sniffing import Kind, kind_of
 from paddleops.converter.graph.serialization import Model
 from paddleops.converter.program.ir import Weight
@@ -155,18 +155,14 @@ def _external_tensor(name: str, weight: Weight, location: str, offset: int) -> o
 
 
 def _write_data(weights: Mapping[str, Weight], file: BinaryIO) -> dict[str, int]:
-    from rich.console import Console
-    from rich.progress import Progress
-
     large = {name: w for name, w in weights.items() if w.nbytes >= _FEWEST_EXTERNAL_BYTES}
     offsets = {}
-    with Progress(console=Console(stderr=True), disable=not sys.stderr.isatty()) as progress:
-        task = progress.add_task("Writing weights", total=sum(w.nbytes for w in large.values()))
+    with progress("Writing weights", sum(w.nbytes for w in large.values())) as advance:
         for name, weight in large.items():
             file.write(bytes(-file.tell() % _PAGE))  # so that a runtime can map it
             offsets[name] = file.tell()
             for chunk in _chunks(weight):
-                progress.advance(task, file.write(chunk))
+                advance(file.write(chunk))
     return offsets
 
 
