@@ -42,6 +42,10 @@ class Target:
     integer_kernels: bool = False
     # Several ops may be lowered as one, though the tensors between them are then lost.
     optimize: bool = True
+    # It computes on a GPU, where more steps over a map can cost more than the arithmetic they save.
+    on_gpu: bool = False
+    # A ConvTranspose with a group for each result channel costs no more than its arithmetic.
+    fast_grouped_conv_transpose: bool = False
     # The most elements that constant folding may make of smaller operands.
     largest_fold: int = 1 << 14
     # Why the runtime cannot take a node of the finished graph, and what the user can do about it.

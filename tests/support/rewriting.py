@@ -8,6 +8,7 @@ from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import serialize
 from paddleops.converter.graph.traced import Traced
 from paddleops.converter.passes.pipeline import run_passes
+from paddleops.converter.toolkit import op
 from support.harness import assert_close, run, session
 
 
@@ -24,9 +25,9 @@ def trace(function, *arrays, dynamic=(0,), target=ONNX_RUNTIME):
     return Traced(graph, inputs, {f"out{i}": y for i, y in enumerate(results)}, {}), feeds
 
 
-def rewritten_model(function, *arrays, dynamic=(0,)):
+def rewritten_model(function, *arrays, **options):
     """The rewritten model of a function of Values, once it has given the plain model's results."""
-    traced, feeds = trace(function, *arrays, dynamic=dynamic)
+    traced, feeds = trace(function, *arrays, **options)
     plain, model = serialize(traced).whole(), serialize(run_passes(traced)).whole()
     onnx.checker.check_model(model, full_check=True)
     wanted = run(session(plain), feeds)
@@ -35,11 +36,18 @@ def rewritten_model(function, *arrays, dynamic=(0,)):
     return model
 
 
-def rewritten_ops(function, *arrays, dynamic=(0,)):
-    model = rewritten_model(function, *arrays, dynamic=dynamic)
+def rewritten_ops(function, *arrays, **options):
+    model = rewritten_model(function, *arrays, **options)
     return " ".join(node.op_type for node in model.graph.node)
 
 
 def terms(*shape, seed=0):
     """Constants that are neither neutral nor near 0."""
     return np.random.default_rng(seed).uniform(0.5, 1.5, shape).astype(np.float32)
+
+
+def upsample(x, scale=2):
+    """As Paddle's nearest interpolation is lowered."""
+    scales = np.float32([1, 1, scale, scale])
+    mode = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+    return op.Resize(x, None, scales, mode="nearest", **mode)

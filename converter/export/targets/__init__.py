@@ -9,10 +9,12 @@ from paddleops.converter.graph.target import OPSET, Pass, Target
 from paddleops.converter.passes.fp16 import convert_to_fp16
 from paddleops.converter.passes.int8 import int8_passes
 from paddleops.converter.passes.opsets import OPSETS, convert_opset
-from paddleops.converter.passes.optimize import FOLD_AFFINE, MERGE_LAYOUT
+from paddleops.converter.passes.optimize import FOLD_AFFINE, MERGE_LAYOUT, REGROUP_CONVS
 from paddleops.converter.passes.refusals import require_runnable
 
-_DEFAULT = Target("onnxruntime", workarounds.ONNX_RUNTIME, integer_kernels=True)
+_DEFAULT = Target(
+    "onnxruntime", workarounds.ONNX_RUNTIME, fast_grouped_conv_transpose=True, integer_kernels=True
+)
 _PORTABLE = portable.TARGET
 _NAMED = (_DEFAULT, cuda.TARGET, tensorrt.TARGET, openvino.TARGET, opencv.TARGET)
 TARGETS = {target.name: target for target in _NAMED}
@@ -32,6 +34,7 @@ def target_for(
     passes: dict[str, Pass | None] = {
         "merge_layout": MERGE_LAYOUT if optimize else None,
         "fold_affine": FOLD_AFFINE if optimize else None,
+        "regroup_convs": REGROUP_CONVS if optimize and not base.on_gpu else None,
         **base.passes,
         # `emit` has applied them once, but a rewrite may have formed one of their patterns anew.
         "workarounds": base.workarounds,

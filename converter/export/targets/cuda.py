@@ -3,4 +3,4 @@
 from paddleops.converter import workarounds
 from paddleops.converter.graph.target import Target
 
-TARGET = Target("cuda", workarounds.ONNX_RUNTIME, all_rnn_variants=False)
+TARGET = Target("cuda", workarounds.ONNX_RUNTIME, on_gpu=True, all_rnn_variants=False)

@@ -4,4 +4,4 @@ from dataclasses import replace
 
 from paddleops.converter.export.targets import portable
 
-TARGET = replace(portable.TARGET, name="tensorrt")
+TARGET = replace(portable.TARGET, name="tensorrt", on_gpu=True)
