@@ -64,8 +64,8 @@ def one_of(op_types: Collection[str], *operands: Any, **attributes: Any) -> Patt
 
 
 def near(number: float) -> Pattern:
-    """A constant of one element that is the number, but for float32's rounding."""
-    return ANY.where(lambda x: math.isclose(number_in(x) or 0, number, rel_tol=2e-7))
+    """A constant that is the number but for float32's rounding, and adds no axis to a vector."""
+    return ANY.where(lambda x: math.isclose(number_in(x) or 0, number, rel_tol=2e-7) and x.rank < 2)
 
 
 class _Nodes:

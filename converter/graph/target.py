@@ -42,6 +42,8 @@ class Target:
     integer_kernels: bool = False
     # Several ops may be lowered as one, though the tensors between them are then lost.
     optimize: bool = True
+    # It has kernels for the layers of later opsets, such as Attention.
+    fused_layers: bool = True
     # It computes on a GPU, where more steps over a map can cost more than the arithmetic they save.
     on_gpu: bool = False
     # A ConvTranspose with a group for each result channel costs no more than its arithmetic.

@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 
-from paddleops.converter.export.targets import ONNX_RUNTIME
+from paddleops.converter.export.targets import ONNX_RUNTIME, target_for
 from paddleops.converter.graph.builder import Graph
 from paddleops.converter.graph.serialization import serialize
 from paddleops.converter.graph.traced import Traced
@@ -51,3 +51,16 @@ def upsample(x, scale=2):
     scales = np.float32([1, 1, scale, scale])
     mode = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
     return op.Resize(x, None, scales, mode="nearest", **mode)
+
+
+def fused_ops(function, *arrays, opset=23, dynamic=(0,), **flags):
+    """The op types at a later opset, in branches too, once it has given the default's results."""
+    traced, feeds = trace(function, *arrays, dynamic=dynamic)
+    wanted = run(session(serialize(traced).whole()), feeds)
+    traced, _ = trace(function, *arrays, dynamic=dynamic, target=target_for(opset=opset, **flags))
+    traced = run_passes(traced)
+    model = serialize(traced).whole()
+    onnx.checker.check_model(model, full_check=True)
+    for name, got in run(session(model), feeds).items():
+        assert_close(got, wanted[name], name)
+    return [node.op_type for node in traced.nodes if node.inputs]

@@ -7,6 +7,7 @@ from paddleops.converter.base.errors import require, suggestion
 from paddleops.converter.export.targets import cuda, opencv, openvino, portable, tensorrt
 from paddleops.converter.graph.target import OPSET, Pass, Target
 from paddleops.converter.passes.fp16 import convert_to_fp16
+from paddleops.converter.passes.fusions import fusions_for
 from paddleops.converter.passes.int8 import int8_passes
 from paddleops.converter.passes.opsets import OPSETS, convert_opset
 from paddleops.converter.passes.optimize import FOLD_AFFINE, MERGE_LAYOUT, REGROUP_CONVS
@@ -39,6 +40,7 @@ def target_for(
         # `emit` has applied them once, but a rewrite may have formed one of their patterns anew.
         "workarounds": base.workarounds,
         **int8_passes(base, opset),
+        "fuse_layers": fusions_for(opset) if optimize and base.fused_layers else None,
         "crash_checks": workarounds.CRASH_CHECKS,
         "fp16": convert_to_fp16 if fp16 else None,
         "opset": convert_opset,

@@ -12,5 +12,6 @@ TARGET = Target(
     index_checks=False,
     stable_top_k=False,
     uint8=False,
+    fused_layers=False,
     largest_fold=1 << 22,
 )

@@ -9,9 +9,7 @@ from paddleops.converter.graph.rule import rewrites
 from paddleops.converter.graph.value import Value
 
 _X = var.x.where(lambda x: x.dtype == FLOAT32 and x.dims)
-# A constant of a higher rank would add axes to the result.
-_THREE, _SIX = (near(number).where(lambda term: term.rank <= 1) for number in (3, 6))
-_RELU6 = pat.Clip(_X + _THREE, 0, 6)
+_RELU6 = pat.Clip(_X + near(3), 0, 6)
 # Paddle's default slope is 0.1666667.
 _SIXTH = var.slope.where(lambda slope: math.isclose(slope, 1 / 6, rel_tol=3e-7))
 
@@ -21,11 +19,11 @@ def hard_swish_from_gate(x: Value) -> Value:
     return op.HardSwish(x)
 
 
-@rewrites(_X * _RELU6 / _SIX)
+@rewrites(_X * _RELU6 / near(6))
 def hard_swish_from_relu6(x: Value) -> Value:
     return op.HardSwish(x)
 
 
-@rewrites(_X * (_RELU6 / _SIX))
+@rewrites(_X * (_RELU6 / near(6)))
 def hard_swish_from_scaled_relu6(x: Value) -> Value:
     return op.HardSwish(x)

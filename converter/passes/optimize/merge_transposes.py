@@ -11,9 +11,15 @@ from paddleops.converter.toolkit.shapes import reshape, transpose
 _FIRST = pat.Transpose(var.x, perm=var.first)
 
 
-@rewrites(pat.Transpose(_FIRST, perm=var.second))
-def merge_transposes(x: Value, first: list[int], second: list[int]) -> Value:
-    order = [first[axis] for axis in second]
+@rewrites(pat.Transpose(var.middle(_FIRST), perm=var.second))
+def merge_transposes(middle: Value, second: list[int]) -> Value:
+    return transpose_once(middle, second)
+
+
+def transpose_once(x: Value, order: list[int]) -> Value:
+    """If x is itself transposed, its source is transposed instead."""
+    if found := _FIRST.match(x.node):
+        x, order = found["x"], [found["first"][axis] for axis in order]
     return x if order == sorted(order) else op.Transpose(x, perm=order)
 
 
