@@ -1,0 +1,25 @@
+"""An earlier commit of paddleops, from the repository's history, for rows that measure a gain."""
+
+import sys
+from pathlib import Path
+
+from peers import Peers, run
+
+COMMIT = "8f33f84"
+_REPOSITORY = Path(__file__).parent.parent
+
+
+def baseline_file(peers: Peers, source: Path) -> Path:
+    """The model as that commit converts it."""
+
+    def check_out(folder: Path) -> None:
+        archive = folder / "source.tar"
+        run("git", "-C", _REPOSITORY, "archive", "--prefix=paddleops/", "-o", archive, COMMIT)
+        run("tar", "-xf", archive, "-C", folder)
+
+    def convert(folder: Path) -> None:
+        search_path = f"PYTHONPATH={peers.cached(f'paddleops-{COMMIT}', check_out)}"
+        program = "import sys, paddleops; paddleops.convert(*sys.argv[1:])"
+        run("env", search_path, sys.executable, "-c", program, source, folder / "model.onnx")
+
+    return peers.cached(f"{source.name}.{COMMIT}", convert) / "model.onnx"
