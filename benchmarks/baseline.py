@@ -7,6 +7,12 @@ from peers import Peers, run
 
 COMMIT = "8f33f84"
 _REPOSITORY = Path(__file__).parent.parent
+_CONVERT = """
+import sys
+sys.path.insert(0, sys.argv[1])
+import paddleops
+paddleops.convert(*sys.argv[2:])
+"""
 
 
 def baseline_file(peers: Peers, source: Path) -> Path:
@@ -18,8 +24,7 @@ def baseline_file(peers: Peers, source: Path) -> Path:
         run("tar", "-xf", archive, "-C", folder)
 
     def convert(folder: Path) -> None:
-        search_path = f"PYTHONPATH={peers.cached(f'paddleops-{COMMIT}', check_out)}"
-        program = "import sys, paddleops; paddleops.convert(*sys.argv[1:])"
-        run("env", search_path, sys.executable, "-c", program, source, folder / "model.onnx")
+        checkout = peers.cached(f"paddleops-{COMMIT}", check_out)
+        run(sys.executable, "-c", _CONVERT, checkout, source, folder / "model.onnx")
 
     return peers.cached(f"{source.name}.{COMMIT}", convert) / "model.onnx"
