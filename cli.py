@@ -97,19 +97,21 @@ def convert(source: Path | None, output: str | None, then_validate: bool, **give
         source, output, options = flags.parse_conversion(source, output, given)
         path = conversion.model_path(output)
         check = partial(_require_valid, source, options, path) if then_validate else None
-        conversion.convert(source, output, options, check)
+        conversion.convert(source, output, options, check, click.echo)
         gc.freeze()  # or the garbage collector would scan the whole graph at exit
     click.echo(f"Wrote {click.format_filename(path)}")
 
 
-def _require_valid(source: Path, options: Options, output: Path, candidate: Path) -> None:
+def _require_valid(
+    source: Path, options: Options, output: Path, feeds: Any, candidate: Path
+) -> None:
     """Validate the new file while the old one is still in place."""
     from paddleops.converter.commands.display import show_report
 
     gc.enable()  # it was paused for the conversion, but validation makes much garbage
     with located(f"{output} is not written, since it could not be validated"):
         report = paddleops.validate(
-            source, candidate, params=options.params, plugins=options.plugins
+            source, candidate, feeds, params=options.params, plugins=options.plugins
         )
     show_report(report)
     require(

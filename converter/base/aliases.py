@@ -1,4 +1,4 @@
-"""What users may pass for a model, its weights, their plugins and the inputs' shapes."""
+"""What users may pass for a model, its weights, their plugins and its inputs."""
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
@@ -8,3 +8,6 @@ Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 Params: TypeAlias = str | PathLike[str] | Mapping[str, Any] | None
 Plugins: TypeAlias = Sequence[str | PathLike[str]] | None
 InputShapes: TypeAlias = Mapping[str, Sequence[int | str | None]] | None
+Calibration: TypeAlias = (
+    str | PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
+)

@@ -9,5 +9,7 @@ EDITS = f"{RESERVED_PREFIX}edits"
 FP16 = f"{RESERVED_PREFIX}fp16"
 # The name that --target gave, so that `validate` can use that runtime.
 TARGET = f"{RESERVED_PREFIX}target"
+# JSON, if it was converted with --int8: whether it was calibrated, and each variable's range.
+INT8 = f"{RESERVED_PREFIX}int8"
 # A recogniser's characters, one a line, where RapidOCR looks for them.
 CHARACTERS = "character"

@@ -1,11 +1,12 @@
 """The whole of `paddleops.convert`: read, edit, build, add metadata and write."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import onnx
 
@@ -22,10 +23,16 @@ from paddleops.converter.export.build import OpsetTooLow, build
 from paddleops.converter.export.targets import target_for
 from paddleops.converter.graph.serialization import Model
 from paddleops.converter.loading import open_program
+from paddleops.converter.passes.int8 import FIRST_OPSET
 from paddleops.converter.passes.opsets import OPSETS
 from paddleops.converter.program.ir import Program
 from paddleops.converter.storage.atomic import output_path
 from paddleops.converter.support import Unsupported
+
+if TYPE_CHECKING:
+    from paddleops.converter.calibration.quantization import Quantization
+
+Check: TypeAlias = Callable[[Mapping[str, Any] | None, Path], None]
 
 
 @garbage_collection.paused()
@@ -33,16 +40,21 @@ def convert(
     source: Source,
     output: str | PathLike[str] | None,
     options: Options,
-    check: writing.Check | None = None,
+    check: Check | None = None,
+    report: Callable[[str], object] = note,
 ) -> onnx.ModelProto | None:
-    """`check` gets the new file before it replaces the old one, and raises to prevent that."""
+    """`check` gets the new file before it replaces the old one, and raises to prevent that.
+
+    It also gets real inputs, if there are any. `report` is told what `--int8` has done.
+    """
     edits = options.pass_to(Edits.of)
     with options.pass_to(partial(open_program, source)) as saved, reporting_bugs(saved.source):
         if options.output_names is not None:
             edits = _rename_by_position(saved, edits, options.output_names)
         program = apply_edits(saved, edits)
+        quantization = _quantization(program, options)
         try:
-            model = _build(program, options)
+            model = _build(program, options, quantization)
         except Unsupported as error:
             raise Unsupported(f"{error}\n{suggest_cut(saved, edits)}".rstrip()) from None
         if edits.input_shapes:
@@ -51,10 +63,17 @@ def convert(
             with_saved_shapes = apply_edits(saved, replace(edits, input_shapes={}))
             require_none_built_in(program, with_saved_shapes.feeds)
         _add_metadata(model.proto, options, edits, _folder_of(program))
+        feeds = None
+        if quantization:
+            model.proto.metadata_props.add(
+                key=metadata_keys.INT8, value=quantization.outcome.to_json()
+            )
+            report(quantization.outcome.describe(model))
+            feeds = None if options.calibrate is None else quantization.runs[0].read()
         if output is None:
             require(not options.external_data, "external data needs an output file")
             return model.whole()
-        _write(model, program, output, options, check)
+        _write(model, program, output, options, check and partial(check, feeds))
         return None
 
 
@@ -71,9 +90,22 @@ def _rename_by_position(saved: Program, edits: Edits, new: Sequence[str]) -> Edi
     return replace(edits, rename={**edits.rename, **dict(zip(old, new_names, strict=True))})
 
 
-def _build(program: Program, options: Options) -> Model:
+def _quantization(program: Program, options: Options) -> "Quantization | None":
+    if not options.int8:
+        require(options.calibrate is None, "--calibrate gives inputs for --int8: add that flag")
+        return None
+    require(not options.fp16, "give either --int8 or --fp16, not both")
+    from paddleops.converter.calibration.quantization import Quantization
+
+    return Quantization(program, options.calibrate)
+
+
+def _build(program: Program, options: Options, quantization: "Quantization | None") -> Model:
     def build_at(opset: int) -> Model:
-        return build(program, replace(options, opset=opset).pass_to(target_for))
+        target = replace(options, opset=opset).pass_to(partial(target_for, quantize=quantization))
+        if quantization and opset < FIRST_OPSET:
+            raise OpsetTooLow(f"--int8 needs --opset {FIRST_OPSET} or higher", FIRST_OPSET)
+        return build(program, target)
 
     if not options.opset_is_floor:
         return build_at(options.opset)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from paddleops.converter.base.aliases import InputShapes, Params, Plugins
+from paddleops.converter.base.aliases import Calibration, InputShapes, Params, Plugins
 from paddleops.converter.graph.target import OPSET
 
 T = TypeVar("T")
@@ -46,6 +46,13 @@ class Flags:
     )
     portable: bool = flag("--portable", "Write one file for TensorRT, OpenVINO and OpenCV.")
     fp16: bool = flag("--fp16", "Compute in float16. Inputs and outputs stay float32.")
+    int8: bool = flag("--int8", "Quantise the layers that gain by it, and can bear it.")
+    calibrate: Calibration = flag(
+        "--calibrate PATH",
+        "Real inputs for --int8: an .npz file, or a folder of them.",
+        doc="Real inputs for `int8`: an .npz file, a folder of them, a dict of arrays or a list "
+        "of dicts. Each file or dict is one run.",
+    )
     input_shapes: InputShapes = flag(
         "--input-shape NAME=SIZES",
         "Fix sizes, or free them: x=batch,3,640,640.",

@@ -93,7 +93,7 @@ class _Replay:
             None if x is None else Inferred(x.dtype, self._dims(x), x.is_sequence) for x in olds
         ]
         with located(node.origin) if node.origin else nullcontext():
-            others = self._visitor(Step(copy, types, self._readers))
+            others = self._visitor(Step(copy, types, self._readers, node))
         if others is not None:
             return others
         return [

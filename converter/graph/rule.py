@@ -22,6 +22,7 @@ class Step:
     results: Sequence[Inferred | None]
     # In a pass: how many times the old graph read the tensor that an earlier Value stands for.
     readers: Mapping[Value, int]
+    original: Node | None = None  # in a pass: the old graph's node, of which `node` is the copy
 
 
 @dataclass(frozen=True)

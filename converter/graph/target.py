@@ -48,6 +48,8 @@ class Target:
     on_gpu: bool = False
     # A ConvTranspose with a group for each result channel costs no more than its arithmetic.
     fast_grouped_conv_transpose: bool = False
+    # It makes an integer kernel of a layer that reads DequantizeLinears of int8.
+    fuses_qdq: bool = False
     # The most elements that constant folding may make of smaller operands.
     largest_fold: int = 1 << 14
     # Why the runtime cannot take a node of the finished graph, and what the user can do about it.

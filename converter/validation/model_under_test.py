@@ -12,12 +12,13 @@ import onnx
 from paddleops.converter.base.dtypes import Array, is_integer
 from paddleops.converter.base.errors import Error
 from paddleops.converter.base.level_names import levels_among
-from paddleops.converter.base.metadata_keys import EDITS, FP16
+from paddleops.converter.base.metadata_keys import EDITS, FP16, INT8
 from paddleops.converter.editing import Edits, apply_edits
 from paddleops.converter.program.ir import Feed, Program
 from paddleops.converter.program.tensor_names import labels_of
 from paddleops.converter.runtime.runner import OnnxModel, Runner
 from paddleops.converter.validation.verdict.fp16 import Float16
+from paddleops.converter.validation.verdict.int8 import Int8
 from paddleops.converter.validation.verdict.precision import Precision
 from paddleops.converter.validation.verdict.rounded_bias import RoundedBias
 from paddleops.custom_ops.registration import is_available
@@ -29,7 +30,9 @@ STANDARD, CUSTOM = "standard operators", "Python custom ops"
 class Subject:
     """Our own files must keep Paddle's interface. Another converter's get some allowances."""
 
-    def __init__(self, source: Program, model: OnnxModel, provider: str) -> None:
+    def __init__(
+        self, source: Program, model: OnnxModel, provider: str, *, inputs_are_made_up: bool = False
+    ) -> None:
         self._model, self._provider = model, provider
         self._python_ops = source.python_ops
         runner = self.runner_of(model, STANDARD)
@@ -48,7 +51,7 @@ class Subject:
             self.program = replace(self.program, feeds=tuple(feeds))
 
         self.levels = levels_among(name for node in outline.graph.node for name in node.output)
-        self.precision = self._precision_of(runner.metadata)
+        self.precision = self._precision_of(runner.metadata, inputs_are_made_up)
         self.notes |= dict.fromkeys(self.precision.notes)
         emulation = self.precision.emulation
         self._runners = {}
@@ -107,7 +110,9 @@ class Subject:
             got = got.reshape(want.shape)
         return got
 
-    def _precision_of(self, metadata: Mapping[str, str]) -> Precision:
+    def _precision_of(self, metadata: Mapping[str, str], inputs_are_made_up: bool) -> Precision:
+        if INT8 in metadata:
+            return Int8(metadata[INT8], inputs_are_made_up=inputs_are_made_up)
         grids = {variable: grid for variable, (_, grid) in self.levels.items()}
         if FP16 not in metadata:
             return RoundedBias(grids) if grids else Precision()

@@ -57,11 +57,12 @@ def validate(
         if model is None:
             source, model = with_sizes_redeclared(source, shapes), Path(scratch, "model.onnx")
             writing.save(build(source), model)
-        subject = Subject(source, model, provider)
+        subject = Subject(source, model, provider, inputs_are_made_up=feeds is None)
         require_support(subject.program, Evaluation.registry)
         usage = Usage(subject.program)
         if feeds is None:
             samples = find_samples(with_sizes(subject.program, shapes), usage)
+            samples = [_fit_sample(subject, sample) for sample in samples]
             recording = Recording([{}] * len(samples))
         elif real_paddle is None:
             samples = [Sampling(subject.program, feeds).sample()]
@@ -153,6 +154,12 @@ class _Validation:
                 yield f"Paddle's results lack {name}, so it was compared with the reference"
             elif first.is_random(name):
                 yield f"{name} is random, so Paddle's values for it need not be the model's"
+
+
+def _fit_sample(subject: Subject, sample: Sample) -> Sample:
+    feeds = subject.precision.fit_inputs(sample.feeds)
+    fitted = sample if feeds is sample.feeds else _sample_if_possible(subject.program, feeds)
+    return fitted if fitted.expected else sample
 
 
 def _sample_if_possible(program: Program, feeds: Mapping[str, Any]) -> Sample:

@@ -28,6 +28,7 @@ def target_for(
     opset: int = OPSET,
     fp16: bool = False,
     optimize: bool = True,
+    quantize: "Pass | None" = None,
 ) -> Target:
     require(opset in OPSETS, f"the opset must be from {OPSETS[0]} to {OPSETS[-1]}, not {opset!r}")
     require(target is None or not portable, "give either --target or --portable, not both")
@@ -39,7 +40,7 @@ def target_for(
         **base.passes,
         # `emit` has applied them once, but a rewrite may have formed one of their patterns anew.
         "workarounds": base.workarounds,
-        **int8_passes(base, opset),
+        **int8_passes(base, opset, quantize),
         "fuse_layers": fusions_for(opset) if optimize and base.fused_layers else None,
         "crash_checks": workarounds.CRASH_CHECKS,
         "fp16": convert_to_fp16 if fp16 else None,

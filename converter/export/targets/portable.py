@@ -13,5 +13,6 @@ TARGET = Target(
     stable_top_k=False,
     uint8=False,
     fused_layers=False,
+    fuses_qdq=True,
     largest_fold=1 << 22,
 )

@@ -62,7 +62,10 @@ class _Requantizer:
         x, scale, zero = found["x"], found["scale"], found["zero"]
         if step.readers[x] == 1 and (levels := self._convolve(x.node, scale, zero)) is not None:
             return [levels]
-        return [op.QuantizeLinear(barrier(x), scale, zero)] if self._is_fused_lossily(x) else None
+        is_on_grid = source_of(x, MOVES).node.inputs[1:] == (scale, zero)
+        if is_on_grid or not self._is_fused_lossily(x):
+            return None
+        return [op.QuantizeLinear(barrier(x), scale, zero)]
 
     def _convolve(self, node: Node, scale: Value, zero: Value) -> Value | None:
         layer = QuantizedLayer.of(node)

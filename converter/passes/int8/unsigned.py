@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from paddleops.converter.base.dtypes import FLOAT32
-from paddleops.converter.graph.emit import op
+from paddleops.converter.graph.emit import emit_again, op
 from paddleops.converter.graph.pattern import ANY, pat, var
 from paddleops.converter.graph.rule import Step, rewrites
 from paddleops.converter.graph.value import Node, Value
@@ -90,3 +90,9 @@ def _quantize(
     for pool in reversed(pools):
         levels = on_levels("MaxPool", levels, **pool.attributes)
     return levels
+
+
+@rewrites(pat.Shape(pat.DequantizeLinear(var.integers, ...)))
+def shape_of_levels(node: Node, integers: Value) -> Value:
+    """Or else the whole tensor would be dequantised, just to be measured."""
+    return emit_again(node, [integers])

@@ -1,6 +1,7 @@
 """The standard that a model is held to. It is chosen once, by the model's arithmetic."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import onnx
 
@@ -29,6 +30,10 @@ class Precision:
     # A copy of the model that rounds as its real target does, where the CPU does not.
     emulation: onnx.ModelProto | None = None
     emulation_name = ""
+
+    def fit_inputs(self, feeds: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Made-up inputs, brought into the ranges that the model was made for."""
+        return feeds
 
     def compare(self, got: Array, want: Array) -> Comparison:
         """Judge a tensor that the model computed all the way from its inputs."""
