@@ -13,3 +13,5 @@ TARGET = f"{RESERVED_PREFIX}target"
 INT8 = f"{RESERVED_PREFIX}int8"
 # A recogniser's characters, one a line, where RapidOCR looks for them.
 CHARACTERS = "character"
+# Its quantisers are written for another runtime, and ONNX Runtime must not fuse them.
+PLAIN_QDQ = "paddleops.plain_qdq"

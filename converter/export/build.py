@@ -7,7 +7,7 @@ from dataclasses import replace
 from paddleops.converter.base.dtypes import INT64
 from paddleops.converter.base.errors import Error, located
 from paddleops.converter.base.limits import Budget
-from paddleops.converter.base.metadata_keys import LOD_LEVELS
+from paddleops.converter.base.metadata_keys import LOD_LEVELS, PLAIN_QDQ
 from paddleops.converter.export.dynamic_rank import hint_free_ranks
 from paddleops.converter.export.exact_forms import hint_exact_forms
 from paddleops.converter.export.pooled_embeddings import lower_pooled_embeddings
@@ -60,6 +60,8 @@ def _build(program: Program, target: Target) -> Model:
         traced.graph.budget.check_constants(sum(weight.nbytes for weight in model.weights.values()))
     if levels := {feed.name: feed.lod_level for feed in program.feeds if feed.lod_level}:
         model.proto.metadata_props.add(key=LOD_LEVELS, value=json.dumps(levels))
+    if target.plain_qdq and any(node.op_type == "DequantizeLinear" for node in traced.nodes):
+        model.proto.metadata_props.add(key=PLAIN_QDQ, value="true")
     return model
 
 

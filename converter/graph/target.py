@@ -32,10 +32,18 @@ class Target:
     computed_parameters: bool = True
     # It can run the arithmetic that checks indices. Otherwise the look-up itself must fail.
     index_checks: bool = True
+    # A check on a tensor's elements can stop the run. Otherwise only sizes are checked.
+    data_checks: bool = True
+    # The tensors in a Loop or an If may have other sizes at each step, or on each side.
+    varying_sizes: bool = True
+    # The most boxes of a batch item that NonMaxSuppression looks at, if it ignores the rest.
+    most_nms_boxes: int | None = None
     # TopK keeps equal elements in order, as ONNX demands.
     stable_top_k: bool = True
     # Its recurrent nodes take peepholes, any activation, and a GRU's reset gate before the weights.
     all_rnn_variants: bool = True
+    # It needs each DequantizeLinear right before its layer, whatever ONNX Runtime makes of that.
+    plain_qdq: bool = False
     # It takes quantised tensors as uint8.
     uint8: bool = True
     # It has fast kernels for QLinearConv and MatMulInteger.

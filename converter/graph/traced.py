@@ -1,11 +1,11 @@
 """A finished graph: whatever its outputs reach."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from paddleops.converter.graph.builder import Graph
-from paddleops.converter.graph.value import Node, Subgraph, Value
+from paddleops.converter.graph.value import INPUT, Node, Subgraph, Value
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,21 @@ def reachable(outputs: Iterable[Value]) -> list[Node]:
             pending += [value.node for value in node.inputs if value is not None]
             pending += [value.node for subgraph in subgraphs(node) for value in subgraph.outputs]
     return sorted(found, key=lambda node: node.serial)
+
+
+def inputs_read_by(x: Value) -> Iterator[Node]:
+    """The inputs, of any scope, on whose elements x depends. Taking a size reads no element."""
+    seen: set[Node] = set()
+    pending = [x.node]
+    while pending:
+        node = pending.pop()
+        if node in seen or node.op_type in ("Shape", "Size"):
+            continue
+        seen.add(node)
+        if node.op_type == INPUT:
+            yield node
+        pending += [value.node for value in node.operands]
+        pending += [value.node for subgraph in subgraphs(node) for value in subgraph.outputs]
 
 
 def subgraphs(node: Node) -> list[Subgraph]:

@@ -5,6 +5,7 @@ import signal
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -14,7 +15,7 @@ import onnxruntime
 from paddleops.converter.base.aliases import Plugins
 from paddleops.converter.base.dtypes import Array, parse_dtype
 from paddleops.converter.base.errors import Error, located, refusing, require
-from paddleops.converter.base.metadata_keys import LOD_LEVELS
+from paddleops.converter.base.metadata_keys import LOD_LEVELS, PLAIN_QDQ
 from paddleops.converter.program import feeds
 from paddleops.converter.program.ir import Feed, lod_name
 from paddleops.converter.runtime.providers import failed_to_start, provider_named
@@ -112,10 +113,17 @@ def _open(model: OnnxModel, provider: str, custom_ops: bool, python_ops: Functio
         nodes = _plugin_nodes(model, python_ops) if python_ops else []
         options = session_options(nodes) if custom_ops or nodes else onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY  # the exceptions say the same
+        load = partial(
+            onnxruntime.InferenceSession,
+            providers=[(name, provider_options)],
+            enable_fallback=False,
+        )
         try:
-            session = onnxruntime.InferenceSession(
-                content, options, providers=[(name, provider_options)], enable_fallback=False
-            )
+            session = load(content, options)
+            if PLAIN_QDQ in session.get_modelmeta().custom_metadata_map:
+                # Fused, signed weights saturate on x86 processors without VNNI.
+                options.add_session_config_entry("session.disable_quant_qdq", "1")
+                session = load(content, options)
         except Exception as error:
             if DOMAIN_PREFIX in str(error):
                 _plugin_nodes(model, python_ops)

@@ -7,6 +7,7 @@ from paddleops.converter.base.dtypes import FLOAT32, INT64
 from paddleops.converter.base.errors import RunError, require, with_op_type
 from paddleops.converter.graph.builder import FIRST_WITH_ALLOWZERO, current
 from paddleops.converter.graph.emit import Shape, constant, emit, op
+from paddleops.converter.graph.traced import inputs_read_by
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.toolkit.shapes import cast, reshape
 
@@ -22,6 +23,8 @@ def fail_if(x: Value, failed: Any, message: str) -> Value:
         if failed.constant.any():
             raise RunError(message)
         return x
+    if not _can_check(failed):
+        return x
     if x.dims == ():  # ONNX Runtime 1.23 takes adding an empty shape for adding 0
         return reshape(fail_if(reshape(x, [1]), failed, message), [])
     zero = zero_unless(failed, message)
@@ -30,7 +33,13 @@ def fail_if(x: Value, failed: Any, message: str) -> Value:
     return reshape_after_check(x, shape + zero, x.dims).with_lod(x.lod)
 
 
+def _can_check(failed: Value) -> bool:
+    return current().target.data_checks or not any(inputs_read_by(failed))
+
+
 def zero_unless(failed: Value, message: str) -> Value:
+    if not _can_check(failed):
+        return constant([0])
     if failed.dims != ():
         failed = op.ReduceSum(cast(failed, FLOAT32), keepdims=0)  # far faster than in integers
     length = cast(failed, INT64) + constant([1])

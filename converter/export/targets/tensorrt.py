@@ -2,6 +2,34 @@
 
 from dataclasses import replace
 
+from paddleops.converter import workarounds
+from paddleops.converter.base.errors import require
 from paddleops.converter.export.targets import portable
+from paddleops.converter.graph.rule import Rules
+from paddleops.converter.graph.traced import Traced
+from paddleops.converter.workarounds.tensorrt import rules
+from paddleops.converter.workarounds.tensorrt.obstacles import obstacle
+from paddleops.converter.workarounds.tensorrt.operators import LAST_OPSET, MOST_NMS_BOXES
+from paddleops.converter.workarounds.tensorrt.sorting import replace_top_k
 
-TARGET = replace(portable.TARGET, name="tensorrt", on_gpu=True)
+
+def _require_opset(traced: Traced) -> Traced:
+    message = f"TensorRT reads opsets up to {LAST_OPSET}: use --opset {LAST_OPSET} or lower"
+    require(traced.graph.opset <= LAST_OPSET, message)
+    return traced
+
+
+TARGET = replace(
+    portable.TARGET,
+    name="tensorrt",
+    # The file runs in ONNX Runtime too, which is where it is validated.
+    workarounds=Rules([*Rules.of(rules), *workarounds.ONNX_RUNTIME]),
+    on_gpu=True,
+    data_checks=False,
+    varying_sizes=False,
+    most_nms_boxes=MOST_NMS_BOXES,
+    stable_top_k=True,  # once `replace_top_k` has run
+    plain_qdq=True,
+    obstacle=obstacle,
+    passes={"opset_limit": _require_opset, "top_k": replace_top_k},
+)

@@ -49,6 +49,15 @@ def boxes_or_polygons(bboxes: Value) -> Value:
     return bboxes
 
 
+def table_of(bboxes: Value, scores: Value) -> Value:
+    """Every box of the batch, once they are known to fit scores of [images, classes, boxes]."""
+    bboxes = boxes_or_polygons(bboxes)
+    require(scores.rank == 3, f"Scores must have rank 3, not {scores.rank}")
+    message = "BBoxes and Scores must have the same number of boxes"
+    bboxes = require_equal(bboxes, bboxes.shape[1], scores.shape[2], message)
+    return reshape(bboxes, [-1, bboxes.shape[2]])
+
+
 def passing_entries(table: Value, passes: Value) -> tuple[Value, Value, Value]:
     """The rows, columns and values of the entries that pass."""
     positions = true_positions(passes)
@@ -77,12 +86,8 @@ class Candidates:
         cls, bboxes: Value, scores: Value, background: int, threshold: float
     ) -> "Candidates":
         """From [images, boxes, coordinates] and [images, classes, boxes]."""
-        bboxes = boxes_or_polygons(bboxes)
-        width = bboxes.shape[2]
-        require(scores.rank == 3, f"Scores must have rank 3, not {scores.rank}")
+        table = table_of(bboxes, scores)
         image_count, label_count, count = scores.shape
-        message = "BBoxes and Scores must have the same number of boxes"
-        table = reshape(require_equal(bboxes, bboxes.shape[1], count, message), [-1, width])
         # Look first at stacks of a few classes of one box, since few hold a score that passes.
         depth = _stack_depth(label_count)
         stacks = reshape(scores, [image_count * (label_count // depth), depth, count])

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.detection._candidates import Candidates
 from paddleops.converter.ops.detection._suppression import edges_and_area, overlap
@@ -14,6 +15,7 @@ from paddleops.converter.toolkit import (
     Value,
     arange,
     cast,
+    constant,
     full,
     loop,
     maximum,
@@ -60,9 +62,10 @@ def matrix_nms(
     found = Candidates.of_shared_boxes(bboxes, scores, background_label, score_threshold)
     found = found.ranked(nms_top_k)
     sigma = gaussian_sigma if use_gaussian else None
+    decays_of = _decays if current().target.varying_sizes else _padded_decays
 
     def lowered(some: Candidates) -> Candidates:
-        decays = _decays(some.boxes, some.groups, int(not normalized), sigma)
+        decays = decays_of(some.boxes, some.groups, int(not normalized), sigma)
         return replace(some, scores=some.scores * decays)
 
     if keep_top_k > 0 and score_threshold >= 0:
@@ -94,10 +97,8 @@ def _decays(boxes: Value, segments: Segments, extra: int, sigma: float | None) -
         end, active = start + _BAND, count_true(counts > start)
         so_far = [_corner(edge, active, end) for edge in edges]
         band = [unsqueeze(slice_axis(edge, start, end, 1), 2) for edge in so_far]
-        iou, is_apart = overlap(band, [unsqueeze(edge, 1) for edge in so_far], extra)
         is_better = arange(end) < unsqueeze(arange(_BAND) + start, 1)
-        # Paddle passes over NaN, here and among the decays.
-        iou = op.Where(is_better & ~is_apart & op.Equal(iou, iou), iou, 0)
+        iou = _overlaps(band, so_far, is_better, extra)
         worst = op.Concat(_corner(worst, active, start), op.ReduceMax(iou, [2], keepdims=0), axis=1)
         decay = _least_decay(iou, unsqueeze(worst, 1), is_better, sigma)
         return [worst, op.Pad(decay, [0, 0, groups - active, 0], shape=[groups, _BAND])]
@@ -105,6 +106,39 @@ def _decays(boxes: Value, segments: Segments, extra: int, sigma: float | None) -
     _, bands = loop(step, [full([groups, 0], 0, boxes.dtype)], trips=steps)
     ranks, places = segments.positions, segments.spread(ascending_order(order))
     return pick(flat(bands), (ranks // _BAND * groups + places) * _BAND + ranks % _BAND)
+
+
+def _padded_decays(boxes: Value, segments: Segments, extra: int, sigma: float | None) -> Value:
+    """`_decays`, with the same sizes at every step."""
+    length = maximum(segments.longest, 1)
+    shape, places = [segments.count, length], arange(length)
+    edges = edges_and_area(segments.pad(boxes, length), extra)
+
+    def step(_: Value, start: Value, worst: Value, decays: Value) -> list[Value]:
+        ranks = op.Min(arange(_BAND) + start, length - 1)
+        band = [unsqueeze(op.Gather(edge, ranks, axis=1), 2) for edge in edges]
+        is_better = places < unsqueeze(ranks, 1)
+        iou = _overlaps(band, edges, is_better, extra)
+
+        def updated(old: Value, of_band: Value) -> Value:
+            # Later ranks get numbers too, which their own step replaces.
+            new = op.Gather(of_band, op.Clip(places - start, 0, _BAND - 1), axis=1)
+            return op.Where(places < start, old, new, shape=shape)
+
+        worst = updated(worst, op.ReduceMax(iou, [2], keepdims=0))
+        earlier = unsqueeze(op.Where(places < start + _BAND, worst, 0), 1)
+        return [start + _BAND, worst, updated(decays, _least_decay(iou, earlier, is_better, sigma))]
+
+    zeros = full(shape, 0, boxes.dtype)
+    state = [constant(0), zeros, zeros]
+    decays = loop(step, state, proceed=lambda start, *_: start < length)[2]
+    return segments.unpad(decays)
+
+
+def _overlaps(band: list[Value], edges: list[Value], is_better: Value, extra: int) -> Value:
+    iou, is_apart = overlap(band, [unsqueeze(edge, 1) for edge in edges], extra)
+    # Paddle passes over NaN, here and among the decays.
+    return op.Where(is_better & ~is_apart & op.Equal(iou, iou), iou, 0)
 
 
 def _corner(x: Value, rows: Dim, columns: Dim) -> Value:

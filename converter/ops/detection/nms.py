@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from paddleops.converter.base.errors import require
+from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.detection._candidates import (
     Candidates,
@@ -10,6 +11,7 @@ from paddleops.converter.ops.detection._candidates import (
     passing_entries,
     quotient,
 )
+from paddleops.converter.ops.detection._padded_nms import padded_nms
 from paddleops.converter.ops.detection._suppression import Suppression
 from paddleops.converter.ops.detection.boxes import (
     clipped,
@@ -69,12 +71,16 @@ def multiclass_nms3(
     background_label: int = 0,
     with_lod: bool = False,
 ) -> tuple[Value, ...]:
+    suppression = Suppression(nms_threshold, nms_eta, int(not normalized), keep_top_k, nms_top_k)
+    is_bounded = scores.rank == 3 and nms_top_k > 0 and bboxes.shape[-1] == 4
+    if is_bounded and not current().target.varying_sizes:
+        found = padded_nms(bboxes, scores, background_label, score_threshold, suppression)
+        return found.results(with_lod)
     if has_class_boxes := scores.rank == 2:
         images = images_of(bboxes, rois_num)
         found = Candidates.of_rois(bboxes, scores, images, background_label, score_threshold)
     else:
         found = Candidates.of_shared_boxes(bboxes, scores, background_label, score_threshold)
-    suppression = Suppression(nms_threshold, nms_eta, int(not normalized), keep_top_k, nms_top_k)
     found = found.ranked().after(suppression)
     if keep_top_k >= 0:
         best = found.best(keep_top_k)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from paddleops.converter.base.dtypes import INT32, INT64
 from paddleops.converter.base.errors import require
+from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.detection._quickselect import select_best
 from paddleops.converter.ops.detection._suppression import Suppression
@@ -107,6 +108,8 @@ def generate_proposals(
 
 def _suppressed(boxes: Value, is_candidate: Value, suppression: Suppression) -> Value:
     """The mask, with only the survivors left."""
+    if not current().target.varying_sizes:
+        return suppression.padded_survivors(boxes, is_candidate)
     rows, images = true_positions(is_candidate), Segments.from_lengths(count_true(is_candidate))
     kept = suppression.survivors(op.Gather(reshape(boxes, [-1, 4]), rows), images)
     return reshape(op.ScatterElements(flat(is_candidate), rows, kept), is_candidate.shape)

@@ -29,6 +29,8 @@ def int8_passes(target: Target, opset: int, quantize: "Pass | None") -> "dict[st
             QUANTIZE: quantize,
             "int8_integer_kernels": kernels if target.integer_kernels else None,
         }
+    if target.plain_qdq:
+        return {}
     if target.integer_kernels and opset >= FIRST_OPSET:
         return {"int8_integer_kernels": use_integer_kernels}
     return {
