@@ -44,6 +44,8 @@ class Target:
     all_rnn_variants: bool = True
     # It needs each DequantizeLinear right before its layer, whatever ONNX Runtime makes of that.
     plain_qdq: bool = False
+    # It computes in float64, so a lowering may use that just to round as Paddle does.
+    float64: bool = True
     # It takes quantised tensors as uint8.
     uint8: bool = True
     # It has fast kernels for QLinearConv and MatMulInteger.

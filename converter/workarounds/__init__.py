@@ -14,11 +14,12 @@ from paddleops.converter.workarounds import (
     ort_float64,
     ort_fusions,
 )
+from paddleops.converter.workarounds.tensorrt import portable_rules
 
 # Float64 is decomposed before `ort_dtypes` would refuse it, and the patterns of `ort_fusions` are
 # found before that puts Casts into them. `ort_empty_tensors` pins nodes, so it comes last.
 ONNX_RUNTIME = Rules.of(ort_float64, ort_fusions, ort_dtypes, ort_empty_tensors)
 # A portable file runs in ONNX Runtime too.
-PORTABLE = Rules([*ONNX_RUNTIME, *Rules.of(opencv)])
+PORTABLE = Rules([*Rules.of(portable_rules), *ONNX_RUNTIME, *Rules.of(opencv)])
 # A pass of its own, after the rewrites, which a check would hinder.
 CRASH_CHECKS = Rules.of(ort_crashes)

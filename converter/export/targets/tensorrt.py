@@ -7,7 +7,7 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.export.targets import portable
 from paddleops.converter.graph.rule import Rules
 from paddleops.converter.graph.traced import Traced
-from paddleops.converter.workarounds.tensorrt import rules
+from paddleops.converter.workarounds.tensorrt import portable_rules, rules
 from paddleops.converter.workarounds.tensorrt.obstacles import obstacle
 from paddleops.converter.workarounds.tensorrt.operators import LAST_OPSET, MOST_NMS_BOXES
 from paddleops.converter.workarounds.tensorrt.sorting import replace_top_k
@@ -23,13 +23,14 @@ TARGET = replace(
     portable.TARGET,
     name="tensorrt",
     # The file runs in ONNX Runtime too, which is where it is validated.
-    workarounds=Rules([*Rules.of(rules), *workarounds.ONNX_RUNTIME]),
+    workarounds=Rules([*Rules.of(rules, portable_rules), *workarounds.ONNX_RUNTIME]),
     on_gpu=True,
     data_checks=False,
     varying_sizes=False,
     most_nms_boxes=MOST_NMS_BOXES,
     stable_top_k=True,  # once `replace_top_k` has run
     plain_qdq=True,
+    float64=False,
     obstacle=obstacle,
     passes={"opset_limit": _require_opset, "top_k": replace_top_k},
 )

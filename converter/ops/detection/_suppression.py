@@ -188,7 +188,8 @@ class Suppression:
 
     def _one_by_one(self, boxes: Value, rows: Value, is_box: Value) -> Value:
         measures = [op.Gather(x, rows) for x in edges_and_area(boxes, self.extra)]
-        return pick(flat(rows), true_positions(self._greedy_mask(measures, is_box)))
+        kept = self._greedy_mask(measures, is_box)
+        return pick(flat(rows), true_positions(kept))
 
     def _greedy_mask(self, measures: Sequence[Value], is_box: Value) -> Value:
         """Each step keeps the best remaining box of every group."""

@@ -97,8 +97,9 @@ def _decays(boxes: Value, segments: Segments, extra: int, sigma: float | None) -
         end, active = start + _BAND, count_true(counts > start)
         so_far = [_corner(edge, active, end) for edge in edges]
         band = [unsqueeze(slice_axis(edge, start, end, 1), 2) for edge in so_far]
+        iou, is_apart = overlap(band, [unsqueeze(edge, 1) for edge in so_far], extra)
         is_better = arange(end) < unsqueeze(arange(_BAND) + start, 1)
-        iou = _overlaps(band, so_far, is_better, extra)
+        iou = _counted(iou, is_better & ~is_apart)
         worst = op.Concat(_corner(worst, active, start), op.ReduceMax(iou, [2], keepdims=0), axis=1)
         decay = _least_decay(iou, unsqueeze(worst, 1), is_better, sigma)
         return [worst, op.Pad(decay, [0, 0, groups - active, 0], shape=[groups, _BAND])]
@@ -118,7 +119,8 @@ def _padded_decays(boxes: Value, segments: Segments, extra: int, sigma: float | 
         ranks = op.Min(arange(_BAND) + start, length - 1)
         band = [unsqueeze(op.Gather(edge, ranks, axis=1), 2) for edge in edges]
         is_better = places < unsqueeze(ranks, 1)
-        iou = _overlaps(band, edges, is_better, extra)
+        iou, is_apart = overlap(band, [unsqueeze(edge, 1) for edge in edges], extra)
+        iou = _counted(iou, is_better & ~is_apart)
 
         def updated(old: Value, of_band: Value) -> Value:
             # Later ranks get numbers too, which their own step replaces.
@@ -135,10 +137,9 @@ def _padded_decays(boxes: Value, segments: Segments, extra: int, sigma: float | 
     return segments.unpad(decays)
 
 
-def _overlaps(band: list[Value], edges: list[Value], is_better: Value, extra: int) -> Value:
-    iou, is_apart = overlap(band, [unsqueeze(edge, 1) for edge in edges], extra)
+def _counted(iou: Value, counts: Value) -> Value:
     # Paddle passes over NaN, here and among the decays.
-    return op.Where(is_better & ~is_apart & op.Equal(iou, iou), iou, 0)
+    return op.Where(counts & op.Equal(iou, iou), iou, 0)
 
 
 def _corner(x: Value, rows: Dim, columns: Dim) -> Value:

@@ -10,6 +10,7 @@ import numpy as np
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT64, DType, is_float
 from paddleops.converter.base.errors import require
 from paddleops.converter.base.limits import TABLE_ELEMENTS
+from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import as_dim
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops._windows import Layout, channels_first, in_layout
@@ -26,6 +27,7 @@ from paddleops.converter.toolkit import (
     reshape,
     unsqueeze,
 )
+from paddleops.converter.toolkit.elementary import round_ties_away
 
 Method = Literal["nearest", "linear", "bilinear", "trilinear", "bicubic"]
 # Where output i lies in the input: i * step for the first two, (i + 0.5) * step - 0.5 for the last.
@@ -308,7 +310,9 @@ def _places(axis: _Axis, step: Value, alignment: Alignment) -> Value:
 
 def _nearest(axis: _Axis, step: Value, alignment: Alignment) -> Value:
     places = _places(axis, step, alignment)
-    return cast(places, FLOAT64) + 0.5 if alignment == "align_corners" else places
+    if alignment != "align_corners":
+        return places
+    return cast(places, FLOAT64) + 0.5 if current().target.float64 else round_ties_away(places)
 
 
 def _linear_taps(places: Value) -> tuple[Value, Value]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from paddleops.converter.base.dtypes import INT64, DType
+from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import constant, op, with_shape
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.toolkit.control.accumulator import (
@@ -13,7 +14,15 @@ from paddleops.converter.toolkit.control.accumulator import (
 )
 from paddleops.converter.toolkit.control.flow import branch, loop
 from paddleops.converter.toolkit.ragged.segments import Segments
-from paddleops.converter.toolkit.shapes import arange, cast, full, reshape, slice_axis, unsqueeze
+from paddleops.converter.toolkit.shapes import (
+    arange,
+    cast,
+    full,
+    maximum,
+    reshape,
+    slice_axis,
+    unsqueeze,
+)
 from paddleops.converter.toolkit.sorting import flip_rows
 
 # One step in so many may always be padding, which keeps the count of buckets logarithmic.
@@ -53,6 +62,10 @@ def in_buckets(
     def flat(bucket: Bucket) -> Value:
         return reshape(run(bucket), [bucket.longest * bucket.lengths.shape[0], *row_shape])
 
+    if not current().target.varying_sizes:
+        bucket, places = _one_bucket(segments, reverse)
+        return op.Gather(flat(bucket), places, shape=shape)
+
     # What is emitted out here is shared by all the layers over these sequences.
     lengths, order = segments.longest_first
     longest = op.Gather(lengths, 0)
@@ -89,6 +102,26 @@ def in_buckets(
     return with_shape(branch(is_alone, alone, in_order)[0], shape)
 
 
+def _one_bucket(segments: Segments, reverse: bool) -> tuple[Bucket, Value]:
+    """All the sequences, padded to the longest, and each row's place among the results."""
+
+    def with_spare(x: Value) -> Value:
+        return op.Concat(x, full([1, *x.shape[1:]], 0, x.dtype), axis=0)
+
+    members, longest = maximum(segments.count, 1), maximum(segments.longest, 1)
+
+    def select(per_sequence: Value) -> Value:
+        return slice_axis(with_spare(per_sequence), 0, members)
+
+    lengths, rows = _rows_by_step(segments, select, longest, reverse)
+    rows = op.Where(rows < 0, segments.rows, rows, shape=[longest, members])
+    times = segments.positions
+    if reverse:
+        times = segments.spread(segments.lengths) - 1 - times
+    bucket = Bucket(lengths, longest, select, lambda x: op.Gather(with_spare(x), rows))
+    return bucket, times * members + segments.ids
+
+
 def _unchanged(x: Value) -> Value:
     return x
 
@@ -111,7 +144,13 @@ def _bucket_of(
     def select(per_sequence: Value) -> Value:
         return op.Gather(per_sequence, members)
 
+    lengths, rows = _rows_by_step(segments, select, longest, reverse)
+    return Bucket(lengths, longest, select, lambda x: op.Gather(x, rows)), rows
+
+
+def _rows_by_step(
+    segments: Segments, select: Callable[[Value], Value], longest: Dim, reverse: bool
+) -> tuple[Value, Value]:
     lengths, times = select(segments.lengths), unsqueeze(arange(longest), 1)
     rows = select(segments.ends) - 1 - times if reverse else select(segments.starts) + times
-    rows = op.Where(times < lengths, rows, -1)
-    return Bucket(lengths, longest, select, lambda x: op.Gather(x, rows)), rows
+    return lengths, op.Where(times < lengths, rows, -1)

@@ -25,7 +25,7 @@ _FIX_SIZES = "If only the inputs' sizes are in the way, fix them with --input-sh
 _MOST_ELEMENTS = 2**31 - 1
 
 _RESIZE_MODES = {
-    "mode": ("nearest", "linear"),
+    "mode": ("nearest", "linear", "cubic"),
     "coordinate_transformation_mode": (
         "half_pixel",
         "pytorch_half_pixel",
@@ -87,6 +87,8 @@ def _dtypes(node: Node) -> Iterator[str]:
     if node.op_type == "QuantizeLinear":
         allowed |= {"int8"}
     for name in names:
+        if node.origin is None and name not in allowed:
+            yield f"the model has an input of {name}, on which TensorRT cannot compute."
         if name == "uint8" and name not in allowed:
             yield "TensorRT takes uint8 only as an input or an output, next to a cast."
         if name == "int8" and name not in allowed:

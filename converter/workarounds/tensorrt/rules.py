@@ -1,16 +1,16 @@
-"""Other forms for the operators and dtypes that TensorRT lacks."""
+"""Other forms for the operators and dtypes that TensorRT lacks. They are slower elsewhere."""
 
 import numpy as np
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT32, INT64, is_float, is_integer
 from paddleops.converter.graph.emit import constant, emit_again, op
-from paddleops.converter.graph.pattern import ANY, one_of, pat, var
+from paddleops.converter.graph.pattern import ANY, pat, var
 from paddleops.converter.graph.rule import rewrites
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.toolkit.control.flow import loop
 from paddleops.converter.toolkit.einsum import einsum_by_matmul
 from paddleops.converter.toolkit.prefix_scan import shift_right
-from paddleops.converter.toolkit.quantized import INT8
+from paddleops.converter.toolkit.quantized import INT8, as_levels
 from paddleops.converter.toolkit.shapes import (
     arange,
     cast,
@@ -19,10 +19,10 @@ from paddleops.converter.toolkit.shapes import (
     product,
     unsqueeze,
 )
-from paddleops.converter.toolkit.sorting import flat, true_positions
+from paddleops.converter.toolkit.sorting import flat
 
 _INTEGERS = var.x.where(lambda x: is_integer(x.dtype) and x.dims is not None)
-_FLAGS = var.x.where(lambda x: x.dtype == BOOL)
+_COMPUTED = var.scale.where(lambda scale: not scale.weight)
 
 
 def running_sum(x: Value, axis: int, bound: int | None = None) -> Value:
@@ -69,19 +69,6 @@ def non_zero_by_scatter(x: Value) -> Value:
     return positions // unsqueeze(constant(strides), 1) % unsqueeze(constant(sizes), 1)
 
 
-@rewrites(pat.Compress(var.x, var.keep))
-def compress_by_gather(node: Node, x: Value, keep: Value) -> Value:
-    axis = node.attributes.get("axis")
-    return op.Gather(flat(x) if axis is None else x, true_positions(keep), axis=axis)
-
-
-@rewrites(pat.Clip(_INTEGERS, ...))
-def integer_clip(node: Node, x: Value) -> Value:
-    for limit, bound in zip((op.Max, op.Min), node.inputs[1:], strict=False):
-        x = x if bound is None else limit(x, bound)
-    return x
-
-
 @rewrites(pat.Pow(_INTEGERS, var.power.where(lambda power: power.weight and not power.rank)))
 def integer_power(x: Value, power: Value) -> Value | None:
     exponent = power.node.attributes["value"].read().item()
@@ -91,23 +78,6 @@ def integer_power(x: Value, power: Value) -> Value | None:
     for bit in f"{int(exponent):b}":
         result = result * result * x if bit == "1" else result * result
     return result
-
-
-@rewrites(pat.Equal(_FLAGS, var.y))
-def equal_flags(x: Value, y: Value) -> Value:
-    return ~op.Xor(x, y)
-
-
-@rewrites(one_of(["Pad", "ScatterElements", "ScatterND"], _FLAGS, ...))
-def flags_as_integers(node: Node) -> Value:
-    inputs = [cast(x, INT32) if x is not None and x.dtype == BOOL else x for x in node.inputs]
-    return cast(emit_again(node, inputs), BOOL)
-
-
-@rewrites(one_of(["ScatterND"], ..., reduction="none"))
-def scatter_without_attribute(node: Node) -> Value:
-    """The parser refuses the attribute, even with its default."""
-    return op.ScatterND(*node.inputs)
 
 
 @rewrites(
@@ -127,17 +97,14 @@ def quantize_in_place_of_cast(node: Node, x: Value, zero: Value) -> Value | None
     return emit_again(node, [levels, *node.inputs[1:]])
 
 
-@rewrites(
-    pat.DequantizeLinear(var.levels, var.scale, var.zero),
-    when=lambda levels, scale: levels.weight and scale.weight and (scale.constant <= 0).any(),
-)
-def positive_scales(node: Node, levels: Value, scale: Value, zero: Value) -> Value:
-    """A dead channel has the scale 0, and a folded batch norm may make one negative."""
-    integers, steps = (x.node.attributes["value"].read() for x in (levels, scale))
-    later = levels.rank - 1 - node.attributes.get("axis", 1) % levels.rank if scale.rank else 0
-    spread = steps.reshape(steps.shape + (1,) * later)
-    signed = integers * np.sign(spread)
-    if signed.max(initial=0) > np.iinfo(INT8).max:
-        return constant(integers * spread, scale.dtype)
-    steps = np.where(steps == 0, 1, np.abs(steps)).astype(scale.dtype)
-    return emit_again(node, [constant(signed, INT8), constant(steps), zero])
+@rewrites(pat.QuantizeLinear(var.x, _COMPUTED, var.zero))
+def divide_by_computed_scale(node: Node, x: Value, scale: Value, zero: Value) -> Value | None:
+    """Scales must be constants. Some quantisers take theirs from each input."""
+    return None if scale.rank else emit_again(node, [x / scale, cast(1, scale.dtype), zero])
+
+
+@rewrites(pat.DequantizeLinear(var.levels.where(lambda x: x.dtype == INT8), _COMPUTED, ANY))
+def multiply_by_computed_scale(node: Node, levels: Value, scale: Value) -> Value:
+    if scale.rank:
+        scale = unsqueeze(scale, *range(1, levels.rank - node.attributes["axis"] % levels.rank))
+    return as_levels(levels) * scale
