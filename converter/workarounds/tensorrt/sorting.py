@@ -1,6 +1,8 @@
 """TopK for TensorRT, which limits K and promises no order for equal elements."""
 
-from paddleops.converter.base.dtypes import INT32, INT64
+import numpy as np
+
+from paddleops.converter.base.dtypes import INT32, INT64, is_float
 from paddleops.converter.graph.emit import constant, emit, op, with_shape
 from paddleops.converter.graph.replay import replay
 from paddleops.converter.graph.rule import Results, Step
@@ -12,6 +14,7 @@ from paddleops.converter.toolkit.shapes import (
     arange,
     broadcast_to,
     cast,
+    minimum,
     move_axis,
     numbers_of,
     slice_axis,
@@ -36,43 +39,60 @@ def _top_k(step: Step) -> Results | None:
     (x, k), axis = node.operands, node.attributes.get("axis", -1)
     largest, (count,) = node.attributes.get("largest", 1), numbers_of(k)
     x = move_axis(x, axis, -1)
+    keys, ties = _keys_and_ties(x, largest)
     if bound <= LARGEST_K:
-        order = _stable_top(x, count, int(bound), largest)
+        order = _stable_top(keys, ties, count, int(bound), largest)
     else:
-        order = cast(slice_axis(_sorting_network(x, largest), 0, count, x.rank - 1), INT64)
+        order = slice_axis(_sorting_network(keys, ties, largest), 0, count, x.rank - 1)
     return [move_axis(y, -1, axis) for y in (_take(x, order), order)]
+
+
+def _keys_and_ties(x: Value, largest: int) -> tuple[Value, Value]:
+    """x without NaN, and distinct numbers below twice the length that put its equals in order.
+
+    NaN is the greatest number: it becomes infinity, and the tie is broken in its favour.
+    """
+    length = x.shape[-1]
+    places = arange(length, INT32)
+    if not is_float(x.dtype):
+        return x, broadcast_to(places, x.shape)
+    is_nan = op.IsNaN(x)
+    ties = op.Where(~is_nan if largest else is_nan, places + cast(length, INT32), places)
+    return op.Where(is_nan, np.inf, x, shape=x.shape), with_shape(ties, x.shape)
 
 
 def _take(x: Value, order: Value) -> Value:
     return op.GatherElements(x, order, axis=x.rank - 1, shape=order.shape)
 
 
-def _stable_top(x: Value, count: Dim, bound: int, largest: int) -> Value:
+def _stable_top(x: Value, ties: Value, count: Dim, bound: int, largest: int) -> Value:
     """The indices of the best. Whatever order TopK gives to equal elements, this is the same."""
     last, length = x.rank - 1, x.shape[-1]
+    is_whole, count = count == length, minimum(count, bound)
 
     def top(keys: Value, largest: int) -> tuple[Value, ...]:
         shape = [*x.shape[:-1], count]
         return emit("TopK", [keys, [count]], {"largest": largest}, shapes=[shape, shape])
 
     chosen = None
-    if count != length:
+    if not is_whole:
         # Choose all that beat the worst of the best, and then the first of its equals.
         worst = (op.ReduceMin if largest else op.ReduceMax)(top(x, largest)[0], [last])
         beats = x > worst if largest else x < worst
         tier = cast(~beats, INT32) + cast(~(beats | op.Equal(x, worst)), INT32)
-        chosen = top(tier * cast(length, INT32) + arange(length, INT32), 0)[1]
+        chosen = top(tier * cast(length * 2, INT32) + ties, 0)[1]
         if count == 1:
             return chosen
     values, order = top(x if chosen is None else _take(x, chosen), largest)
-    # Number the runs of equal values, and sort by run and then by index.
+    # Number the runs of equal values, and sort within each. Equals were chosen in their order.
     starts_run = ~op.Equal(values, shift_right(values, last, 1, 0))
     runs = running_sum(with_shape(cast(starts_run, INT32), values.shape), last, bound)
-    order = _take(order, top(runs * bound + cast(order, INT32), 0)[1])
+    within = _take(ties, order) if chosen is None else cast(order, INT32)
+    order = _take(order, top(runs * (bound * 2) + within, 0)[1])
     return order if chosen is None else _take(chosen, order)
 
 
-def _sorting_network(x: Value, largest: int) -> Value:
+def _sorting_network(x: Value, ties: Value, largest: int) -> Value:
     """The indices that sort the last axis, of any length: a bitonic sort, one layer a step."""
     length = x.shape[-1]
     places = arange(length)
@@ -95,5 +115,6 @@ def _sorting_network(x: Value, largest: int) -> Value:
             op.Where(swaps, their_order, order, shape=x.shape),
         ]
 
-    state = [constant(2), constant(1), x, broadcast_to(cast(places, INT32), x.shape)]
-    return loop(step, state, proceed=lambda block, *_: block < length * 2)[3]
+    state = [constant(2), constant(1), x, ties]
+    order = cast(loop(step, state, proceed=lambda block, *_: block < length * 2)[3], INT64)
+    return op.Where(order < length, order, order - length)
