@@ -63,6 +63,16 @@ class Graph:
             inner.is_open = False
             self.scope = outer
 
+    @contextmanager
+    def inside(self, scope: Scope) -> Iterator[None]:
+        """Add nodes to another scope: an outer one, or a finished body within the present one."""
+        before, was_open = self.scope, scope.is_open
+        self.scope, scope.is_open = scope, True
+        try:
+            yield
+        finally:
+            self.scope, scope.is_open = before, was_open
+
     def share(self, key: Any, make: Callable[[], tuple[Value, ...]]) -> tuple[Value, ...]:
         """The results of an equal node, in this scope or one around it, or else new ones."""
         scope: Scope | None = self.scope

@@ -46,6 +46,12 @@ class Target:
     plain_qdq: bool = False
     # It computes in float64, so a lowering may use that just to round as Paddle does.
     float64: bool = True
+    # Its recurrent nodes heed the lengths of the sequences.
+    rnn_lengths: bool = True
+    # Its LSTM heeds peepholes, if it takes them at all.
+    lstm_peepholes: bool = True
+    # It has ONNX's sequences. Otherwise a pass must pack them into tensors.
+    sequences: bool = True
     # It takes quantised tensors as uint8.
     uint8: bool = True
     # It has fast kernels for QLinearConv and MatMulInteger.
@@ -65,3 +71,5 @@ class Target:
     # Why the runtime cannot take a node of the finished graph, and what the user can do about it.
     obstacle: Callable[[Node], str | None] | None = None
     passes: Mapping[str, Pass] = field(default_factory=dict)
+    # Passes that must also see the nodes that the common ones add. Only the opset changes later.
+    last_passes: Mapping[str, Pass] = field(default_factory=dict)

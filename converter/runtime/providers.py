@@ -14,6 +14,10 @@ _GET_GPU = (
 )
 
 
+class ProviderMissing(Error):
+    """It is not installed, or cannot start on this machine."""
+
+
 def full_name(name: str) -> str:
     """A provider's name, from `cuda` or the like."""
     known = {_short(provider): provider for provider in onnxruntime.get_all_providers()}
@@ -26,7 +30,7 @@ def provider_named(name: str) -> tuple[str, dict[str, Any]]:
     """The full name and the options of an available provider."""
     provider = full_name(name)
     if provider not in onnxruntime.get_available_providers():
-        raise Error(_how_to_get(provider))
+        raise ProviderMissing(_how_to_get(provider))
     if provider != CUDA:
         return provider, {}
     onnxruntime.preload_dlls()

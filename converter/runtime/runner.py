@@ -18,7 +18,7 @@ from paddleops.converter.base.errors import Error, located, refusing, require
 from paddleops.converter.base.metadata_keys import LOD_LEVELS, PLAIN_QDQ
 from paddleops.converter.program import feeds
 from paddleops.converter.program.ir import Feed, lod_name
-from paddleops.converter.runtime.providers import failed_to_start, provider_named
+from paddleops.converter.runtime.providers import ProviderMissing, failed_to_start, provider_named
 from paddleops.custom_ops.plugin_ops import DOMAIN_PREFIX, Functions, PluginNode, running
 from paddleops.custom_ops.registration import session_options
 
@@ -55,13 +55,18 @@ class Runner:
             if value.name not in offsets
         )
 
-    def run(self, given: Mapping[str, Any]) -> dict[str, Array]:
+    def inputs_for(self, given: Mapping[str, Any]) -> dict[str, Array]:
+        """The model's inputs, checked and in its dtypes."""
         feeds.require_known_names(given, self.feeds)
         inputs = {}
         for feed in self.feeds:
             data = inputs[feed.name] = feeds.fed_array(given, feed)
             if feed.lod_level:
                 inputs |= self._offsets(given, feed, len(data))
+        return inputs
+
+    def run(self, given: Mapping[str, Any]) -> dict[str, Array]:
+        inputs = self.inputs_for(given)
         try:
             with self._running(), running(self._python_ops):
                 results = self._session.run(None, inputs)
@@ -128,7 +133,8 @@ def _open(model: OnnxModel, provider: str, custom_ops: bool, python_ops: Functio
             if DOMAIN_PREFIX in str(error):
                 _plugin_nodes(model, python_ops)
             raise Error(f"ONNX Runtime cannot load it: {error}") from error
-    require(name in session.get_providers(), failed_to_start(name))
+    if name not in session.get_providers():
+        raise ProviderMissing(failed_to_start(name))
     return session
 
 

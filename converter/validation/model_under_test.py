@@ -17,6 +17,7 @@ from paddleops.converter.editing import Edits, apply_edits
 from paddleops.converter.program.ir import Feed, Program
 from paddleops.converter.program.tensor_names import labels_of
 from paddleops.converter.runtime.runner import OnnxModel, Runner
+from paddleops.converter.validation.target_runtime import open_target
 from paddleops.converter.validation.verdict.fp16 import Float16
 from paddleops.converter.validation.verdict.int8 import Int8
 from paddleops.converter.validation.verdict.precision import Precision
@@ -63,10 +64,15 @@ class Subject:
                 self._runners[CUSTOM] = self.runner_of(emulation or model, CUSTOM)
             else:
                 self._note("the Python custom ops were not run: onnxruntime-extensions is missing")
-        self.ways = tuple(self._runners)
+        self._target = open_target(model, runner, provider, self._note)
+        self.ways = (*self._runners, *([self._target.name] if self._target else []))
 
     def way_to_follow(self, way: str) -> str:
-        """Ops are followed in the emulation, if there is one, since it really rounds them."""
+        """Ops are followed in the emulation, if there is one, since it really rounds them.
+
+        They are never followed in the target's runtime, which may not show its tensors.
+        """
+        way = way if way in self._runners else STANDARD
         is_emulated = way == STANDARD and self.precision.emulation is not None
         return self.precision.emulation_name if is_emulated else way
 
@@ -85,6 +91,8 @@ class Subject:
         return Runner(model, self._provider, way == CUSTOM, self._python_ops)
 
     def results(self, way: str, feeds: Mapping[str, Any]) -> dict[str, Array]:
+        if self._target and way == self._target.name:
+            return self._target.run(feeds)
         return self.results_of(self._runners[way], feeds)
 
     def results_of(self, runner: Runner, feeds: Mapping[str, Any]) -> dict[str, Array]:

@@ -44,6 +44,7 @@ def target_for(
         "fuse_layers": fusions_for(opset) if optimize and base.fused_layers else None,
         "crash_checks": workarounds.CRASH_CHECKS,
         "fp16": convert_to_fp16 if fp16 else None,
+        **base.last_passes,
         "opset": convert_opset,
         "refusals": require_runnable if base.obstacle else None,
     }

@@ -86,7 +86,11 @@ def lstm(
     activations = gate_activation, candidate_activation, cell_activation
     step = _LstmStep(weight, peepholes, *activations)
     is_plain = peepholes is None and activations == ("sigmoid", "tanh", "tanh")
-    if (is_plain or current().target.all_rnn_variants) and layer.can_be_native(*activations):
+    target = current().target
+    has_node = is_plain or (
+        target.all_rnn_variants and (peepholes is None or target.lstm_peepholes)
+    )
+    if has_node and layer.can_be_native(*activations):
         # Paddle's gates are c, i, f, o and its peepholes i, f, o; ONNX's go i, o, f, c.
         arranged = partial(rnn_cells.reordered, order=[1, 3, 2, 0])
         peepholes = None if peepholes is None else rnn_cells.reordered(peepholes, [0, 2, 1])

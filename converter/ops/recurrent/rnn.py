@@ -76,6 +76,7 @@ def rnn(
         lengths = fail_if(lengths, (lengths < 0) | (lengths > steps), message)
 
     has_node = mode != "RNN_RELU" or current().target.all_rnn_variants
+    has_node &= lengths is None or current().target.rnn_lengths
     run = _native if has_node and x.dtype == FLOAT32 else _stepped
     finals = []
     for first in range(0, cells, sides):

@@ -11,7 +11,7 @@ _SEQUENCES_IN_LOOPS = 13
 
 def appending_is_cheap() -> bool:
     """Whether a Loop can carry a sequence. A plain tensor is copied each time that it grows."""
-    return current().opset >= _SEQUENCES_IN_LOOPS
+    return current().target.sequences and current().opset >= _SEQUENCES_IN_LOOPS
 
 
 def new_accumulator(first: Value) -> Value:

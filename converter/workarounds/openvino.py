@@ -1,0 +1,76 @@
+"""Faults of OpenVINO 2026 in single operators."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, is_float, is_integer
+from paddleops.converter.graph.emit import emit, emit_again, op
+from paddleops.converter.graph.pattern import one_of, pat, var
+from paddleops.converter.graph.rule import rewrites
+from paddleops.converter.graph.value import Node, Value
+from paddleops.converter.toolkit.gauss_jordan import determinant
+from paddleops.converter.toolkit.shapes import cast, slice_axis
+
+
+@rewrites(pat.Det(var.x))
+def det_by_elimination(x: Value) -> Value:
+    """It has no Det."""
+    return determinant(x)
+
+
+@rewrites(
+    one_of(["RandomUniformLike", "RandomNormalLike"], var.x), when=lambda x: x.dtype == FLOAT64
+)
+def draw_in_float32(node: Node, x: Value) -> Value:
+    """It cannot load a draw in float64."""
+    return cast(emit_again(node, [cast(x, FLOAT32)], x.dims), FLOAT64)
+
+
+@rewrites(pat.GatherElements(var.x, var.index))
+def gather_from_equal_shape(node: Node, x: Value, index: Value) -> Value | None:
+    """Across its axis, GatherElements needs the data to be no larger than the indices."""
+    cut, along = x, node.attributes.get("axis", 0) % x.rank
+    for axis, size in enumerate(index.shape):
+        if axis != along and size != x.shape[axis]:
+            cut = slice_axis(cut, 0, size, axis)
+    return None if cut == x else emit_again(node, [cut, index])
+
+
+@rewrites(one_of(["ReduceMax", "ReduceMin"], var.x.where(lambda x: is_float(x.dtype)), ...))
+def reduce_to_infinity(node: Node, x: Value) -> Value:
+    """ReduceMax starts from the lowest finite number, and so never gives -inf. ReduceMin alike."""
+    neutral = -np.inf if node.op_type == "ReduceMax" else np.inf
+    others = cast(~op.Equal(x, neutral), FLOAT32)
+    has_others = op.ReduceMax(others, *node.inputs[1:], **node.attributes) > 0
+    return op.Where(has_others, emit_again(node, node.inputs), neutral)
+
+
+def _is_integer_data(x: Value) -> bool:
+    """Sizes, which are single numbers, are taken to be below 2^24."""
+    return is_integer(x.dtype) and x.dtype.itemsize >= INT32.itemsize and x.dims != ()
+
+
+@rewrites(one_of(["Div", "Mod"], var.x.where(_is_integer_data), var.y))
+def divide_exactly(node: Node, x: Value, y: Value) -> Value:
+    """It divides integers in float32. Products are exact, so the remainder shows the error."""
+    quotient = x / y
+    quotient += (x - quotient * y) / y
+    floors = node.op_type == "Mod" and not node.attributes.get("fmod")
+    # The quotient is now at most 1 off. The remainder must have this sign, and be less than y.
+    sign = _sign(y if floors else x)
+    rest = (x - quotient * y) * sign
+    excess = cast(rest >= y * _sign(y), x.dtype) - cast(rest < 0, x.dtype)
+    quotient += excess * sign * _sign(y)
+    return quotient if node.op_type == "Div" else x - quotient * y
+
+
+def _sign(x: Value) -> Value:
+    return 1 - 2 * cast(x < 0, x.dtype)
+
+
+@rewrites(pat.DequantizeLinear(var.x, ...), when=lambda x: not x.weight)
+def keep_results_unrounded(node: Node) -> Sequence[Value]:
+    """It moves a dequantiser past a pool or a resize, whose results it then rounds."""
+    (x,) = emit(node.op_type, node.inputs, node.attributes, **node.details)
+    return [op.Max(x, np.finfo(x.dtype).min)]
