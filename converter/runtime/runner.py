@@ -19,6 +19,7 @@ from paddleops.converter.base.metadata_keys import LOD_LEVELS, PLAIN_QDQ
 from paddleops.converter.program import feeds
 from paddleops.converter.program.ir import Feed, lod_name
 from paddleops.converter.runtime.providers import ProviderMissing, failed_to_start, provider_named
+from paddleops.converter.runtime.timing import set_threads
 from paddleops.custom_ops.plugin_ops import DOMAIN_PREFIX, Functions, PluginNode, running
 from paddleops.custom_ops.registration import session_options
 
@@ -39,9 +40,10 @@ class Runner:
         provider: str = "cpu",
         custom_ops: bool = False,
         python_ops: Functions | None = None,
+        threads: int | None = None,
     ) -> None:
         self._python_ops = python_ops or {}
-        self._session = _open(model, provider, custom_ops, self._python_ops)
+        self._session = _open(model, provider, custom_ops, self._python_ops, threads)
         self._running = _interrupts_deferred if custom_ops or python_ops else nullcontext
         self.input_names = [value.name for value in self._session.get_inputs()]
         self.output_names = [value.name for value in self._session.get_outputs()]
@@ -66,7 +68,9 @@ class Runner:
         return inputs
 
     def run(self, given: Mapping[str, Any]) -> dict[str, Array]:
-        inputs = self.inputs_for(given)
+        return self.run_checked(self.inputs_for(given))
+
+    def run_checked(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         try:
             with self._running(), running(self._python_ops):
                 results = self._session.run(None, inputs)
@@ -105,7 +109,9 @@ def without_weights(model: OnnxModel) -> "onnx.ModelProto":
             raise Error(f"it is not an ONNX file ({error})") from error
 
 
-def _open(model: OnnxModel, provider: str, custom_ops: bool, python_ops: Functions) -> Any:
+def _open(
+    model: OnnxModel, provider: str, custom_ops: bool, python_ops: Functions, threads: int | None
+) -> Any:
     name, provider_options = provider_named(provider)
     is_path = isinstance(model, str | PathLike)
     with located(model if is_path else "the model"):
@@ -118,6 +124,8 @@ def _open(model: OnnxModel, provider: str, custom_ops: bool, python_ops: Functio
         nodes = _plugin_nodes(model, python_ops) if python_ops else []
         options = session_options(nodes) if custom_ops or nodes else onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY  # the exceptions say the same
+        if threads:
+            set_threads(options, threads)
         load = partial(
             onnxruntime.InferenceSession,
             providers=[(name, provider_options)],

@@ -1,4 +1,4 @@
-"""The script that runs in the user's Python, beside the files of its job. Nothing imports it.
+"""The script that runs in the user's Python, beside the files of its job.
 
 It must suit Python 3.7 and every Paddle from 1.8 on, and it cannot import paddleops.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).parent
+_outcome: dict[str, Any] = {}
 
 
 class Session:
@@ -47,6 +48,19 @@ class Session:
             for level, offsets in enumerate(tensor.lod()):
                 results[f"{position}.lod{level}"] = np.array(offsets, np.int64)
         np.savez(outputs, **results)
+
+    def save(self, folder: Path) -> list[str]:
+        """Save the ProgramDesc as it is cut, and give the paths that a predictor takes."""
+        names, block = self._job["feeds"], self._program.global_block()
+        ends = [block.var(name) for name in self._fetches]
+        if not hasattr(self._paddle, "enable_static"):
+            save = self._static.io.save_inference_model
+            save(str(folder), names, ends, self._executor, self._program)
+            return [str(folder)]
+        starts = [block.var(name) for name in names]
+        save = self._static.save_inference_model
+        save(str(folder), starts, ends, self._executor, program=self._program)
+        return [f"{folder}.pdmodel", f"{folder}.pdiparams"]
 
     def _tensor(self, arrays: Any, position: int) -> Any:
         data = arrays[str(position)]
@@ -102,23 +116,30 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def main() -> None:
-    outcome: dict[str, Any] = {}
+def report(**news: Any) -> None:
+    """Written before each stage, so that a crash still tells how far it got."""
+    _outcome.update(news)
+    (FOLDER / "outcome.json").write_text(json.dumps(_outcome), "utf-8")
 
-    def report(**news: Any) -> None:
-        """Written before each stage, so that a crash still tells how far it got."""
-        outcome.update(news)
-        (FOLDER / "outcome.json").write_text(json.dumps(outcome), "utf-8")
 
-    job = json.loads((FOLDER / "job.json").read_text("utf-8"))
+def read_job() -> dict[str, Any]:
+    return json.loads((FOLDER / "job.json").read_text("utf-8"))
+
+
+def import_paddle(job: dict[str, Any]) -> Any:
     # Paddle 3 reads this as it is imported, and then takes only the one format.
     os.environ["FLAGS_enable_pir_api"] = str(int(job["format"] == "PIR"))  # noqa: SIM112
-    try:
-        report(stage="import")
-        import paddle
+    report(stage="import")
+    import paddle
 
-        report(stage="load", release=paddle.__version__)
-        session = Session(paddle, job)
+    report(stage="load", release=paddle.__version__)
+    return paddle
+
+
+def main() -> None:
+    job = read_job()
+    try:
+        session = Session(import_paddle(job), job)
     except Exception as error:
         report(error=describe(error))
         return

@@ -22,7 +22,6 @@ from paddleops.converter.program.ir import Program, lod_name
 from paddleops.converter.storage.npz import read_npz, write_npz
 from paddleops.converter.validation.paddle.files import stage
 
-_SCRIPT = "child.py"
 _LAST_LINES = 8
 
 
@@ -38,24 +37,24 @@ class Recording:
 class RealPaddle:
     def __init__(self, python: str | PathLike[str], source: Program) -> None:
         require(isinstance(python, str | PathLike), "paddle must be the path of a Python")
-        self._place, self._source = f"--paddle {os.fspath(python)}", source
-        with located(self._place):
+        self.place, self.source = f"--paddle {os.fspath(python)}", source
+        with located(self.place):
             require(
                 source.format in ("ProgramDesc", "PIR"),
                 "Paddle cannot load a program.json. It runs only the models that it saves.",
             )
             found = shutil.which(python)
             require(found, "there is no such program. Name a Python interpreter that has Paddle.")
-            self._python = str(found)
+            self.python = str(found)
 
     def run(self, program: Program, inputs: Sequence[Mapping[str, Any]]) -> Recording:
         """`program` is the source with the model's edits."""
-        with TemporaryDirectory() as scratch, located(self._place):
+        with TemporaryDirectory() as scratch, located(self.place):
             folder = Path(scratch)
-            job = stage(self._source, program, folder) | {"runs": len(inputs)}
+            job = stage(self.source, program, folder) | {"runs": len(inputs)}
             (folder / "job.json").write_text(json.dumps(job), "utf-8")
             for number, feeds in enumerate(inputs):
-                write_npz(folder / f"inputs{number}.npz", _by_position(program, feeds))
+                write_npz(folder / f"inputs{number}.npz", by_position(program, feeds))
             outcome = self._run_child(folder)
             failures: list[str | None] = outcome["failures"]
             outputs = [
@@ -77,22 +76,21 @@ class RealPaddle:
         return Recording(outputs, release, tuple(notes))
 
     def _run_child(self, folder: Path) -> dict[str, Any]:
-        # A script's own folder comes first on the import path, so it runs from a bare one.
-        script = folder / _SCRIPT
-        script.write_bytes(resources.files(__package__).joinpath(_SCRIPT).read_bytes())
         child = subprocess.run(
-            [self._python, script],
+            [self.python, copy_script("child.py", folder)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
         )
-        report = folder / "outcome.json"
-        outcome = json.loads(report.read_text("utf-8")) if report.exists() else {}
-        if outcome.get("stage") == "done":
-            return outcome
+        outcome = _read_outcome(folder)
+        if outcome.get("stage") != "done":
+            raise self.failure(folder, child.returncode, child.stdout)
+        return outcome
 
-        code = child.returncode
+    def failure(self, folder: Path, code: int, log: str) -> Error:
+        """Why the child in this folder ended early, with this exit code."""
+        outcome = _read_outcome(folder)
         ending = f"signal {-code}" if code < 0 else f"exit status {code}"
         failed = "failed" if "error" in outcome else f"crashed, with {ending},"
         paddle = f"Paddle {outcome.get('release')}"
@@ -103,13 +101,13 @@ class RealPaddle:
             "run": f"{paddle} {failed} while it ran the model",
         }[outcome.get("stage")]
         notes = self._release_notes(outcome["release"]) if "release" in outcome else []
-        lines = [f"{problem}.", _tail(outcome.get("error", child.stdout)), *notes]
-        raise Error("\n".join(filter(None, lines)))
+        lines = [f"{problem}.", _tail(outcome.get("error", log)), *notes]
+        return Error("\n".join(filter(None, lines)))
 
     def _release_notes(self, release: str) -> list[str]:
         ran = tuple(map(int, re.findall(r"\d+", release)[:3]))
         # A PIR file does not tell one patch release from another.
-        saved = tuple(self._source.release[: 2 if self._source.format == "PIR" else 3])
+        saved = tuple(self.source.release[: 2 if self.source.format == "PIR" else 3])
         if ran[: len(saved)] == saved:
             return []
         advice = "Releases differ in some ops, and the model follows the one that saved it."
@@ -117,7 +115,18 @@ class RealPaddle:
         return [f"Paddle {release} ran, but the file reads as saved by Paddle {read_as}. {advice}"]
 
 
-def _by_position(program: Program, feeds: Mapping[str, Any]) -> dict[str, Array]:
+def copy_script(name: str, folder: Path) -> Path:
+    """A script's own folder comes first on the import path, so it runs from a bare one."""
+    (folder / name).write_bytes(resources.files(__package__).joinpath(name).read_bytes())
+    return folder / name
+
+
+def _read_outcome(folder: Path) -> dict[str, Any]:
+    report = folder / "outcome.json"
+    return json.loads(report.read_text("utf-8")) if report.exists() else {}
+
+
+def by_position(program: Program, feeds: Mapping[str, Any]) -> dict[str, Array]:
     arrays = {}
     for position, feed in enumerate(program.feeds):
         data = fed_array(feeds, feed)
