@@ -1,6 +1,9 @@
 """The one exception that users see, and the wording that refusals share."""
 
 import logging
+import os
+import sys
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -40,6 +43,13 @@ class InternalError(Error):
 def note(message: str) -> None:
     """Tell the user of something that is no reason to stop."""
     logging.getLogger("paddleops").warning("%s", printable(message))
+
+
+def print_traceback(error: Exception) -> None:
+    """Print it only if the user has asked for tracebacks."""
+    if os.environ.get(TRACEBACK_VARIABLE, "") not in ("", "0"):
+        lines = "".join(traceback.format_exception(error)).splitlines()
+        print("\n".join(map(printable, lines)), file=sys.stderr)
 
 
 def require(condition: object, message: str) -> None:

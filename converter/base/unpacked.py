@@ -9,14 +9,14 @@ ARCHIVES: dict[Path, Path] = {}
 def display_name(place: object) -> str:
     """A place as messages name it. An unpacked file is `archive/member`."""
     if isinstance(place, Path) and (folder := _temporary_folder(place)):
-        return str(ARCHIVES[folder] / place.relative_to(folder))
+        return display_name(ARCHIVES[folder] / place.relative_to(folder))
     return str(place)
 
 
 def original_file(path: Path) -> Path:
-    """The archive that a file was unpacked from, or else the file itself."""
+    """The outermost archive that a file was unpacked from, or else the file itself."""
     folder = _temporary_folder(path)
-    return ARCHIVES[folder] if folder else path
+    return original_file(ARCHIVES[folder]) if folder else path
 
 
 def _temporary_folder(path: Path) -> Path | None:

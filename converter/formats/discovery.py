@@ -34,6 +34,19 @@ def find_program(path: Path) -> Path:
         raise Error(ADVICE.get(kind, f"it is not a Paddle program. {_WHAT_A_MODEL_HAS}"))
 
 
+def is_lost_program(file: Path, kind: Kind) -> bool:
+    """Whether it has a program's name, and holds what a failed download leaves."""
+    is_lost = kind in (Kind.LFS_POINTER, Kind.WEB_PAGE, Kind.EMPTY)
+    return is_lost and _PROGRAM_NAME.fullmatch(file.name) is not None
+
+
+def explain_no_program(top: Path) -> str:
+    seen = {}
+    if top.is_dir():
+        seen = {file: kind for kinds in _levels(top) for file, kind in kinds.items()}
+    return f"there is no Paddle program in it. {_explanation(seen, top)}"
+
+
 def kinds_in(folder: Path) -> Kinds:
     return _kinds_of(entries(folder))
 
@@ -71,17 +84,14 @@ def _programs_named_by(path: Path) -> list[Path]:
 
 def _program_under(folder: Path) -> Path:
     """The program nearest to the top."""
-    seen: Kinds = {}
     for kinds in _levels(folder):
         if programs := [file for file, kind in kinds.items() if kind in PROGRAMS]:
             return _only(programs, folder)
-        seen |= kinds
         # A program that failed to download is not replaced by one from a subfolder.
         for file, kind in kinds.items():
-            is_lost = kind in (Kind.LFS_POINTER, Kind.WEB_PAGE, Kind.EMPTY)
-            if is_lost and _PROGRAM_NAME.fullmatch(file.name):
+            if is_lost_program(file, kind):
                 raise Error(f"{_name_in(folder, file)}: {ADVICE[kind]}")
-    raise Error(f"there is no Paddle program in it. {_explanation(seen, folder)}")
+    raise Error(explain_no_program(folder))
 
 
 def _levels(top: Path) -> Iterator[Kinds]:

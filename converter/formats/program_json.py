@@ -14,6 +14,7 @@ from paddleops.converter.base.parsing import is_whole, parse_dimension, parse_na
 from paddleops.converter.base.unpacked import display_name
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
 from paddleops.converter.formats.sniffing import ADVICE, Kind, kind_of
+from paddleops.converter.formats.weights import WITHOUT_WEIGHTS, absent_weight
 from paddleops.converter.program.ir import Feed, Weight
 from paddleops.converter.storage.npz import read_npz
 from paddleops.converter.storage.paths import relative_path, require_in
@@ -36,7 +37,11 @@ def read(document: Any, path: Path | None, params: Path | Entry | None) -> Saved
             params = _params_file(document["params"], path)
         arrays = _arrays_in(params) if isinstance(params, Path) else params or {}
         fed = _names(document["feed"], "feed") if "feed" in document else None
-        weights = _weights(variables, arrays, fed or [])
+        if params is WITHOUT_WEIGHTS:
+            require(fed is not None or "params" not in document, "its inputs are not known")
+            weights = _absent_weights(variables, fed or [])
+        else:
+            weights = _weights(variables, arrays, fed or [])
         if fed is None:
             fed = [name for name in variables if name not in weights]
         feeds = _feeds(fed, variables)
@@ -123,6 +128,17 @@ def _weights(variables: dict[str, Entry], arrays: Entry, fed: list[str]) -> dict
             if is_weight and name not in fed:
                 weights[name] = Weight.of(_weight(entry, arrays))
     return weights
+
+
+def _absent_weights(variables: dict[str, Entry], fed: list[str]) -> dict[str, Weight]:
+    """Inline values are still read. The other weights are known by their declarations alone."""
+    absent = {
+        name: absent_weight(_shape(entry.get("shape", [])))
+        for name, entry in variables.items()
+        if entry.get("persistable") and "value" not in entry and name not in fed
+    }
+    others = {name: entry for name, entry in variables.items() if name not in absent}
+    return _weights(others, {}, fed) | absent
 
 
 def _weight(entry: Entry, arrays: Entry) -> Array:

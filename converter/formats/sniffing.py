@@ -16,6 +16,7 @@ class Kind(Enum):
     TENSORS = auto()
     # From here on, in the order in which they best explain a folder with no program.
     PICKLE = auto()
+    SAFETENSORS = auto()
     LITE = auto()
     ARCHIVE = auto()
     OTHER_ARCHIVE = auto()
@@ -35,20 +36,27 @@ ADVICE = {
     Kind.TENSORS: "it holds weights, not a program. Name the program, and this file with --params.",
     Kind.PICKLE: "it is a Python pickle, such as a training checkpoint, and is never loaded. "
     + EXPORT_ADVICE,
+    Kind.SAFETENSORS: "it is a safetensors file: a checkpoint's weights, with no program. If the "
+    "model is Paddle's, load it there, export it with paddle.jit.save, and convert what that "
+    "writes. If it is PyTorch's, as most on Hugging Face are, use torch.onnx.export.",
     Kind.LITE: "it is a Paddle Lite model, compiled for one kind of device. "
     "Convert the model that paddle_lite_opt made it from.",
     Kind.ARCHIVE: "it is an archive. Name it as the source, or unpack it first.",
     Kind.OTHER_ARCHIVE: "it is a RAR, 7z or Zstandard archive. Unpack it first.",
     Kind.LFS_POINTER: "it is a Git LFS pointer, not the file itself. "
     "Fetch the file with `git lfs pull`.",
-    Kind.ONNX: "it is an ONNX model already. `paddleops run` runs it, and "
-    "`paddleops validate SOURCE MODEL` checks it against its Paddle model.",
+    Kind.ONNX: "it is an ONNX model already. `paddleops inspect` describes it, "
+    "`paddleops run` runs it, and `paddleops validate SOURCE MODEL` checks it against its "
+    "Paddle model.",
     Kind.WEB_PAGE: "it is a web page, probably what a failed download left. "
     "Download it again, from the link to the raw file.",
     Kind.EMPTY: "it is empty, or cut short. Copy or download it again.",
 }
 
 _SIGNATURES = {
+    # The length of a JSON header, and its start. It comes first, since a length can look like
+    # the start of any other kind.
+    Kind.SAFETENSORS: rb'(?s)(?!\0{4}).{4}\0{4}\{\s*["}]',
     # The first block: its length, its index 0 and its parent.
     Kind.PROGRAM_DESC: rb"\x0a[\x80-\xff]{0,4}[\x00-\x7f]\x08\x00\x10[\xff\x00]",
     # Version 0, and a count of LoD levels.

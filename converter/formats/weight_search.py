@@ -12,7 +12,7 @@ from paddleops.converter.base.errors import Error, located, note, printable, req
 from paddleops.converter.base.unpacked import display_name
 from paddleops.converter.formats.discovery import Kinds, kinds_in, paired_names, subfolders
 from paddleops.converter.formats.sniffing import ADVICE, PROGRAMS, Kind, kind_of
-from paddleops.converter.formats.weights import Declared, Found, Misfit, Wanted
+from paddleops.converter.formats.weights import WITHOUT_WEIGHTS, Declared, Found, Misfit, Wanted
 from paddleops.converter.storage.paths import require_in
 
 _WEIGHTS_WORD = re.compile(r"(pdi?)?param(eter)?s?|weights?", re.IGNORECASE)
@@ -28,6 +28,8 @@ def find_weights(
 ) -> Found:
     """The weights that ops read, and their files."""
     wanted = Wanted(declared, sorted(read & declared.keys()))
+    if params is WITHOUT_WEIGHTS:
+        return wanted.absent()
     if isinstance(params, Mapping):
         raise Error("a saved model's params must be a file or a folder, not a dict")
     if not wanted.needed:
@@ -161,7 +163,8 @@ class _Search:
     def _rejections(self) -> Iterator[str]:
         """Why files that look like weights were not taken."""
         for file, kind in kinds_in(self._folder).items():
-            if _has_weights_name(file) and file.suffix != ".info" and kind in ADVICE:
+            is_likely = _has_weights_name(file) or kind is Kind.SAFETENSORS
+            if is_likely and file.suffix != ".info" and kind in ADVICE:
                 try:
                     self._read(file)
                     yield _fits_but_is_another(file)

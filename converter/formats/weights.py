@@ -1,15 +1,27 @@
 """Read a saved model's weights: one file per variable, or one combined file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple, NoReturn
 
+from paddleops.converter.base.dtypes import FLOAT32
 from paddleops.converter.base.errors import Error, listed, located, require
 from paddleops.converter.formats.tensor_file import scan, scan_selected_rows
 from paddleops.converter.program.ir import Weight
 from paddleops.converter.storage.paths import relative_path, require_in
+
+# As `params`, this reads the program alone. Its weights then have shapes, but no values.
+WITHOUT_WEIGHTS: Mapping[str, Any] = MappingProxyType({})
+
+
+def absent_weight(shape: Sequence[int | str]) -> Weight:
+    def read() -> NoReturn:
+        raise Error("its weights are missing")
+
+    return Weight(FLOAT32, tuple(max(n, 0) if isinstance(n, int) else 0 for n in shape), read)
 
 
 @dataclass(frozen=True)
@@ -51,6 +63,11 @@ class Wanted:
 
     def read(self, place: Path) -> Found:
         return self._read_separate(place) if place.is_dir() else self._read_combined(place)
+
+    def absent(self) -> Found:
+        weights = {name: absent_weight(self.declared[name].shape) for name in self.needed}
+        sparse = (name for name in self.needed if self.declared[name].is_selected_rows)
+        return Found(weights | {rows_name(name): absent_weight([0]) for name in sparse}, [])
 
     def files_in(self, folder: Path) -> dict[str, Path]:
         """The needed weights that have a file of their own."""

@@ -21,7 +21,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from paddleops.converter.base import limits
 from paddleops.converter.base.errors import Error, located, refusing, require
 from paddleops.converter.base.limits import MB, require_at_most
-from paddleops.converter.base.unpacked import ARCHIVES
+from paddleops.converter.base.unpacked import ARCHIVES, original_file
 from paddleops.converter.storage.paths import relative_path
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -112,9 +112,14 @@ class _Destination:
         self.files.add(str(path))
 
 
+def _packed_bytes(path: Path) -> int:
+    """An archive inside another may grow no larger than the outer one may."""
+    return min(path.stat().st_size, original_file(path).stat().st_size)
+
+
 def _extract_zip(path: Path, destination: _Destination) -> None:
     with ZipFile(path) as archive:
-        require_within_limits(archive, path.stat().st_size)
+        require_within_limits(archive, _packed_bytes(path))
         for member in archive.infolist():
             if not member.is_dir():
                 destination.write(member.filename, archive.open(member))
@@ -123,7 +128,7 @@ def _extract_zip(path: Path, destination: _Destination) -> None:
 def _extract_tar(path: Path, head: bytes, destination: _Destination) -> None:
     openers = (opener for magic, opener in _COMPRESSIONS.items() if head.startswith(magic))
     opener = open if _is_tar(head) else next(openers)
-    packed_bytes, links = path.stat().st_size, {}
+    packed_bytes, links = _packed_bytes(path), {}
     with opener(path, "rb") as file:
         is_tar = _is_tar(file.read(tarfile.BLOCKSIZE))
         require(is_tar, "it is compressed, but is not a tar archive. Unpack it first.")
