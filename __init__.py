@@ -27,6 +27,7 @@ __all__ = [
     "Error",
     "Report",
     "Session",
+    "bench",
     "convert",
     "export",
     "inspect",
@@ -129,24 +130,60 @@ def validate(
 
 
 def inspect(
-    source: Source,
+    source: Source | onnx.ModelProto,
     *,
     params: Params = None,
     plugins: Plugins = None,
     variables: bool = False,
     provider: str | None = None,
 ) -> dict[str, Any]:
-    """A Paddle model's format, inputs, outputs and ops, as `paddleops inspect --json` prints.
+    """A Paddle or ONNX model's inputs, outputs and ops, as `paddleops inspect --json` prints.
 
     provider: with "cuda", the source is an ONNX model, and the result its nodes with no kernel.
     """
-    from paddleops.converter.commands.inspection import placement, summarise
-    from paddleops.converter.loading import open_program
+    from paddleops.converter.commands import inspection
 
     if provider is not None:
-        return placement(source, provider)
+        return inspection.placement(source, provider)
+    return inspection.inspect(source, params, plugins, variables)
+
+
+def bench(
+    source: Source,
+    *models: OnnxModel,
+    feeds: Mapping[str, Any] | str | PathLike[str] | None = None,
+    input_shapes: InputShapes = None,
+    paddle: str | PathLike[str] | None = None,
+    provider: str = "cpu",
+    threads: int = 1,
+    rounds: int = 20,
+    params: Params = None,
+    plugins: Plugins = None,
+) -> dict[str, Any]:
+    """The size, load time and latency of each model, as `paddleops bench --json` prints.
+
+    models: paths or `onnx.ModelProto`s. With none, the source is converted now.
+    feeds: arrays by the first model's names, or their .npz file. Without them, inputs are made up.
+    paddle: a Python interpreter that has Paddle, to time Paddle Inference beside the models.
+    rounds: how many timed turns each model takes. A turn is 50 ms of runs, or one longer run.
+    """
+    from pathlib import Path
+
+    from paddleops.converter.commands import bench
+    from paddleops.converter.loading import open_program
+    from paddleops.converter.storage.npz import read_npz
+
     with open_program(source, params, plugins) as program:
-        return summarise(program, variables)
+        return bench.bench(
+            program,
+            models,
+            read_npz(Path(feeds)) if isinstance(feeds, str | PathLike) else feeds,
+            input_shapes=input_shapes,
+            paddle=paddle,
+            provider=provider,
+            threads=threads,
+            rounds=rounds,
+        )
 
 
 def run_reference(

@@ -11,10 +11,12 @@ from paddleops.converter.base.errors import listed, printable
 from paddleops.converter.program.ir import describe_tensor
 
 if TYPE_CHECKING:
+    from paddleops.converter.commands.batch import Outcome
     from paddleops.converter.validation.report import Culprit, Report
 
 _VERDICT_STYLES = {"ok": "green", "not judged": "yellow", "mismatch": "bold red"}
 _UNLIMITED_WIDTH = 1000
+_LONGEST_VALUE = 200
 
 
 def show_report(report: "Report") -> None:
@@ -66,16 +68,19 @@ def _show_culprit(culprit: "Culprit") -> None:
 
 
 def show_summary(summary: Mapping[str, Any]) -> None:
+    if summary["format"] == "ONNX":
+        _show_onnx(summary)
+        return
     weights = summary["weights"]
+    size = "not found" if weights["bytes"] is None else f"{weights['bytes'] / 1e6:.1f} MB"
     _say(
         f"{summary['source']}: {summary['format']}, {sum(summary['ops'].values())} ops, "
-        f"{weights['tensors']} weights ({weights['bytes'] / 1e6:.1f} MB)",
+        f"{weights['tensors']} weights ({size})",
         "",
     )
-    tensors = [("input", x) for x in summary["inputs"]] + [
-        ("output", x) for x in summary["outputs"]
-    ]
-    _table(["", "name", "type"], ([role, x["name"], _type(x)] for role, x in tensors))
+    _show_interface(summary)
+    if weights["bytes"] is None:
+        _say("Without weights, types are as the file declares them. Those may be wrong.")
     _say("")
     counts = summary["ops"].items()
     _table(
@@ -92,6 +97,81 @@ def show_summary(summary: Mapping[str, Any]) -> None:
         _say("", "It cannot be converted:", *summary["refusal"].split("\n"))
     else:
         _say("", "Once converted to model.onnx, it runs so:", "", *summary["example"].split("\n"))
+
+
+def _show_interface(summary: Mapping[str, Any]) -> None:
+    tensors = [(role, x) for role in ("input", "output") for x in summary[f"{role}s"]]
+    _table(["", "name", "type"], ([role, x["name"], _type(x)] for role, x in tensors))
+
+
+def _show_onnx(summary: Mapping[str, Any]) -> None:
+    opsets = ", ".join(f"{domain} {version}" for domain, version in summary["opsets"].items())
+    _say(
+        f"{summary['source']}: ONNX, {sum(summary['ops'].values())} nodes, "
+        f"{_size(summary['bytes'])}, written by {summary['producer'] or 'an unknown tool'}",
+        f"Opsets: {opsets} (IR version {summary['ir_version']})",
+        *(f"External data: {file}" for file in summary["external_data"]),
+        "",
+    )
+    _show_interface(summary)
+    _say("")
+    _table(["op", "count"], ([op, str(count)] for op, count in summary["ops"].items()))
+    if summary["metadata"]:
+        _say("")
+        _table(["metadata", "value"], ([k, _shorten(v)] for k, v in summary["metadata"].items()))
+
+
+def _shorten(text: str) -> str:
+    if len(text) <= _LONGEST_VALUE:
+        return text
+    return f"{text[:_LONGEST_VALUE]}... ({len(text)} characters; --json has all)"
+
+
+def show_timings(timings: Mapping[str, Any]) -> None:
+    rows = timings["rows"]
+    _table(
+        ["model", "size", "load", "median", "95th percentile", "speed-up", "runs"],
+        (
+            [
+                row["name"],
+                _size(row["bytes"]),
+                *(_milliseconds(row[key]) for key in ("load_ms", "median_ms", "p95_ms")),
+                f"{rows[0]['median_ms'] / row['median_ms']:.2f}x",
+                str(row["runs"]),
+            ]
+            for row in rows
+        ),
+    )
+    shapes = ", ".join(f"{name} {shape}" for name, shape in timings["inputs"].items())
+    threads = timings["threads"]
+    _say(
+        f"{timings['provider']}, {threads} thread{'s' * (threads > 1)}. Inputs: {shapes or 'none'}"
+    )
+    if shapes and timings["inputs_are_made_up"]:
+        _say("The inputs are made up. To choose them, give --input-shape or --feed.")
+
+
+def _milliseconds(count: float) -> str:
+    return f"{count:.3g} ms" if count < 100 else f"{count:.0f} ms"
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e3:.1f} kB" if count < 1e6 else f"{count / 1e6:.1f} MB"
+
+
+def show_outcomes(outcomes: Sequence["Outcome"], were_validated: bool) -> None:
+    done = Text("validated" if were_validated else "converted", "green")
+    _table(
+        ["model", "result", "output, or why there is none"],
+        (
+            [x.model, done, str(x.output)]
+            if x.output
+            else [x.model, Text("failed", "bold red"), " ".join(x.problem.split("\n"))]
+            for x in outcomes
+        ),
+    )
+    failed = sum(not outcome.output for outcome in outcomes)
+    _say(f"{len(outcomes) - failed} converted, {failed} failed.")
 
 
 def show_placement(placement: Mapping[str, Any]) -> None:
@@ -118,7 +198,9 @@ def show_arrays(arrays: Mapping[str, Any]) -> None:
 def _type(tensor: Mapping[str, Any]) -> str:
     if tensor["dtype"] is None:
         return "unknown"
-    return describe_tensor(tensor["dtype"], tensor["shape"], tensor["lod_level"])
+    if tensor["shape"] is None:
+        return tensor["dtype"]
+    return describe_tensor(tensor["dtype"], tensor["shape"], tensor.get("lod_level", 0))
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:

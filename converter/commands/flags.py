@@ -40,6 +40,10 @@ _PADDLE2ONNX: dict[str, tuple[str, Any]] = {
     "scale_file": ("--scale_filename", str),
     "calibration_file": ("--save_calibration_file", str),
 }
+_FOR_ONE_MODEL = (
+    *("params", "inputs", "outputs", "calibrate"),
+    *("model_filename", "params_filename", "output_names", "external_file"),
+)
 
 
 def _parse_names(context: Any, parameter: Any, values: Sequence[str]) -> list[str]:
@@ -115,6 +119,14 @@ def parse_conversion(
     if arguments.get("external_file"):
         arguments["external_file"] = model_path(output).parent / arguments["external_file"]
     return source, output, apply_arguments(_read_metadata_files(options), arguments)
+
+
+def require_fit_for_many(given: dict[str, Any]) -> None:
+    """With --all, refuse the flags that name a file or a variable of one model."""
+    for parameter in click.get_current_context().command.params:
+        if parameter.name in _FOR_ONE_MODEL and given[parameter.name]:
+            flag = parameter.opts[0]
+            raise click.UsageError(f"{flag} is for one model, so it cannot go with --all.")
 
 
 def _was_typed(parameter: str) -> bool:

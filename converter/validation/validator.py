@@ -1,7 +1,7 @@
 """Run a model in each way that it can run, and hold its outputs against the reference's."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import Array
 from paddleops.converter.base.errors import Error, reporting_bugs, require, suggestion
+from paddleops.converter.base.progress import progress
 from paddleops.converter.editing import Edits
 from paddleops.converter.export import writing
 from paddleops.converter.export.build import build
@@ -56,21 +57,26 @@ def validate(
     with TemporaryDirectory() as scratch, reporting_bugs(source.source):
         if model is None:
             source, model = with_sizes_redeclared(source, shapes), Path(scratch, "model.onnx")
-            writing.save(build(source), model)
+            with progress("Converting"):
+                built = build(source)
+            writing.save(built, model)
         subject = Subject(source, model, provider, inputs_are_made_up=feeds is None)
         require_support(subject.program, Evaluation.registry)
         usage = Usage(subject.program)
         if feeds is None:
-            samples = find_samples(with_sizes(subject.program, shapes), usage)
-            samples = [_fit_sample(subject, sample) for sample in samples]
+            with progress("Making up inputs, and running the reference"):
+                samples = find_samples(with_sizes(subject.program, shapes), usage)
+                samples = [_fit_sample(subject, sample) for sample in samples]
             recording = Recording([{}] * len(samples))
         elif real_paddle is None:
-            samples = [Sampling(subject.program, feeds).sample()]
+            with progress("Running the reference"):
+                samples = [Sampling(subject.program, feeds).sample()]
             recording = Recording([_by_output(expect or {}, list(samples[0].expected))])
         else:
             samples = [_sample_if_possible(subject.program, feeds)]
         if real_paddle is not None:
-            recording = real_paddle.run(subject.program, [sample.feeds for sample in samples])
+            with progress("Running Paddle"):
+                recording = real_paddle.run(subject.program, [sample.feeds for sample in samples])
         validation = _Validation(subject, usage, samples, recording)
         return validation.report(None if folder is None else Path(folder), other_inputs)
 
@@ -102,7 +108,9 @@ class _Validation:
         ]
 
     def report(self, culprit_folder: Path | None, other_inputs: Sequence[Path]) -> Report:
-        comparisons, difference = self._compare()
+        runs = len(self._trials) + 1
+        with progress("Comparing", runs * len(self.subject.ways)) as advance:
+            comparisons, difference = self._compare(advance)
         rows = tuple(_row(name, results, self._trials) for name, results in comparisons.items())
         misreadings = dict(pair for trial in self._trials for pair in _misreadings(trial))
         notes = [*self.subject.notes, *self.recording.notes, *self._limits(), *misreadings.values()]
@@ -112,7 +120,6 @@ class _Validation:
             notes += problems
         elif any(row.verdict == "mismatch" for row in rows) and not misreadings:
             notes.append(f"no single op was found to differ. {self.subject.precision.suspects}")
-        runs = len(self._trials) + 1
         return Report(rows, self.subject.ways, runs, tuple(notes), culprit, self.recording.release)
 
     def _outputs_to_follow(self, sample: Sample) -> list[str]:
@@ -125,7 +132,9 @@ class _Validation:
             or not sample.choices.isdisjoint(self.usage.ancestors([var]))
         ]
 
-    def _compare(self) -> tuple[dict[str, list[Comparison]], Difference | None]:
+    def _compare(
+        self, advance: Callable[[int], None]
+    ) -> tuple[dict[str, list[Comparison]], Difference | None]:
         comparisons: dict[str, list[Comparison]] = defaultdict(list)
         mismatched: set[str] = set()
         difference, ways = None, self.subject.ways
@@ -137,6 +146,7 @@ class _Validation:
                     if result.verdict == "mismatch":
                         mismatched.add(name)
                         difference = difference or trial.trace(way).difference
+                advance(1)
         return comparisons, difference
 
     def _limits(self) -> Iterator[str]:

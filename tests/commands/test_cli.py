@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import shlex
 import subprocess
 import sys
 
@@ -114,10 +115,38 @@ def test_ops_lists_old_and_new_names():
 
 def test_help_imports_nothing_heavy(tmp_path):
     script = (
-        "import sys; from paddleops.cli import main; main(['--help'], standalone_mode=False);"
+        "import sys; from paddleops.cli import main; "
+        "[main([*name.split(), '--help'], standalone_mode=False) for name in ['', *main.commands]];"
         "assert not {'onnx', 'onnxruntime', 'numpy', 'rich'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_help_ends_with_examples_that_parse(name):
+    examples = command(name, "--help").stdout.split("\nExamples:\n")[1].splitlines()
+    assert examples
+    for example in examples:
+        _, typed, *arguments = shlex.split(example.replace("paddleops-", "paddleops "))
+        assert typed == name
+        main.commands[name].make_context(name, arguments)
+
+
+@pytest.mark.parametrize("name", ["convert", "validate", "bench"])
+def test_help_has_every_flag_under_its_purpose(name):
+    others = command(name, "--help").stdout.split("\nOther options:\n")[1].split("\n\n")[0]
+    assert {line.split()[1] for line in others.splitlines()} <= {"--help", "--version"}
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_validate_shows_progress_only_on_a_terminal(monkeypatch, capsys, is_terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    assert paddleops.validate(pooling()).ok
+    stdout, stderr = capsys.readouterr()
+    assert stdout == ""
+    assert "Comparing" in stderr if is_terminal else stderr == ""
 
 
 def test_the_command_and_the_function_have_the_same_options():
@@ -179,7 +208,7 @@ def test_names_that_the_output_cannot_encode_are_escaped(tmp_path, monkeypatch, 
     assert r"\u8f93\u51fa" in result.stdout
 
 
-@pytest.mark.parametrize("name", ["convert", "validate", "inspect", "run", "ops"])
+@pytest.mark.parametrize("name", ["convert", "validate", "inspect", "bench", "run", "ops"])
 @pytest.mark.parametrize("wants_traceback", [False, True])
 def test_a_bug_is_reported_as_ours(tmp_path, monkeypatch, name, wants_traceback):
     def faulty(*arguments, **keywords):

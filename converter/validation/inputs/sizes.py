@@ -52,7 +52,7 @@ def require_room(program: Program, shapes: Sequence[tuple[int, ...]]) -> None:
         elements <= _MOST_INPUT_ELEMENTS
         and _bytes_of_a_run(replace(program, feeds=tuple(feeds))) <= _MOST_BYTES,
         f"the input {largest.name!r}, {describe_tensor(largest.dtype, largest.shape)}, is too "
-        "large to make up and run. Give `validate` smaller sizes, with --input-shape NAME=SIZES.",
+        "large to make up and run. Give smaller sizes, with --input-shape NAME=SIZES.",
     )
 
 
