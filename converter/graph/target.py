@@ -52,6 +52,8 @@ class Target:
     lstm_peepholes: bool = True
     # It has ONNX's sequences. Otherwise a pass must pack them into tensors.
     sequences: bool = True
+    # It folds constants within a subgraph, and packs those for its CPU's matrix products.
+    packs_folded_weights: bool = False
     # It takes quantised tensors as uint8.
     uint8: bool = True
     # It has fast kernels for QLinearConv and MatMulInteger.

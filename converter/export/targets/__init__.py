@@ -14,7 +14,11 @@ from paddleops.converter.passes.optimize import FOLD_AFFINE, MERGE_LAYOUT, REGRO
 from paddleops.converter.passes.refusals import require_runnable
 
 _DEFAULT = Target(
-    "onnxruntime", workarounds.ONNX_RUNTIME, fast_grouped_conv_transpose=True, integer_kernels=True
+    "onnxruntime",
+    workarounds.ONNX_RUNTIME,
+    packs_folded_weights=True,
+    fast_grouped_conv_transpose=True,
+    integer_kernels=True,
 )
 _PORTABLE = portable.TARGET
 _NAMED = (_DEFAULT, cuda.TARGET, tensorrt.TARGET, openvino.TARGET, opencv.TARGET)

@@ -1,9 +1,11 @@
 """The best path through a linear-chain CRF. Of equal scores, the lowest tag wins."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from paddleops.converter.base.dtypes import INT64, is_float
 from paddleops.converter.base.errors import require
+from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.sequence._operands import per_sequence
 from paddleops.converter.toolkit import (
@@ -12,8 +14,10 @@ from paddleops.converter.toolkit import (
     Segments,
     Value,
     arange,
+    branch,
     broadcast_to,
     cast,
+    constant,
     fail_if,
     full,
     in_buckets,
@@ -67,8 +71,16 @@ def crf_decoding(
     def run(bucket: Bucket) -> Value:
         return chain.path(chain.scores(bucket.steps(emission)), bucket.lengths)
 
-    step_cost = _step_cost(tags)
-    return compared(in_buckets(Segments.of(emission), run, [1], INT64, step_cost=step_cost))
+    segments = Segments.of(emission)
+    batch = partial(in_buckets, segments, run, [1], INT64, step_cost=_step_cost(tags))
+    if not current().target.cheap_control_flow:
+        return compared(batch())
+    (path,) = branch(
+        segments.is_alone,
+        lambda: [unsqueeze(chain.path_of_one(emission), 1)],
+        lambda: [batch(may_be_alone=False)],
+    )
+    return compared(with_shape(path, [segments.rows, 1]))
 
 
 def _step_cost(tags: Dim) -> int:
@@ -134,6 +146,23 @@ class _Chain:
 
         path = scan(retreat, [scores, endings], [full([batch], 0, INT64)], reverse=True)
         return with_shape(path, [steps, batch])
+
+    def path_of_one(self, emissions: Value) -> Value:
+        """The best tags of one sequence of [steps, tags], by the same sums in fewer nodes."""
+        arrivals = transpose(self.moves, [1, 0])
+        costs = op.Concat(arrivals, unsqueeze(self.stop, 0), axis=0)
+
+        def advance(emission: Value, arriving: Value) -> list[Value]:
+            score = arriving + emission
+            return [op.ReduceMax(score + arrivals, [1], keepdims=0), score]
+
+        def retreat(score: Value, following: Value) -> list[Value]:
+            totals = score + op.Gather(costs, following)
+            return [op.ArgMax(totals, axis=0, keepdims=0), totals]
+
+        scores = with_shape(scan(advance, [emissions], [self.start]), emissions.shape)
+        totals = scan(retreat, [scores], [constant(emissions.shape[1])], reverse=True)
+        return op.ArgMax(totals, axis=1, keepdims=0)
 
 
 def _checked_lengths(given: Value, x: Value) -> Value:

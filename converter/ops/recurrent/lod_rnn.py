@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.recurrent import rnn_cells
+from paddleops.converter.ops.recurrent.native_layer import NativeLayer
 from paddleops.converter.ops.recurrent.rnn_cells import Activation
 from paddleops.converter.toolkit import (
     Bucket,
@@ -27,12 +27,10 @@ from paddleops.converter.toolkit import (
     scan,
     slice_axis,
     transpose,
-    unsqueeze,
 )
 from paddleops.converter.toolkit.checks import require_shape
 
 # What a step costs by itself, in sequences that take it.
-_NATIVE_STEP_COST = 1
 _SCAN_STEP_COST = 8
 
 
@@ -62,7 +60,8 @@ def gru(
     # ONNX has only the origin mode. The other's update gate is 1 - sigmoid(x) = sigmoid(-x).
     signs = np.repeat(np.array([1 if origin_mode else -1, 1, 1], FLOAT32), _known(size))
     recurrence = op.Concat(*weights, axis=1)
-    return layer.native("GRU", recurrence, lambda x: x * signs, [gate_activation, activation])
+    node = layer.node("GRU", recurrence, lambda x: x * signs, [gate_activation, activation])
+    return node.over(Segments.of(input))
 
 
 @lowers("lstm")
@@ -94,7 +93,9 @@ def lstm(
         # Paddle's gates are c, i, f, o and its peepholes i, f, o; ONNX's go i, o, f, c.
         arranged = partial(rnn_cells.reordered, order=[1, 3, 2, 0])
         peepholes = None if peepholes is None else rnn_cells.reordered(peepholes, [0, 2, 1])
-        hidden = layer.native("LSTM", weight, arranged, activations, peepholes)
+        hidden = layer.node("LSTM", weight, arranged, activations, peepholes).over(
+            Segments.of(input)
+        )
     else:
         hidden = layer.stepped(step)
     # ONNX's LSTM gives only the last cell. This second pass is written only if something reads it.
@@ -201,31 +202,21 @@ class _Layer:
         is_sized = all(isinstance(size, int) for size in (self.sizes[0], *self.bias.shape))
         return self.x.dtype == FLOAT32 and is_sized and "identity" not in activations
 
-    def native(
+    def node(
         self,
         op_type: str,
         recurrence: Value,
         arranged: Callable[[Value], Value],
         activations: Sequence[Activation],
         peepholes: Value | None = None,
-    ) -> Value:
-        """The hidden states from ONNX's own node. `arranged` turns Paddle's gates into ONNX's."""
+    ) -> NativeLayer:
+        """The layer as ONNX's own node. `arranged` turns Paddle's gates into ONNX's."""
         x, weight, bias = _feeding_fc(self.x, self.bias)
-        w, r = (unsqueeze(transpose(arranged(m), [1, 0]), 0) for m in (weight, recurrence))
-        b = op.Concat(arranged(bias), full(bias.shape, 0, FLOAT32), axis=1)
-        attributes: dict[str, Any] = {
-            "hidden_size": self.sizes[0],
-            "activations": [name.title() for name in activations],
-        }
-
-        def run(bucket: Bucket) -> Value:
-            states = [None if s is None else unsqueeze(bucket.select(s), 0) for s in self.initial]
-            # No lengths are needed: padding comes after the steps that count.
-            return getattr(op, op_type)(
-                bucket.steps(x), w, r, b, None, *states, peepholes, **attributes
-            )
-
-        return self._over_rows(run, self.sizes[0], _NATIVE_STEP_COST)
+        w, r = (transpose(arranged(matrix), [1, 0]) for matrix in (weight, recurrence))
+        size, bias = _known(self.sizes[0]), arranged(bias)
+        return NativeLayer(
+            op_type, size, x, w, r, bias, self.initial, activations, peepholes, self.reverse
+        )
 
     def stepped(self, step: Callable[..., list[Value]], state: int = 0) -> Value:
         """One of the states at each row, from a Scan of `states = step(x, *states)`."""
@@ -244,11 +235,10 @@ class _Layer:
             ]
             return scan(body, [steps], initial)
 
-        return self._over_rows(run, self.sizes[state], _SCAN_STEP_COST)
-
-    def _over_rows(self, run: Callable[[Bucket], Value], size: Dim, step_cost: int) -> Value:
-        segments, dtype = Segments.of(self.x), self.x.dtype
-        return in_buckets(segments, run, [size], dtype, step_cost=step_cost, reverse=self.reverse)
+        segments, row_shape = Segments.of(self.x), [self.sizes[state]]
+        return in_buckets(
+            segments, run, row_shape, self.x.dtype, step_cost=_SCAN_STEP_COST, reverse=self.reverse
+        )
 
 
 def _feeding_fc(x: Value, bias: Value) -> tuple[Value, Value, Value]:

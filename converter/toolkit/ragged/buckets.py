@@ -49,11 +49,13 @@ def in_buckets(
     *,
     step_cost: int,
     reverse: bool = False,
+    may_be_alone: bool = True,
 ) -> Value:
     """One result for each row. `run` gives a bucket's, ordered by step and then by member.
 
     A step costs as much as `step_cost` more members would, so that much padding is worth while.
-    With `reverse`, each sequence's steps go from its last row to its first.
+    With `reverse`, each sequence's steps go from its last row to its first. A caller that has
+    a form of its own for a batch of one sequence turns `may_be_alone` off.
     """
     shape = [segments.rows, *row_shape]
     if segments.rows == 0:
@@ -68,8 +70,7 @@ def in_buckets(
 
     # What is emitted out here is shared by all the layers over these sequences.
     lengths, order = segments.longest_first
-    longest = op.Gather(lengths, 0)
-    is_alone = op.Equal(segments.count, 1) & op.Equal(longest, segments.rows) & (longest > 0)
+    is_alone = segments.is_alone if may_be_alone else constant(False)
 
     def next_bucket(_: Value, done: Value, results: Value, places: Value) -> list[Value]:
         steps = op.Gather(lengths, done)

@@ -74,6 +74,12 @@ class Segments:
         return with_shape(self.known_lengths.with_lod(()), [self.count])
 
     @property
+    def is_alone(self) -> Value:
+        """Whether there is just one sequence, and that has all the rows and at least one."""
+        has_all = op.Equal(op.Gather(self.offsets, -1), self.rows) & (self.rows > 0)
+        return op.Equal(self.offsets.shape[0], 2) & has_all
+
+    @property
     def longest(self) -> Value:
         return op.ReduceMax(op.Concat(self.lengths, [0], axis=0), keepdims=0)
 
