@@ -250,7 +250,7 @@ def test_four_threads_agree_with_one_on_long_sequences(name):
 
 @pytest.mark.parametrize("kind", ["SUM", "AVERAGE", "SQRT", "MAX"])
 def test_a_batch_too_large_to_pad_is_pooled_in_blocks(kind):
-    lengths = [0, 3, 2000, 0, *[7] * 700, 1, 3, 0]
+    lengths = [0, 3, 2000, 0, *[7] * 1000, 1, 3, 0]
     x = Draw(0, lengths).packed(40, dtype="float32")
     x.data[1, 0] = np.inf
     check(case("sequence_pool", X=x, pooltype=kind, pad_value=3))

@@ -28,9 +28,9 @@ from paddleops.converter.toolkit.shapes import reduce_nonempty
 Reduction = Literal["add", "max"]
 _REDUCE_OPS = {"add": "ReduceSum", "max": "ReduceMax"}
 
-# In elements: the most that is padded in one piece, and a block that stays in a core's cache.
+# In elements: the most that is padded in one piece, and a block that stays in the cache.
 SMALL_BATCH = 1 << 19
-_BLOCK = 1 << 17
+_BLOCK = 1 << 18
 # Appending takes time in the number of blocks so far, so beyond this many they grow instead.
 _MOST_BLOCKS = 512
 
