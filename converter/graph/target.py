@@ -40,6 +40,8 @@ class Target:
     most_nms_boxes: int | None = None
     # TopK keeps equal elements in order, as ONNX demands.
     stable_top_k: bool = True
+    # MaxPool's index is that of the first maximum, by rows.
+    pool_indices: bool = True
     # Its recurrent nodes take peepholes, any activation, and a GRU's reset gate before the weights.
     all_rnn_variants: bool = True
     # It needs each DequantizeLinear right before its layer, whatever ONNX Runtime makes of that.

@@ -69,7 +69,8 @@ def test_known_indices_and_sizes_are_not_checked():
 
 def test_a_lookup_is_checked_in_few_nodes():
     lookup = canonical("embedding", ints(2, 3), weight(floats(10, 4)))
-    assert node_types(lookup) == ["Clip", "Sub", "Abs", "ReduceSum", "CumSum", "Add", "Gather"]
+    check = ["Clip", "Sub", "Abs", "Cast", "ReduceSum", "Cast", "CumSum", "Add"]
+    assert node_types(lookup) == [*check, "Gather"]
     assert node_types(lookup, portable=True) == ["Less", "Where", "Gather"]  # as OpenCV 4 takes
 
 

@@ -1,6 +1,7 @@
-"""What `inspect --provider cuda` says. None of this needs a GPU."""
+"""What `inspect --provider cuda` says, and `--target cuda` by it. None of this needs a GPU."""
 
 import json
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -8,10 +9,18 @@ from onnx import TensorProto, helper
 
 import paddleops
 from paddleops import cli
+from paddleops.converter.export.build import build
+from paddleops.converter.export.targets import target_for
+from paddleops.converter.reference import evaluate
 from paddleops.converter.runtime import providers
+from support.harness import assert_close, canonical, case, floats, ints, run, session, table_cases
 from support.programs import CORPUS, MODELS, step, var
+from support.recordings import RECORDINGS
+from support.stand_ins import STAND_INS
 
 FLOAT, INT32 = TensorProto.FLOAT, TensorProto.INT32
+CUDA = target_for(target="cuda")
+HEAVY = {"Conv", "ConvTranspose", "Einsum", "Gemm", "GRU", "LSTM", "MatMul", "RNN", "Loop", "Scan"}
 
 
 def model_of(node, dtype=FLOAT, opset=18, **more):
@@ -108,3 +117,58 @@ def test_the_clash_of_packages_is_recognised(monkeypatch):
     monkeypatch.setattr(providers.metadata, "distributions", lambda name: [name])
     with pytest.raises(paddleops.Error, match=r"(?s)installed over onnxruntime-gpu.*uninstall"):
         providers.provider_named("cuda")
+
+
+def heavy_fallbacks(model):
+    return [(op, why) for op, why in reasons(model) if op in HEAVY or "Integer" in op]
+
+
+def assert_stays_and_is_right(case):
+    model = build(case.program(True), CUDA).whole()
+    assert heavy_fallbacks(model) == []
+    expected = evaluate(case.program(False), case.feeds)
+    for name, got in run(session(model), case.feeds).items():
+        assert_close(got, expected[name], name)
+
+
+@pytest.mark.parametrize("name", ["Generated GRU tagger", "Generated LSTM classifier"])
+def test_the_target_keeps_the_layers_that_cudnn_lacks(name):
+    program, feeds = STAND_INS[name]()
+    default, model = paddleops.convert(program), paddleops.convert(program, target="cuda")
+    assert heavy_fallbacks(default)
+    assert heavy_fallbacks(model) == []
+    for got, want in zip(*(run(session(x), feeds).values() for x in (model, default)), strict=True):
+        assert_close(got, want)
+
+
+@pytest.mark.parametrize("paddings", [[0, 2, 1, 1], [2, 0, 0, 1]])
+def test_the_target_keeps_a_transposed_convolution_with_uneven_pads(paddings):
+    operands = {"Input": floats(1, 2, 4, 4), "Filter": floats(2, 3, 3, 3)}
+    uneven = case("conv2d_transpose", **operands, paddings=paddings, strides=[2, 2], dynamic=[2])
+    assert heavy_fallbacks(build(uneven.program(False)).whole())
+    assert_stays_and_is_right(uneven)
+
+
+def test_the_target_refuses_a_product_of_integers():
+    product = canonical("matmul", ints(2, 3), ints(3, 2))
+    with pytest.raises(paddleops.Error, match=r"matmul.*no MatMul of int64.*leave out --target"):
+        build(product.program(False), CUDA)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, x in table_cases().items() if "recurrent" in name and not x.refused]
+)
+def test_the_target_keeps_every_recurrent_layer(name):
+    assert_stays_and_is_right(table_cases()[name])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name, x in RECORDINGS.items() if not x.refused])
+def test_the_target_keeps_or_refuses_every_recorded_case(name):
+    try:
+        model = paddleops.convert(RECORDINGS[name].model, target="cuda")
+    except paddleops.Error as error:
+        assert "CUDA has no" in str(error)
+        pytest.skip(str(error))
+    assert heavy_fallbacks(model) == []
+    RECORDINGS[name].assert_reproduced_by(partial(run, session(model)))

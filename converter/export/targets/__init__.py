@@ -15,7 +15,9 @@ from paddleops.converter.passes.refusals import require_runnable
 
 _DEFAULT = Target(
     "onnxruntime",
-    workarounds.ONNX_RUNTIME,
+    workarounds.CPU_AND_CUDA,
+    stable_top_k=False,
+    pool_indices=False,
     packs_folded_weights=True,
     fast_grouped_conv_transpose=True,
     integer_kernels=True,

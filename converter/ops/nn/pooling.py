@@ -9,6 +9,7 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import FLOAT64, INT32, INT64
 from paddleops.converter.base.errors import require
+from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops._windows import (
     Layout,
@@ -20,6 +21,7 @@ from paddleops.converter.ops._windows import (
     with_static_pads,
 )
 from paddleops.converter.ops.nn._bins import LOWEST, Bins, first_maxima, reduce_bins, require_planes
+from paddleops.converter.ops.tensor.scattering import assigned
 from paddleops.converter.toolkit import (
     Dim,
     Value,
@@ -33,6 +35,7 @@ from paddleops.converter.toolkit import (
     reshape,
     unsqueeze,
 )
+from paddleops.converter.toolkit.indices import check_on_axis
 
 _NO_ADAPTIVE_MAXIMUM = (
     "Paddle's result for an adaptive maximum is not one: use max_pool2d_with_index or "
@@ -119,7 +122,7 @@ def max_pool_with_index(
     axes = pooled_axes(
         x, kernel, strides, paddings, "EXPLICIT", ceil_mode, global_pooling, adaptive
     )
-    if (native := _native(axes)) and _has_static_pads(native):
+    if current().target.pool_indices and (native := _native(axes)) and _has_static_pads(native):
         attributes = _attributes(native, with_static_pads(x, native)[1])
         y, indices = emit("MaxPool", [x], attributes, shapes=[_pooled_shape(x, native)] * 2)
         return y, cast(indices % product(sizes), INT32)
@@ -175,8 +178,8 @@ def _unpooled(
     require(all(isinstance(n, Value) or n > 0 for n in sizes), "the output size is below 1")
     planes, flat = x.shape[:2], [*x.shape[:2], product(x.shape[2:])]
     zeros = full([*planes, product(sizes)], 0, x.dtype)
-    y = op.ScatterElements(zeros, reshape(cast(indices, INT64), flat), reshape(x, flat), axis=2)
-    return reshape(y, [*planes, *sizes])
+    places = check_on_axis(reshape(cast(indices, INT64), flat), product(sizes), negative=False)
+    return reshape(assigned(zeros, places, reshape(x, flat), 2), [*planes, *sizes])
 
 
 def pooled_axes(

@@ -8,6 +8,7 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import INT32, INT64, DType, is_float
 from paddleops.converter.base.errors import require
+from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.ops.reduction.reductions import known_axes
 from paddleops.converter.toolkit import (
@@ -32,6 +33,7 @@ from paddleops.converter.toolkit import (
 )
 from paddleops.converter.toolkit.indices import check_range
 from paddleops.converter.toolkit.prefix_scan import prefix_scan, shift_right
+from paddleops.converter.workarounds.cuda.top_k import stable_top_k
 
 
 def _arg_extreme(
@@ -86,7 +88,10 @@ def topk(
         values, indices = full(shape, 0, x.dtype), full(shape, 0, INT64)
     else:
         attributes = {"axis": axis, "largest": int(largest)}
-        values, indices = emit("TopK", [x, [k]], attributes, shapes=[shape, shape])
+        if is_float(x.dtype) or current().target.stable_top_k:
+            values, indices = emit("TopK", [x, [k]], attributes, shapes=[shape, shape])
+        else:
+            values, indices = stable_top_k(x, k, attributes)
     lod = x.lod if axis else ()
     return values.with_lod(lod), indices.with_lod(lod)
 

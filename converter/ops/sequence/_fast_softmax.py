@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from paddleops.converter.base.dtypes import INT32
+from paddleops.converter.base.dtypes import FLOAT32, INT32
 from paddleops.converter.graph.builder import current
 from paddleops.converter.toolkit import (
     Segments,
     Value,
     branch,
+    cast,
     full,
     op,
     reshape,
@@ -53,10 +54,11 @@ def _with_fast_ids(segments: Segments) -> Segments:
     if not current().target.cheap_control_flow:
         return segments
     columns = segments.rows // _COLUMN_HEIGHT + 1
-    zeros, ones = full([columns * _COLUMN_HEIGHT], 0, INT32), full([segments.count], 1, INT32)
+    # In floats, since some releases of the CUDA provider misread a scatter of int32.
+    zeros, ones = full([columns * _COLUMN_HEIGHT], 0, FLOAT32), full([segments.count], 1, FLOAT32)
     column = segments.ends // _COLUMN_HEIGHT
     places = (segments.ends - column * _COLUMN_HEIGHT) * columns + column
-    ended = op.ScatterElements(zeros, places, ones, reduction="add")
+    ended = cast(op.ScatterElements(zeros, places, ones, reduction="add"), INT32)
     in_column = op.CumSum(reshape(ended, [_COLUMN_HEIGHT, columns]), 0)
     before_column = op.CumSum(op.Gather(in_column, -1), 0, exclusive=1)
     ids = reshape(transpose(in_column + before_column, [1, 0]), [columns * _COLUMN_HEIGHT])

@@ -179,7 +179,7 @@ def _highest(start: Value, index: Value, ranks: Value, axis: int) -> Value:
     return op.ScatterElements(start, index, ranks, axis=axis, reduction=None if is_plain else "max")
 
 
-def _assigned(x: Value, index: Value, value: Value, axis: int) -> Value:
+def assigned(x: Value, index: Value, value: Value, axis: int) -> Value:
     """Where a place is named twice, the later value stays."""
     if not is_distinct(index, axis):
         # All who name a place write the last one's value, so their order does not matter.
@@ -222,14 +222,14 @@ def put_along_axis(
     is_one_number = all(size == 1 for size in value.shape)
     value = fitted(value, index.shape) if is_one_number else crop(value, index.shape)
     if reduce == "assign":
-        return _assigned(x, index, value, axis)
+        return assigned(x, index, value, axis)
 
     reduction = _REDUCTIONS.get(reduce, "add")
     neutral = neutral_of(x, reduction)
     is_nan_aware = reduction in ("max", "min") and is_float(x.dtype)
     if not include_self and is_nan_aware:
         # Paddle starts from the first value, which may be a NaN.
-        x = _assigned(x, flip(index, axis=[axis]), flip(value, axis=[axis]), axis)
+        x = assigned(x, flip(index, axis=[axis]), flip(value, axis=[axis]), axis)
     elif not include_self:
         x = op.ScatterElements(x, index, full(index.shape, neutral, x.dtype), axis=axis)
     if is_nan_aware:
