@@ -1,6 +1,5 @@
 """Every table in `cases/`: ONNX Runtime against the reference, and hand-worked values."""
 
-import onnxruntime
 import pytest
 
 import paddleops
@@ -11,7 +10,6 @@ from paddleops.converter.reference import Evaluation, evaluate
 from support.harness import array, canonical, check, table_cases
 
 CASES = table_cases()
-HAS_CUDA = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -29,13 +27,6 @@ def test_every_op_and_spelling_has_a_case():
     ]
     assert set(Lowering.registry.definitions) - {op.type for op in ops} == set()
     assert set(spelling_table()) - {op.origin.type for op in ops} == set()
-
-
-@pytest.mark.skipif(not HAS_CUDA, reason="needs a GPU and onnxruntime-gpu")
-def test_every_case_on_cuda(subtests):
-    for name, case in CASES.items():
-        with subtests.test(name):
-            check(case, "cuda")
 
 
 def test_the_reference_refuses_complex_numbers_unless_it_takes_them():

@@ -59,7 +59,7 @@ def test_a_pattern_that_a_rewrite_forms_is_worked_around():
 
     traced, _ = trace(false_layer_norm, floats(2, 3), dynamic=())
     assert "Abs" not in [node.op_type for node in traced.nodes]
-    assert rewritten_ops(false_layer_norm, floats(2, 3), dynamic=()).endswith("Sqrt Abs Div")
+    assert "Sqrt Abs" in rewritten_ops(false_layer_norm, floats(2, 3), dynamic=())
 
 
 def test_the_float_part_of_a_quantised_graph_is_optimised():

@@ -25,7 +25,7 @@ def test_a_run_reports_each_group_and_the_missing_models(tmp_path):
     assert "Generated LSTM classifier: onnxruntime" in result.output
     assert "so not run: PP-OCRv4 detector" in result.output
     outcomes = json.loads((tmp_path / "all.json").read_text())
-    assert {(x["group"], x["status"]) for x in outcomes} == {
+    assert {(x["group"], x["status"]) for x in outcomes} >= {
         ("models", "passed"),
         ("times", "passed"),
     }

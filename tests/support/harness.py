@@ -263,7 +263,7 @@ def ways_to_run(default, portable):
     return models
 
 
-def check(case, provider="cpu"):
+def check(case):
     if case.row:
         print("The case is at", case.row)  # pytest shows this if it fails
     if case.first_runtime > RUNTIME:
@@ -279,7 +279,7 @@ def check(case, provider="cpu"):
         models = ways_to_run(build(program).whole(), build(program, PORTABLE).whole())
         for mode, model in models.items():
             onnx.checker.check_model(model, full_check=True)
-            results = run(session(model, mode, provider=provider), case.feeds)
+            results = run(session(model, mode), case.feeds)
             assert list(results) == list(expected)
             for declared, (name, got) in zip(model.graph.output, results.items(), strict=True):
                 assert_close(got, expected[name], f"{name}, {mode}, {sizes} sizes")

@@ -4,6 +4,7 @@ import statistics
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -20,8 +21,8 @@ sys.path.append(str(ROOT / "benchmarks"))
 import dense_models
 import ragged_cases
 
-# The keywords of `convert` for each.
-VARIANTS = {"onnxruntime": {}, "cuda": {"target": "cuda"}, "fp16": {"target": "cuda", "fp16": True}}
+VARIANTS = ("onnxruntime", "cuda", "fp16", "int8")
+REFUSALS = ("--target cuda cannot take it", "--int8 would gain nothing")
 SECONDS_OF_TIMING = 0.3
 # Of an output's largest magnitude. Sums in another order stay far below it, and TF32 does not.
 TOLERANCE = 2e-4
@@ -73,6 +74,14 @@ def _source_and_feeds(name, work):
     return folder, feeds()
 
 
+def _converted(source, feeds, variant):
+    flags = {
+        "fp16": {"target": "cuda", "fp16": True},
+        "int8": {"int8": True, "calibrate": feeds},  # which `--target cuda` refuses
+    }
+    return paddleops.convert(source, **flags.get(variant, {"target": variant}))
+
+
 def distinct(convert, variants=("onnxruntime", "cuda")):
     """The model of each variant, without those that are refused or that repeat an earlier one."""
     files = {}
@@ -80,7 +89,7 @@ def distinct(convert, variants=("onnxruntime", "cuda")):
         try:
             model = convert(variant)
         except paddleops.Error as error:
-            if "cannot take it" not in str(error):
+            if not any(words in str(error) for words in REFUSALS):
                 raise
             continue
         if all((model.graph, model.functions) != (x.graph, x.functions) for x in files.values()):
@@ -98,19 +107,20 @@ def check_variant(title, settings):
     """Against the default file on the CPU. `validate` judges the variants that round."""
     name, _, variant = title.rpartition(": ")
     source, feeds = _source_and_feeds(name, settings.work)
-    default = paddleops.convert(source)
-    model = paddleops.convert(source, **VARIANTS[variant])
-    if variant not in ("onnxruntime", "cuda"):
-        if model.graph == paddleops.convert(source, target="cuda").graph:
-            return Outcome("skipped", "the flag changes nothing")
-        return validated(source, model, feeds, settings.provider)
-    expected, fallbacks = run(open_session(default, "cpu"), feeds), set()
-    with watched_session(model, settings.provider, variant, fallbacks) as session:
-        for _ in range(2):
-            for output, got in run(session, feeds).items():
-                want = expected[output]
-                limit = TOLERANCE * np.abs(want).max(initial=0) if want.dtype.kind == "f" else 0
-                np.testing.assert_allclose(got, want, 0, limit, err_msg=output, strict=True)
+    base = "cuda" if variant == "fp16" else "onnxruntime"
+    files = distinct(partial(_converted, source, feeds), dict.fromkeys([base, variant]))
+    if variant not in files:
+        return Outcome("skipped", "it is refused, or changes nothing")
+    fallbacks = set()
+    with watched_session(files[variant], settings.provider, variant, fallbacks) as session:
+        runs = [run(session, feeds) for _ in range(2)]
+    if variant in ("fp16", "int8"):
+        outcome = validated(source, files[variant], feeds, settings.provider)
+        return replace(outcome, fallbacks=sorted(fallbacks))
+    for output, want in run(open_session(files[base], "cpu"), feeds).items():
+        limit = TOLERANCE * np.abs(want).max(initial=0) if want.dtype.kind == "f" else 0
+        for got in runs:
+            np.testing.assert_allclose(got[output], want, 0, limit, err_msg=output, strict=True)
     return Outcome(fallbacks=sorted(fallbacks))
 
 
@@ -119,7 +129,7 @@ def time_model(name, settings):
     import fcntl  # which Windows lacks
 
     source, feeds = _source_and_feeds(name, settings.work)
-    files = distinct(lambda variant: paddleops.convert(source, **VARIANTS[variant]), list(VARIANTS))
+    files = distinct(partial(_converted, source, feeds), VARIANTS)
     # One worker at a time uses the GPU. The lock of a worker that dies is freed.
     with (Path(tempfile.gettempdir()) / "paddleops-gpu-run.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
