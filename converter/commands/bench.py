@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 
 from paddleops.converter.base.aliases import InputShapes
-from paddleops.converter.base.errors import located, require
+from paddleops.converter.base.errors import located, note, require
+from paddleops.converter.base.metadata_keys import TARGET
 from paddleops.converter.base.progress import progress
 from paddleops.converter.commands.common_inputs import Candidate, common_program, inputs_for
 from paddleops.converter.editing import Edits
@@ -78,6 +79,7 @@ def bench(
             Candidate.of(source, name, runner)
             for name, (runner, _) in zip(names, loaded, strict=True)
         ]
+        _note_other_targets(candidates, provider)
         program = common_program(candidates)
         inputs = inputs_for(program, feeds, shapes)
         sides = [
@@ -107,6 +109,16 @@ def bench(
 
 def _name_of(model: OnnxModel, number: int) -> str:
     return os.fspath(model) if isinstance(model, str | PathLike) else f"model {number}"
+
+
+def _note_other_targets(candidates: Sequence[Candidate], provider: str) -> None:
+    for candidate in candidates:
+        target = candidate.runner.metadata.get(TARGET, "onnxruntime")
+        if target != "onnxruntime" and not provider.lower().startswith(target):
+            note(
+                f"{candidate.name} is for --target {target}, but is timed in ONNX Runtime's "
+                f"{provider}. Its speed in {target} may be quite different."
+            )
 
 
 def _load(

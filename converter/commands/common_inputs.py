@@ -29,7 +29,10 @@ class Candidate:
     def of(cls, source: Program, name: str, runner: Runner) -> "Candidate":
         with located(f"{name} is not a conversion of {source.source}"):
             program = apply_edits(source, Edits.from_json(runner.metadata.get(EDITS, "{}")))
-            return cls(name, runner, program, _pair_inputs(program.feeds, runner.feeds))
+            inputs = _pair_inputs(program.feeds, runner.feeds)
+        if lacked := [output for output, _ in program.fetches if output not in runner.output_names]:
+            note(f"{name} lacks the outputs {listed(lacked)}. Is it a conversion of this source?")
+        return cls(name, runner, program, inputs)
 
     def rename(self, arrays: Mapping[str, Any], common: Program) -> dict[str, Any]:
         """The common program's inputs, under this model's names."""

@@ -59,6 +59,16 @@ def test_edited_and_foreign_models_get_the_same_inputs(runs, caplog):
     assert "model 3 ends at other variables" in caplog.text
 
 
+def test_a_model_for_another_runtime_gets_a_note(caplog):
+    paddleops.bench(convolution(), paddleops.convert(convolution(), target="openvino"), rounds=1)
+    assert "model 1 is for --target openvino, but is timed in ONNX Runtime" in caplog.text
+
+
+def test_a_model_with_other_outputs_gets_a_note(caplog):
+    paddleops.bench(convolution(), paddleops.convert(convolution() | {"fetch": ["c"]}), rounds=1)
+    assert "model 1 lacks the outputs y" in caplog.text
+
+
 def test_offsets_follow_a_renamed_input(tmp_path, runs):
     source = saved(pooling(), tmp_path)
     paddleops.convert(source, "[red]a.onnx")
