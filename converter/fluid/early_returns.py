@@ -2,7 +2,7 @@
 
 Such a function starts with its result set to a float64 zero, the seed, and a flag says whether it
 has returned. No run reads the seed, but in a branch or a loop it meets the true result, which is of
-another type.
+another type. Carrying both types would give the same results, in twice the nodes.
 """
 
 from collections import defaultdict
@@ -14,6 +14,7 @@ from paddleops.converter.fluid.special_variables import as_unbound, blocks_in
 from paddleops.converter.formats.saved import SavedBlock, SavedOp
 from paddleops.converter.program.ir import DeclaredType
 
+FIRST_WITH_SEEDS, FIRST_WITHOUT_SEEDS = (2, 0), (2, 4)
 _NAME = "__return_value_init"
 _BOOL_CODE, _FLOAT64_CODE = 0, 6
 _COPIES = ("assign", "select_input")

@@ -9,7 +9,11 @@ from paddleops.converter.base.names import Namespace
 from paddleops.converter.fluid import special_variables
 from paddleops.converter.fluid.absent_gradients import without_absent_gradients
 from paddleops.converter.fluid.draft import Draft
-from paddleops.converter.fluid.early_returns import without_return_seeds
+from paddleops.converter.fluid.early_returns import (
+    FIRST_WITH_SEEDS,
+    FIRST_WITHOUT_SEEDS,
+    without_return_seeds,
+)
 from paddleops.converter.fluid.selected_rows import look_up_selected_rows
 from paddleops.converter.fluid.spelling import Spelling, spelling_table
 from paddleops.converter.formats.saved import SavedBlock, SavedOp, SavedProgram
@@ -55,7 +59,7 @@ def translate(saved: SavedProgram, own: OwnOps | None = None) -> Program:
     fetch = _unread_results(saved_ops) if saved.fetch is None else saved.fetch
     arrays = special_variables.array_names(replace(saved.block, ops=saved_ops))
     main = replace(saved.block, ops=saved_ops, local_names=arrays)
-    if earlier_behaviour(saved.release, "fluid.fill_constant").get("seeds_early_return"):
+    if FIRST_WITH_SEEDS <= saved.release < FIRST_WITHOUT_SEEDS:
         main = without_return_seeds(main, saved.declared_type)
     program = Program(
         source=saved.source,

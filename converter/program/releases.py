@@ -57,7 +57,6 @@ _CHANGES = [
     _Change((2, 3, 1), _saved("set_value"), {"negative_ends_are_open": True}, began=(2, 2)),
     _Change((2, 4), "equal equal_all not_equal", {"equal_inf": False}),
     _Change((2, 4), "nms", {"padded": True}),
-    _Change((2, 4), _saved("fill_constant"), {"seeds_early_return": True}, began=(2, 0)),
     _Change((2, 4), _saved("generate_proposals_v2 matrix_nms multiclass_nms3"), {"has_lod": True}),
     _Change((2, 5), "dot", {"keepdim": True}),
     _Change((2, 5), "floor_divide", {"truncate": True}),

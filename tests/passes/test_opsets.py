@@ -1,5 +1,7 @@
 """The op tables at other opsets, and what a user sees of `--opset`."""
 
+import zlib
+
 import numpy as np
 import onnx
 import pytest
@@ -12,11 +14,18 @@ from paddleops.converter.reference import evaluate
 from support.harness import assert_close, canonical, floats, ints, run, session, table_cases
 
 CASES = {name: case for name, case in table_cases().items() if not case.refused}
-NAMES = list(CASES)
-# Opset 11 takes every decomposition. The others differ from it or from 18 in little but spelling.
-RUNS = [(name, 11, True) for name in NAMES]
-RUNS += [(name, 13, False) for name in NAMES[0::3]]
-RUNS += [(name, 21, True) for name in NAMES[1::3]]
+# One case of each op runs always, and the rest with the slow tests.
+FIRSTS = set({case.name: name for name, case in reversed(CASES.items())}.values())
+
+
+def runs_of(name):
+    """Opset 11 takes every decomposition. Others differ from it or 18 mostly in spelling."""
+    yield pytest.param(name, 11, True, marks=() if name in FIRSTS else pytest.mark.slow)
+    if other := {0: (13, False), 1: (21, True)}.get(zlib.crc32(name.encode()) % 3):
+        yield pytest.param(name, *other, marks=pytest.mark.slow)
+
+
+RUNS = [each for name in CASES for each in runs_of(name)]
 MAY_BE_REFUSED = "DFT|a diagonal|DequantizeLinear has no|a tensor array|last operand at run time"
 
 

@@ -21,6 +21,14 @@ def in_place_abn(**more):
 
 CASES = [
     case(
+        "fused_elemwise_add_activation",
+        X=array([[1.0, -3.0]]),
+        Y=array([1.0, 1.0]),
+        functor_list=["relu", "elementwise_add"],
+        fetch={"Out": 1},
+        want=[[2, 0]],
+    ),
+    case(
         "fc",
         Input=ROW,
         W=weight([[1.0, -1.0], [2.0, -2.0]]),
