@@ -7,7 +7,7 @@ from paddleops.converter.fluid import spelling_table
 from paddleops.converter.ops import Lowering
 from paddleops.converter.program.ir import walk
 from paddleops.converter.reference import Evaluation, evaluate
-from support.harness import array, canonical, check, table_cases
+from support.harness import array, canonical, check, table_cases, tables
 
 CASES = table_cases()
 
@@ -26,7 +26,9 @@ def test_every_op_and_spelling_has_a_case():
         op for case in CASES.values() if not case.refused for op in walk(case.program(False).ops)
     ]
     assert set(Lowering.registry.definitions) - {op.type for op in ops} == set()
-    assert set(spelling_table()) - {op.origin.type for op in ops} == set()
+    # Each other spelling has a recording: see test_recorded_coverage.py.
+    unrecorded = {name for table in tables().values() for name in table.get("UNRECORDED", ())}
+    assert (spelling_table().keys() & unrecorded) - {op.origin.type for op in ops} == set()
 
 
 def test_the_reference_refuses_complex_numbers_unless_it_takes_them():
