@@ -7,6 +7,7 @@ from typing import Any
 
 from paddleops.converter.base.dtypes import BOOL, INT64
 from paddleops.converter.base.errors import Error, RunError, require
+from paddleops.converter.graph.builder import current
 from paddleops.converter.ops import lowers
 from paddleops.converter.program.interpreter import Body
 from paddleops.converter.program.ir import Unassigned, Var
@@ -28,6 +29,7 @@ from paddleops.converter.toolkit.sorting import flip_rows
 # A loop is first traced with the sizes of its first step, which a branch that only later steps take
 # may not fit. So the refusals of its branches are kept here, and count only in the last trace.
 _DOUBTS: ContextVar[list[Error] | None] = ContextVar("doubts", default=None)
+_MOST_UNROLLED = 8
 
 
 @lowers("if")
@@ -54,6 +56,8 @@ def while_loop(cond: Any, state: Sequence[Any], *, blocks: Sequence[Body]) -> tu
     go = as_condition(cond)
     if go.constant is not None and not go.constant:
         return tuple(state)
+    if not current().target.varying_sizes and (results := _unrolled(body, state, go)) is not None:
+        return results
     try:
         return tuple(map(partial(_flag_unassigned, go), state, _repeated(body, state, go)))
     except RunError as error:
@@ -61,6 +65,18 @@ def while_loop(cond: Any, state: Sequence[Any], *, blocks: Sequence[Body]) -> tu
             raise
         # The first step is sure to fail, so only a run that takes none has results.
         return tuple(repeat(lambda step, *carried: [False, *carried], state, unless(go, go, error)))
+
+
+def _unrolled(body: Body, state: Sequence[Any], go: Value) -> tuple[Any, ...] | None:
+    """The final state, if the loop is known to end in a few steps, as over a fixed batch."""
+    for _ in range(_MOST_UNROLLED):
+        if go.constant is None:
+            break
+        again, *state = body(*state)
+        go = as_condition(again)
+        if go.constant is not None and not go.constant:
+            return tuple(state)
+    return None
 
 
 def _flag_unassigned(go: Value, start: Any, result: Any) -> Any:

@@ -19,9 +19,9 @@ from paddleops.converter.workarounds.tensorrt.operators import (
     largest_k,
 )
 
-_CUT = "Cut the model before this op with --outputs, or use another target."
+_CUT = "You can cut the model before this op with --outputs, or use another target."
 _DROP_NMS = "Use --drop-nms, and suppress the boxes in your own code."
-_FIX_SIZES = "If only the inputs' sizes are in the way, fix them with --input-shape."
+_FIX_SIZES = "Fixing the inputs' sizes with --input-shape may be enough."
 _MOST_ELEMENTS = 2**31 - 1
 
 _RESIZE_MODES = {
@@ -69,7 +69,7 @@ def _reasons(node: Node) -> Iterator[str]:
     if node.op_type in (CONSTANT, INPUT, REFUSAL):
         return
     if "Sequence" in node.op_type.removeprefix("ReverseSequence"):
-        yield "TensorRT has no sequences, which a tensor array needs."
+        yield f"TensorRT has no sequences, which a tensor array needs. {_FIX_SIZES}"
     if node.domain or node.op_type not in DTYPES:
         yield f"TensorRT has no {node.op_type}."
     yield from _dtypes(node)

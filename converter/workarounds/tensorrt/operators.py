@@ -13,7 +13,7 @@ MOST_NMS_BOXES = 5000
 
 _FLOATS = "float32 float16 bfloat16"
 _NUMBERS = f"{_FLOATS} int32 int64"
-# NonZero is left out: the parser lists it, but releases before 8.5 lack it.
+# NonZero is left out: the parser lists it, but users report that older releases reject it.
 _OPS_BY_DTYPES = {
     "bool": "And Not Or Xor",
     "int8": "DequantizeLinear",
