@@ -13,6 +13,7 @@ import paddleops
 from paddleops.converter.export.build import build
 from paddleops.converter.export.targets import PORTABLE, target_for
 from paddleops.converter.reference import evaluate
+from paddleops.converter.runtime.runner import Runner
 from paddleops.converter.workarounds.tensorrt.operators import DTYPES, MOST_NMS_BOXES
 from support.detection_data import boxes
 from support.harness import assert_close, canonical, case, floats, ints, ragged, run, session
@@ -22,7 +23,9 @@ from support.recordings import RECORDINGS
 TENSORRT = target_for(target="tensorrt")
 CONVERTED = [name for name, recording in RECORDINGS.items() if not recording.refused]
 # These must not be refused.
-PROMISED = re.compile("multiclass_nms|matrix_nms|fpn_proposals|slim-.*[qp][at][tq]|sequence-gru")
+PROMISED = re.compile(
+    "multiclass_nms|matrix_nms|fpn_proposals|slim-(ptq|qat)|-gru|viterbi"
+)
 
 
 def graphs_of(graph):
@@ -70,7 +73,7 @@ def test_a_recorded_case_is_refused_or_gives_paddles_results(name):
         refusal = str(error)
     else:
         assert_documented(model)
-        recording.assert_reproduced_by(paddleops.Session(model).run)
+        recording.assert_reproduced_by(Runner(model).run)
         return
     assert re.search("--target tensorrt cannot take it.*(--outputs|--drop-nms)", refusal)
     assert not PROMISED.search(name)
