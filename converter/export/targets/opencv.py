@@ -1,7 +1,143 @@
-"""OpenCV's DNN module."""
+"""OpenCV's DNN module, in releases 4 and 5. Only the forms that are known to work in both pass."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from paddleops.converter.export.targets import portable
+from onnx import helper
 
-TARGET = replace(portable.TARGET, name="opencv")
+from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT64, is_float
+from paddleops.converter.base.errors import require
+from paddleops.converter.export.targets import portable
+from paddleops.converter.graph.replay import replay
+from paddleops.converter.graph.rule import Results, Rules, Step
+from paddleops.converter.graph.traced import Traced
+from paddleops.converter.graph.value import CONSTANT, INPUT, REFUSAL, Node, Value
+from paddleops.converter.workarounds import opencv_forms, opencv_layers, opencv_resize
+from paddleops.converter.workarounds.opencv_constants import (
+    connect_ends,
+    fold_remaining,
+    unshare_constants,
+)
+from paddleops.converter.workarounds.opencv_recurrent import is_plain, unroll
+from paddleops.converter.workarounds.opencv_tensors import (
+    ACTIVATIONS,
+    ARITHMETIC,
+    COMPARISONS,
+    REDUCTIONS,
+    use_blobs,
+)
+
+_DECOMPOSITIONS = Rules([opencv_forms.clip_by_min_and_max, *Rules.of(opencv_layers, opencv_resize)])
+_CUT = "Cut the model before it with --outputs; `paddleops inspect --vars` lists the names."
+_DROP_NMS = "--drop-nms ends the model at its boxes and scores, for cv2.dnn.NMSBoxes."
+_HIGHEST_RANK = 8
+
+# The operators, each with what its first operands may be: a tensor, indices or a condition.
+# The other operands must be constants.
+_OPERANDS = {
+    **dict.fromkeys([*ACTIVATIONS, *REDUCTIONS], "t"),
+    **dict.fromkeys([*ARITHMETIC, *COMPARISONS, "MatMul"], "tt"),
+    **dict.fromkeys(["AveragePool", "GlobalAveragePool", "GlobalMaxPool", "MaxPool"], "t"),
+    **dict.fromkeys(["BatchNormalization", "InstanceNormalization", "LayerNormalization"], "t"),
+    **dict.fromkeys(["ArgMax", "ArgMin", "Clip", "CumSum", "LogSoftmax", "Softmax", "TopK"], "t"),
+    **dict.fromkeys(["DepthToSpace", "Pad", "Resize", "Slice", "Transpose"], "t"),
+    **dict.fromkeys(["Conv", "ConvTranspose", "Gemm", "LRN", "LSTM", "PRelu"], "t"),
+    **dict.fromkeys(["Gather", "GatherElements"], "ti"),
+    **dict.fromkeys(["ScatterElements", "ScatterND"], "tit"),
+    "Where": "ctt",
+}
+_DTYPES = {"t": FLOAT32, "i": INT64, "c": BOOL}
+
+
+def _is_plain_pool(node: Node) -> bool:
+    return node.output_count == 1 and set(node.attributes.get("dilations", [1])) == {1}
+
+
+_FORMS: dict[str, Callable[[Node], bool]] = {
+    "AveragePool": _is_plain_pool,
+    "ConvTranspose": lambda node: node.operands[0].rank == 4,
+    "LSTM": is_plain,
+    "MaxPool": _is_plain_pool,
+    "Pad": lambda node: len(node.inputs) <= 3,
+}
+
+
+def _require_fixed_inputs(traced: Traced) -> Traced:
+    refusal = "--target opencv cannot take the input"
+    for name, x in traced.inputs.items():
+        require(not x.lod, f"{refusal} {name!r}: it has LoD, and OpenCV needs fixed sizes.")
+    for name, x in traced.inputs.items():
+        sizes = ",".join(str(size) if isinstance(size, int) else "N" for size in x.shape)
+        require(
+            x.static_shape is not None,
+            f"{refusal} {name!r}, {x}: OpenCV needs fixed sizes. "
+            f"Give them with --input-shape {name}={sizes}, with a number for each N.",
+        )
+    return traced
+
+
+def _decompose(traced: Traced) -> Traced:
+    def visit(step: Step) -> Results | None:
+        return fold_remaining(step) or unroll(step) or _DECOMPOSITIONS.apply(step)
+
+    while True:
+        traced = replay(traced, visit)
+        with traced.graph.building():
+            if not any(map(_DECOMPOSITIONS.may_apply, traced.nodes)):
+                return traced
+
+
+def _obstacle(node: Node) -> str | None:
+    if node.op_type in (CONSTANT, INPUT, REFUSAL) or not (cause := _cause(node)):
+        return None
+    is_nms = node.origin and node.origin.type.startswith(("multiclass_nms", "matrix_nms"))
+    return f"OpenCV has no NMS layer. {_DROP_NMS}" if is_nms else f"{cause}. {_CUT}"
+
+
+def _cause(node: Node) -> str | None:
+    op_type, operands = node.op_type, node.operands
+    if op_type not in (*_OPERANDS, "Cast", "Concat", "Reshape", "Squeeze"):
+        return f"it needs ONNX's {op_type}, which OpenCV lacks or gets wrong"
+    if fault := next(filter(None, map(_fault_of, operands)), None):
+        return fault
+    if op_type == "Cast":
+        dtype = helper.tensor_dtype_to_np_dtype(node.attributes["to"])
+        is_right = FLOAT32 in (dtype, operands[0].dtype) and (
+            dtype == FLOAT32 or not is_float(dtype)
+        )
+        return None if is_right else f"OpenCV cannot convert {operands[0].dtype} to {dtype}"
+    kinds = "t" * len(operands) if op_type == "Concat" else _OPERANDS.get(op_type, "t")
+    if not all(x.weight for x in operands[len(kinds) :]):
+        return f"OpenCV needs constants for the parameters of {op_type}, and here they are computed"
+    if op_type in ("Reshape", "Squeeze"):
+        return None
+    for x, kind in zip(operands, kinds, strict=False):
+        if x.dtype != _DTYPES[kind]:
+            return f"OpenCV holds {x.dtype} as float32, in which this {op_type} is not exact"
+    if op_type in _FORMS and not _FORMS[op_type](node):
+        return f"OpenCV lacks this form of {op_type}"
+    return None
+
+
+def _fault_of(x: Value) -> str | None:
+    if x.static_shape is None:
+        return "the data decide a size, and OpenCV needs fixed sizes"
+    if is_float(x.dtype) and x.dtype != FLOAT32:
+        return f"OpenCV computes in float32, not in {x.dtype}"
+    if x.rank > _HIGHEST_RANK or (0 in x.shape and not x.weight):
+        return f"OpenCV cannot hold a tensor of shape {list(x.shape)}"
+    return None
+
+
+TARGET = replace(
+    portable.TARGET,
+    name="opencv",
+    obstacle=_obstacle,
+    passes={
+        "opencv_inputs": _require_fixed_inputs,
+        "opencv_layers": _decompose,
+        "opencv_ends": connect_ends,
+        "opencv_tensors": use_blobs,
+        "opencv_constants": unshare_constants,
+    },
+)
