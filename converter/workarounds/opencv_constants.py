@@ -14,7 +14,7 @@ from paddleops.converter.graph.replay import replay
 from paddleops.converter.graph.rule import Results, Step
 from paddleops.converter.graph.target import OPSET
 from paddleops.converter.graph.traced import Traced, reachable
-from paddleops.converter.graph.value import Value
+from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.toolkit.shapes import cast, reshape
 from paddleops.converter.workarounds.opencv_tensors import ACTIVATIONS
 
@@ -27,9 +27,13 @@ _LEFT_UNFOLDED = {
 } - FOLDS.keys()
 
 
+def is_unfolded(node: Node) -> bool:
+    return node.op_type in _LEFT_UNFOLDED and all(x.weight for x in node.operands)
+
+
 def fold_remaining(step: Step) -> Results | None:
     node = step.node
-    if node.op_type not in _LEFT_UNFOLDED or not all(x.weight for x in node.operands):
+    if not is_unfolded(node):
         return None
     from onnx.reference import ReferenceEvaluator  # slow to import, and seldom needed
 

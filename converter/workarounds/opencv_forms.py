@@ -10,7 +10,7 @@ from paddleops.converter.graph.emit import emit_again, op
 from paddleops.converter.graph.pattern import ANY, pat, var
 from paddleops.converter.graph.rule import rewrites
 from paddleops.converter.graph.value import Node, Value
-from paddleops.converter.toolkit.shapes import slice_axis
+from paddleops.converter.toolkit.shapes import arange, slice_axis
 
 CONSTANT = ANY.where(lambda x: x.weight)
 FIXED = ANY.where(lambda x: x.static_shape is not None)
@@ -55,3 +55,29 @@ def clip_by_min_and_max(node: Node, x: Value) -> Value:
     _, low, high = (*node.inputs, None)[:3]
     x = x if low is None else op.Max(x, low)
     return x if high is None else op.Min(x, high)
+
+
+@rewrites(
+    pat.Gather(var.x(FIXED), var.indices(FIXED), axis=var.axis),
+    when=lambda x, indices, axis: _is_one_row(x) and axis and not x.weight and indices.rank == 1,
+)
+def gather_from_row(x: Value, indices: Value) -> Value:
+    """It takes a matrix of one row for a vector."""
+    return _take_from_row(x, indices)
+
+
+def _take_from_row(x: Value, indices: Value) -> Value:
+    return op.Squeeze(op.Gather(op.Unsqueeze(x, [2]), indices, axis=1), [2])
+
+
+def _is_one_row(x: Value) -> bool:
+    return x.rank == 2 and x.shape[0] == 1
+
+
+@rewrites(
+    pat.Slice(var.x(FIXED), *[CONSTANT] * 3, -1), when=lambda x: _is_one_row(x) and not x.weight
+)
+def reverse_row_by_gathering(node: Node, x: Value) -> Value | None:
+    """It cannot step backwards, as detectors do to swap an image's height and width."""
+    places = emit_again(node, [op.Unsqueeze(arange(x.shape[1]), [0]), *node.inputs[1:]])
+    return None if 0 in places.shape else _take_from_row(x, op.Squeeze(places, [0]))

@@ -16,12 +16,12 @@ from paddleops.converter.graph.emit import constant, emit, emit_again, op
 from paddleops.converter.graph.replay import replay
 from paddleops.converter.graph.rule import Results, Step
 from paddleops.converter.graph.traced import Traced
-from paddleops.converter.graph.value import Node, Value
+from paddleops.converter.graph.value import INPUT, Node, Value
 from paddleops.converter.toolkit.shapes import cast, reshape, slice_axis
 from paddleops.converter.workarounds.opencv_forms import truncate
 from paddleops.converter.workarounds.opencv_layers import numbers_in, sizes_of
 
-ACTIVATIONS = """Abs Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Elu Erf Exp Floor HardSigmoid
+ACTIVATIONS = """Abs Acos Asin Atan Atanh Ceil Cos Cosh Elu Erf Exp Floor HardSigmoid
     HardSwish LeakyRelu Log Neg Reciprocal Relu Round Selu Sigmoid Sign Sin Sinh Softsign
     Sqrt Tan Tanh""".split()
 ARITHMETIC = ["Add", "Div", "Max", "Min", "Mul", "Pow", "Sub"]
@@ -95,9 +95,10 @@ def _is_exact(x: Value) -> bool:
 
 
 def _as_declared(x: Value, dtype: DType, dims: Any) -> Value:
+    if not dims:  # It cannot read the empty shape that a Reshape would need.
+        x = op.ReduceSum(_reshaped(x, [1, 1]), keepdims=0)
     x = x > _filled(0.5, x) if dtype == BOOL else cast(x, dtype)
-    # It cannot read the empty shape that a Reshape would need.
-    return _reshaped(x, dims) if dims else op.Squeeze(x, list(range(x.rank)))
+    return _reshaped(x, dims) if dims else x
 
 
 def _reshaped(x: Value, dims: Sequence[Any]) -> Value:
@@ -114,10 +115,7 @@ class _Operand:
         self._numbers = numbers
 
     def shaped(self, dims: Sequence[int]) -> Value:
-        numbers = cast(self._numbers, FLOAT32)
-        if numbers.rank == 0:  # an input, which it cannot reshape
-            numbers *= np.ones([1, 1], FLOAT32)
-        return _reshaped(numbers, dims)
+        return _reshaped(cast(self._numbers, FLOAT32), dims)
 
     def blob(self, rank: int = 2) -> Value:
         """With axes of size 1 in front, up to the rank."""
@@ -214,9 +212,15 @@ def _expand(node: Node, x: _Operand, sizes: Value) -> Value:
     return blob * np.ones(counts, FLOAT32)
 
 
+def _copy_if_fed(x: Value) -> Value:
+    """OpenCV 4 has each operand of a Concat written in place, which an input never is."""
+    is_fed = x.node.op_type == INPUT
+    return emit("Mul", [x, _filled(1, x)], pinned=True)[0] if is_fed else x
+
+
 @_form("Concat", data=None)
 def _concat(node: Node, *parts: _Operand) -> Value:
-    blobs = [x.blob() for x in parts if 0 not in x.shape]
+    blobs = [_copy_if_fed(x.blob()) for x in parts if 0 not in x.shape]
     return op.Concat(*blobs, axis=parts[0].axis(node.attributes["axis"]))
 
 

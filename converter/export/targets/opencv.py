@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from onnx import helper
 
-from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT64, is_float
+from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT32, INT64, is_float, is_integer
 from paddleops.converter.base.errors import require
 from paddleops.converter.export.targets import portable
 from paddleops.converter.graph.replay import replay
@@ -16,8 +16,10 @@ from paddleops.converter.workarounds import opencv_forms, opencv_layers, opencv_
 from paddleops.converter.workarounds.opencv_constants import (
     connect_ends,
     fold_remaining,
+    is_unfolded,
     unshare_constants,
 )
+from paddleops.converter.workarounds.opencv_layers import sizes_of
 from paddleops.converter.workarounds.opencv_recurrent import is_plain, unroll
 from paddleops.converter.workarounds.opencv_tensors import (
     ACTIVATIONS,
@@ -53,12 +55,18 @@ def _is_plain_pool(node: Node) -> bool:
     return node.output_count == 1 and set(node.attributes.get("dilations", [1])) == {1}
 
 
+def _has_few_updates(node: Node) -> bool:
+    x, _, updates = map(sizes_of, node.operands)
+    return all(count <= size for count, size in zip(updates, x, strict=True))
+
+
 _FORMS: dict[str, Callable[[Node], bool]] = {
     "AveragePool": _is_plain_pool,
     "ConvTranspose": lambda node: node.operands[0].rank == 4,
     "LSTM": is_plain,
     "MaxPool": _is_plain_pool,
     "Pad": lambda node: len(node.inputs) <= 3,
+    "ScatterElements": _has_few_updates,
 }
 
 
@@ -66,12 +74,31 @@ def _require_fixed_inputs(traced: Traced) -> Traced:
     refusal = "--target opencv cannot take the input"
     for name, x in traced.inputs.items():
         require(not x.lod, f"{refusal} {name!r}: it has LoD, and OpenCV needs fixed sizes.")
+        require(x.rank > 0, f"{refusal} {name!r}: OpenCV 4 cannot be fed a tensor of no axes.")
     for name, x in traced.inputs.items():
         sizes = ",".join(str(size) if isinstance(size, int) else "N" for size in x.shape)
         require(
             x.static_shape is not None,
             f"{refusal} {name!r}, {x}: OpenCV needs fixed sizes. "
             f"Give them with --input-shape {name}={sizes}, with a number for each N.",
+        )
+    return traced
+
+
+def _require_small_integers(traced: Traced) -> Traced:
+    """Float32 rounds integers past 2**24. An index or a size is smaller, but an id may not be."""
+    fed = {x.node: name for name, x in traced.inputs.items() if x.dtype in (INT32, INT64)}
+    for node in traced.nodes:
+        data = node.operands[:1] if node.op_type.startswith("Gather") else node.operands
+        names = [fed[x.node] for x in data if x.node in fed and is_integer(x.dtype)]
+        if names and node.op_type not in ("ArgMax", "ArgMin"):
+            fed[node] = names[0]
+    divided = [node.operands[0] for node in traced.nodes if node.op_type in ("Div", "Mod")]
+    for x in (*traced.outputs.values(), *divided):
+        require(
+            x.node not in fed or not is_integer(x.dtype),
+            f"{x.node.origin or 'the model'}: --target opencv cannot take it: OpenCV 4 holds the "
+            f"integers of {fed.get(x.node)!r} as float32, which rounds large ones. {_CUT}",
         )
     return traced
 
@@ -83,7 +110,9 @@ def _decompose(traced: Traced) -> Traced:
     while True:
         traced = replay(traced, visit)
         with traced.graph.building():
-            if not any(map(_DECOMPOSITIONS.may_apply, traced.nodes)):
+            if not any(
+                is_unfolded(node) or _DECOMPOSITIONS.may_apply(node) for node in traced.nodes
+            ):
                 return traced
 
 
@@ -96,7 +125,9 @@ def _obstacle(node: Node) -> str | None:
 
 def _cause(node: Node) -> str | None:
     op_type, operands = node.op_type, node.operands
-    if op_type not in (*_OPERANDS, "Cast", "Concat", "Reshape", "Squeeze"):
+    if node.name and node.pinned:
+        return f"OpenCV cannot check for this error as it runs: {node.name}"
+    if op_type not in (*_OPERANDS, "Cast", "Concat", "Reshape"):
         return f"it needs ONNX's {op_type}, which OpenCV lacks or gets wrong"
     if fault := next(filter(None, map(_fault_of, operands)), None):
         return fault
@@ -109,7 +140,9 @@ def _cause(node: Node) -> str | None:
     kinds = "t" * len(operands) if op_type == "Concat" else _OPERANDS.get(op_type, "t")
     if not all(x.weight for x in operands[len(kinds) :]):
         return f"OpenCV needs constants for the parameters of {op_type}, and here they are computed"
-    if op_type in ("Reshape", "Squeeze"):
+    if all(x.weight for x in operands) and op_type not in COMPARISONS:
+        return f"OpenCV cannot compute {op_type} of constants alone"
+    if op_type == "Reshape":
         return None
     for x, kind in zip(operands, kinds, strict=False):
         if x.dtype != _DTYPES[kind]:
@@ -133,8 +166,9 @@ TARGET = replace(
     portable.TARGET,
     name="opencv",
     obstacle=_obstacle,
-    passes={
-        "opencv_inputs": _require_fixed_inputs,
+    passes={"opencv_inputs": _require_fixed_inputs},
+    last_passes={
+        "opencv_integers": _require_small_integers,
         "opencv_layers": _decompose,
         "opencv_ends": connect_ends,
         "opencv_tensors": use_blobs,

@@ -1,7 +1,9 @@
 """`--portable`: one file for TensorRT, OpenVINO and OpenCV, which ONNX Runtime runs too."""
 
 from paddleops.converter import workarounds
+from paddleops.converter.graph.rule import Rules
 from paddleops.converter.graph.target import Target
+from paddleops.converter.workarounds import opencv_forms
 
 TARGET = Target(
     "portable",
@@ -15,4 +17,5 @@ TARGET = Target(
     fused_layers=False,
     fuses_qdq=True,
     largest_fold=1 << 22,
+    passes={"opencv_forms": Rules.of(opencv_forms)},
 )

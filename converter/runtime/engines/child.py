@@ -37,11 +37,25 @@ def load_in_opencv(model: str | bytes, outputs: list[str]) -> tuple[Run, str]:
     cv2 = import_module("cv2")
     source = model if isinstance(model, str) else np.frombuffer(model, np.uint8)
     net = cv2.dnn.readNetFromONNX(source)
+    onnx = import_module("onnx")
+    declared = (onnx.load if isinstance(model, str) else onnx.load_from_string)(model).graph.output
+
+    is_float_only = cv2.__version__.startswith("4.")
 
     def run(feeds: dict[str, Any]) -> list[Any]:
         for name, array in feeds.items():
-            net.setInput(array, name)
-        return [np.asarray(result) for result in net.forward(outputs)]
+            net.setInput(array.astype(np.float32) if is_float_only else array, name)
+        results = [np.asarray(result) for result in net.forward(outputs)]
+        return list(map(as_declared, results, declared)) if is_float_only else results
+
+    def as_declared(result: Any, output: Any) -> Any:
+        """OpenCV 4 gives float32 of two axes or more. Any other difference is kept."""
+        tensor = output.type.tensor_type
+        shape = [dim.dim_value for dim in tensor.shape.dim]
+        if len(shape) < 2 and result.size == np.prod(shape):
+            result = result.reshape(shape)
+        typed = result.astype(onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type))
+        return typed if np.array_equal(typed, result) else result
 
     return run, cv2.__version__
 
