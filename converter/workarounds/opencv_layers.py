@@ -101,7 +101,7 @@ def dilate_kernel(node: Node, x: Value, kernel: Value, dilations: list[int]) -> 
     """It ignores the dilation of a transposed convolution."""
     extents = [(n - 1) * step + 1 for n, step in zip(sizes_of(kernel)[2:], dilations, strict=True)]
     spread = np.zeros([*sizes_of(kernel)[:2], *extents], kernel.dtype)
-    spread[(..., *(slice(None, None, step) for step in dilations))] = kernel.constant
+    spread[tuple(slice(None, None, step) for step in (1, 1, *dilations))] = kernel.constant
     attributes = {**node.attributes, "kernel_shape": extents, "dilations": None}
     return op.ConvTranspose(x, spread, *node.inputs[2:], **attributes)
 

@@ -17,8 +17,7 @@ _CUBIC_SLOPE = -0.75
 
 def _axes_of(node: Node) -> list[tuple[int, int, float]]:
     """The old size, the new size and the scale of each axis."""
-    x, _, scales, *_ = node.inputs
-    assert x is not None
+    x, *_, scales = node.operands
     old, new = sizes_of(x), sizes_of(emit_again(node, node.inputs))
     ratios = [after / before for before, after in zip(old, new, strict=True)]
     return list(zip(old, new, ratios if node.inputs[3:] else numbers_in(scales), strict=True))

@@ -13,6 +13,7 @@ import numpy as np
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT32, INT64, DType, is_integer
 from paddleops.converter.graph.emit import constant, emit, emit_again, op
+from paddleops.converter.graph.inference import Inferred
 from paddleops.converter.graph.replay import replay
 from paddleops.converter.graph.rule import Results, Step
 from paddleops.converter.graph.traced import Traced
@@ -72,14 +73,15 @@ def _has_form(step: Step) -> bool:
     if node.op_type not in _FORMS or node.domain:
         return False
     data = node.operands[: _FORMS[node.op_type][0]]
-    shapes = [each.dims for each in (*data, *results)]
+    tensors: list[Value | Inferred] = [*data, *results]
+    shapes = [each.dims for each in tensors]
     if not all(dims is not None and all(isinstance(d, int) for d in dims) for dims in shapes):
         return False
     if node.op_type in _FLOAT_ONLY and data[0].dtype != FLOAT32:
         return False
     is_empty = any(0 in (each.dims or ()) for each in results)
     has_constants = all(x.weight for x in node.operands[len(data) :])
-    dtypes = all(_is_held(each.dtype) for each in (*data, *results))
+    dtypes = all(_is_held(each.dtype) for each in tensors)
     return dtypes and has_constants and not is_empty and all(map(_is_exact, data))
 
 
@@ -276,8 +278,10 @@ def _take(blob: Value, places: Value, axis: int) -> Value:
 
 @_form("GatherElements", data=2)
 def _gather_elements(node: Node, x: _Operand, indices: _Operand) -> Value:
-    axis = x.axis(node.attributes.get("axis", 0))
-    return op.GatherElements(x.blob(), cast(indices.blob(), INT64), axis=axis)
+    axis, table, places = x.axis(node.attributes.get("axis", 0)), x.blob(), indices.blob()
+    for other, size in enumerate(places.shape):  # it needs them to be equal
+        table = table if other == axis else slice_axis(table, 0, size, other)
+    return op.GatherElements(table, cast(places, INT64), axis=axis)
 
 
 @_form("ScatterElements", data=3)
@@ -331,7 +335,7 @@ def _top_k(node: Node, x: _Operand, count: Value) -> Sequence[Value]:
         last = -math.inf if node.attributes.get("largest", 1) else math.inf
         blob = op.Pad(blob, [0] * blob.rank + [int(i == axis) for i in range(blob.rank)], last)
     values, places = emit(
-        "TopK", [blob, count], node.attributes | {"axis": axis}, shapes=[None] * 2
+        "TopK", [blob, count], {**node.attributes, "axis": axis}, shapes=[None] * 2
     )
     return values, cast(places, FLOAT32)
 
