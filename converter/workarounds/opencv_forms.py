@@ -59,7 +59,7 @@ def clip_by_min_and_max(node: Node, x: Value) -> Value:
 
 @rewrites(
     pat.Gather(var.x(FIXED), var.indices(FIXED), axis=var.axis),
-    when=lambda x, indices, axis: _is_one_row(x) and axis and not x.weight and indices.rank == 1,
+    when=lambda x, indices, axis: _is_computed_row(x) and axis in (1, -1) and indices.rank == 1,
 )
 def gather_from_row(x: Value, indices: Value) -> Value:
     """It takes a matrix of one row for a vector."""
@@ -70,13 +70,11 @@ def _take_from_row(x: Value, indices: Value) -> Value:
     return op.Squeeze(op.Gather(op.Unsqueeze(x, [2]), indices, axis=1), [2])
 
 
-def _is_one_row(x: Value) -> bool:
-    return x.rank == 2 and x.shape[0] == 1
+def _is_computed_row(x: Value) -> bool:
+    return x.rank == 2 and x.shape[0] == 1 and not x.weight
 
 
-@rewrites(
-    pat.Slice(var.x(FIXED), *[CONSTANT] * 3, -1), when=lambda x: _is_one_row(x) and not x.weight
-)
+@rewrites(pat.Slice(var.x(FIXED), *[CONSTANT] * 3, -1), when=lambda x: _is_computed_row(x))
 def reverse_row_by_gathering(node: Node, x: Value) -> Value | None:
     """It cannot step backwards, as detectors do to swap an image's height and width."""
     places = emit_again(node, [op.Unsqueeze(arange(x.shape[1]), [0]), *node.inputs[1:]])
