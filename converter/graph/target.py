@@ -56,6 +56,8 @@ class Target:
     sequences: bool = True
     # It folds constants within a subgraph, and packs those for its CPU's matrix products.
     packs_folded_weights: bool = False
+    # It keeps all the bits of an int64, so a lowering may use large ones just to be exact.
+    int64: bool = True
     # It takes quantised tensors as uint8.
     uint8: bool = True
     # It has fast kernels for QLinearConv and MatMulInteger.

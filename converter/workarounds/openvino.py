@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, is_float, is_integer
-from paddleops.converter.graph.emit import emit, emit_again, op
-from paddleops.converter.graph.pattern import one_of, pat, var
-from paddleops.converter.graph.rule import rewrites
+from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, INT64, is_float, is_integer
+from paddleops.converter.graph.builder import current
+from paddleops.converter.graph.emit import as_dim, constant, emit, emit_again, op
+from paddleops.converter.graph.pattern import ANY, one_of, pat, var
+from paddleops.converter.graph.rule import Step, rewrites
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.toolkit.gauss_jordan import determinant
-from paddleops.converter.toolkit.shapes import cast, slice_axis
+from paddleops.converter.toolkit.shapes import arange, cast
+
+_EXACT_IN_FLOAT32 = 1 << 24
 
 
 @rewrites(pat.Det(var.x))
@@ -33,8 +36,24 @@ def gather_from_equal_shape(node: Node, x: Value, index: Value) -> Value | None:
     cut, along = x, node.attributes.get("axis", 0) % x.rank
     for axis, size in enumerate(index.shape):
         if axis != along and size != x.shape[axis]:
-            cut = slice_axis(cut, 0, size, axis)
+            cut = op.Gather(cut, arange(size), axis=axis)  # it would drop a Slice
     return None if cut == x else emit_again(node, [cut, index])
+
+
+@rewrites(pat.ConvTranspose(var.x, var.kernel, ...), when=lambda kernel: kernel.weight)
+def own_kernel(node: Node, step: Step, x: Value, kernel: Value) -> Value | None:
+    """It takes the weights that it has packed for a Conv, if they are the same tensor."""
+    if step.readers[kernel] < 2 or kernel.weight is None:
+        return None
+    return emit_again(node, [x, current().weight(kernel.weight, "kernel"), *node.inputs[2:]])
+
+
+@rewrites(pat.CumSum(var.x, var.axis), when=lambda x, axis: x.weight and axis.weight)
+def fold_cumsum(node: Node, x: Value, axis: Value) -> Value | None:
+    """It does not fold a CumSum, and cannot then allocate a constant whose size that decides."""
+    if any(node.attributes.values()):
+        return None
+    return constant(np.cumsum(np.asarray(x.constant), as_dim(axis), x.dtype))
 
 
 @rewrites(one_of(["ReduceMax", "ReduceMin"], var.x.where(lambda x: is_float(x.dtype)), ...))
@@ -44,6 +63,30 @@ def reduce_to_infinity(node: Node, x: Value) -> Value:
     others = cast(~op.Equal(x, neutral), FLOAT32)
     has_others = op.ReduceMax(others, *node.inputs[1:], **node.attributes) > 0
     return op.Where(has_others, emit_again(node, node.inputs), neutral)
+
+
+def _has_large_integers(x: Value) -> bool:
+    numbers = x.constant if is_integer(x.dtype) else None
+    return numbers is not None and bool((np.abs(numbers.astype(float)) > _EXACT_IN_FLOAT32).any())
+
+
+@rewrites(
+    pat.Where(var.condition, var.x, var.y),
+    when=lambda x, y: _has_large_integers(x) or _has_large_integers(y),
+)
+def select_exactly(condition: Value, x: Value, y: Value) -> Value:
+    """After a comparison of floats it selects in float32, where the largest int32 overflows."""
+    chosen = cast(condition, x.dtype)
+    return _in_32_bits(x) * chosen + _in_32_bits(y) * (1 - chosen)
+
+
+def _in_32_bits(x: Value) -> Value:
+    """As it reads a constant. The dtype's own limits, which stand for infinities, stay such."""
+    if (numbers := x.constant) is None or x.dtype != INT64:
+        return x
+    wide, narrow = np.iinfo(INT64), np.iinfo(INT32)
+    numbers = np.where(numbers == wide.max, narrow.max, numbers)
+    return constant(np.where(numbers == wide.min, narrow.min, numbers))
 
 
 def _is_integer_data(x: Value) -> bool:
@@ -67,6 +110,15 @@ def divide_exactly(node: Node, x: Value, y: Value) -> Value:
 
 def _sign(x: Value) -> Value:
     return 1 - 2 * cast(x < 0, x.dtype)
+
+
+@rewrites(
+    var.weights(pat.Softmax(ANY)) @ var.values,
+    when=lambda weights: weights.dims and isinstance(weights.dims[-1], Value),
+)
+def unfused_attention(weights: Value, values: Value) -> Value:
+    """Its fused attention can go wrong when a varying count of keys equals a head's size."""
+    return op.Max(weights, np.finfo(weights.dtype).min) @ values
 
 
 @rewrites(pat.DequantizeLinear(var.x, ...), when=lambda x: not x.weight)

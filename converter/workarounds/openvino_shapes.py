@@ -4,6 +4,7 @@ They concern pinned nodes and subgraphs, which no pattern matches, so this is a 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from paddleops.converter.base.dtypes import BOOL, FLOAT32, INT64
 from paddleops.converter.graph.builder import current
@@ -20,7 +21,16 @@ _NEED_FIXED_SIZES = ("RoiAlign",)
 
 
 def suit_shape_inference(traced: Traced) -> Traced:
-    return replay(traced, _Visitor().visit)
+    traced = replay(traced, _Visitor().visit)
+    # A body that reads one of the model's outputs gets it for an output of its own.
+    main = traced.graph.main
+    captured = {x for node in traced.nodes if node.scope is not main for x in node.operands}
+    with traced.graph.building():
+        outputs = {
+            name: _copy_of(x) if x in captured and not x.weight else _loadable(x)
+            for name, x in traced.outputs.items()
+        }
+    return replace(traced, outputs=outputs)
 
 
 class _Visitor:
@@ -31,11 +41,12 @@ class _Visitor:
         node = step.node
         if self._feed is None:
             self._feed = next(filter(_is_feed, node.operands), None)
-        if node.op_type == "Loop":
-            return self._loop(node)
-        if node.op_type == "If":
-            sides = {key: _with_own_outputs(side) for key, side in node.attributes.items()}
-            return _results(current().copy(node, node.inputs, sides), step)
+        if node.op_type in ("Loop", "If"):
+            results = self._loop(node) if node.op_type == "Loop" else _branch(step)
+            # It may give a result's memory away before the reader runs, unless that is a node
+            # whose own shape depends on data.
+            pairs = zip(results, step.results, strict=True)
+            return [kind and self._with_hidden_sizes(constant(x), kind.dims) for x, kind in pairs]
         if node.name and (check := _strict_check(node)) is not None:
             return [check]
         if node.op_type == "Reshape" and (reshaped := _with_known_sizes(step)) is not None:
@@ -54,7 +65,8 @@ class _Visitor:
         """After no step, a Loop stacks a former run's rows. So count the steps, and cut."""
         graph, body = current(), _with_own_outputs(node.attributes["body"])
         pairs = zip(node.inputs[2:], body.inputs[2:], strict=True)
-        state = [self._with_hidden_sizes(_loadable(constant(x)), seen) for x, seen in pairs]
+        # It may take a variable's first sizes for lasting ones.
+        state = [self._with_hidden_sizes(_loadable(constant(x)), seen.dims) for x, seen in pairs]
         stacks = body.outputs[1 + len(state) :]
         if stacks:
             with graph.inside(body.scope):
@@ -69,16 +81,22 @@ class _Visitor:
             results.append(slice_axis(stack, 0, Value(loop, len(state), INT64, ())))
         return results
 
-    def _with_hidden_sizes(self, x: Value, carried: Value) -> Value:
-        """It may take a variable's first sizes for lasting ones, unless it cannot infer them."""
-        if self._feed is None or carried.dims is None or carried.static_shape is not None:
+    def _with_hidden_sizes(self, x: Value, dims: Sequence[Dim | None] | None) -> Value:
+        """A copy, of which it can infer only the sizes that are fixed in `dims`."""
+        if self._feed is None or dims is None or all(isinstance(dim, int) for dim in dims):
             return x
         graph = current()
         with graph.inside(graph.main):
             first = cast(op.Slice(op.Reshape(self._feed, [-1]), [0], [1]), FLOAT32)
             zero = op.ReduceSum(cast(first < first, INT64), keepdims=0)
-        (once,) = emit("Tile", [x, zero + constant([1] * x.rank)], pinned=True)
-        return _restated(once, carried.dims)
+        (once,) = emit("Tile", [x, zero + constant([1] * len(dims))], pinned=True)
+        return _restated(once, dims)
+
+
+def _branch(step: Step) -> Results:
+    node = step.node
+    sides = {key: _with_own_outputs(side) for key, side in node.attributes.items()}
+    return _results(current().copy(node, node.inputs, sides), step)
 
 
 def _restated(x: Value, known: Sequence[Dim | None]) -> Value:

@@ -6,6 +6,7 @@ Sizes and offsets go through the same kernels unharmed, so a lowering asks for t
 from collections.abc import Callable
 
 from paddleops.converter.base.dtypes import INT64, is_float
+from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.toolkit.prefix_scan import running_product
@@ -17,6 +18,8 @@ _LONGEST_SHAPE = 9
 
 def sum_int64(x: Value, reduce_sum: Callable[[Value], Value]) -> Value:
     """ReduceSum adds integers as doubles, which hold the sum of each half exactly."""
+    if not current().target.int64:
+        return reduce_sum(x)
     high = x / _HALF_OF_INT64
     low = x - high * _HALF_OF_INT64
     return reduce_sum(high) * _HALF_OF_INT64 + reduce_sum(low)

@@ -18,7 +18,17 @@ from paddleops.converter.workarounds.openvino_shapes import suit_shape_inference
 
 _USE_DEFAULT = "Use ONNX Runtime, without --target."
 # Elsewhere a large integer is a bound, and serves as well once it is cut to 32 bits.
-_NEED_EVERY_BIT = ("Add", "Sub", "Mul", "Div", "Mod", "Pow", "ScatterElements", "ScatterND")
+_NEED_EVERY_BIT = (
+    "Add",
+    "Sub",
+    "Mul",
+    "Div",
+    "Mod",
+    "Pow",
+    "Gather",
+    "ScatterElements",
+    "ScatterND",
+)
 
 
 def _obstacle(node: Node) -> str | None:
@@ -27,8 +37,7 @@ def _obstacle(node: Node) -> str | None:
             "the rank of its result is known only at run time. "
             "Fix the sizes that decide it with --input-shape, or end before it with --outputs."
         )
-    is_exact = node.op_type in _NEED_EVERY_BIT or node.op_type.startswith("Bit")
-    if is_exact and any(map(_is_wide_constant, node.operands)):
+    if _needs_64_bits(node):
         return f"it needs 64-bit integers, and OpenVINO computes them in 32 bits. {_USE_DEFAULT}"
     return None
 
@@ -42,17 +51,25 @@ def _has_open_rank(node: Node) -> bool:
     return len({tuple(x.rank for x in body.outputs) for body in bodies}) > 1
 
 
-def _is_wide_constant(x: Value) -> bool:
+def _needs_64_bits(node: Node) -> bool:
+    if node.op_type == "Expand":  # the dtype's own limits only stand for infinities
+        numbers = _wide_numbers(node.operands[0])
+        return not numbers <= {np.iinfo(INT64).min, np.iinfo(INT64).max}
+    is_exact = node.op_type in _NEED_EVERY_BIT or node.op_type.startswith("Bit")
+    return is_exact and any(x.dtype == np.uint64 or _wide_numbers(x) for x in node.operands)
+
+
+def _wide_numbers(x: Value) -> set[int]:
     if x.dtype != INT64 or (numbers := x.constant) is None:
-        return False
-    return bool((numbers != numbers.astype(np.int32)).any())
+        return set()
+    return set(numbers[numbers != numbers.astype(np.int32)].tolist())
 
 
 def _require_narrow_outputs(traced: Traced) -> Traced:
     for name, x in traced.outputs.items():
         place = f"{x.node.origin}: " if x.node.origin else ""
         require(
-            x.dtype != FLOAT64 and not _is_wide_constant(x),
+            x.dtype != FLOAT64 and not _wide_numbers(x),
             f"{place}--target openvino cannot take it: the output {name!r} is {x.dtype}, "
             f"and OpenVINO computes that in 32 bits. {_USE_DEFAULT}",
         )
@@ -70,6 +87,7 @@ TARGET = replace(
     lstm_peepholes=False,
     sequences=False,
     float64=False,
+    int64=False,
     obstacle=_obstacle,
     passes={**portable.TARGET.passes, "narrow_outputs": _require_narrow_outputs},
     last_passes={
