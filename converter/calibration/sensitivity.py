@@ -13,7 +13,7 @@ from paddleops.converter.passes.int8.costs import Costs
 from paddleops.converter.passes.int8.plan import Planner
 
 # The relative error of a result, by root mean square, that quantising may cause.
-MOST_ERROR = 0.12
+MOST_ERROR = 0.1
 # A small error in an operand of these may reorder all that follows, so it cannot be measured there.
 _CHOICES = ("ArgMax", "ArgMin", "NonMaxSuppression", "NonZero", "TopK")
 

@@ -140,6 +140,16 @@ def test_a_portable_file_is_symmetric_qdq(make):
     assert net.validate(model).ok
 
 
+@pytest.mark.parametrize("make", [residual_net, hard_swish_net])
+def test_a_portable_file_in_openvino(make):
+    openvino = pytest.importorskip("openvino")
+    net, core = make(), openvino.Core()
+    model = net.convert(int8=True, calibrate=RUNS, portable=True)
+    compiled = core.compile_model(core.read_model(model.SerializeToString()), "CPU")
+    got, want = compiled(UNSEEN)[0], net.reference(UNSEEN)
+    assert np.linalg.norm(got - want) < 0.08 * np.linalg.norm(want)
+
+
 def quantised_net():
     net = Net([-1, 128])
     net.linear(net.quantise("x", 1), net.quantised_weight(net.random(128, 128), axis=1))

@@ -11,7 +11,7 @@ from paddleops.converter.base.errors import refusing
 from paddleops.converter.validation.verdict.comparison import Comparison, Spreads, compare, distance
 from paddleops.converter.validation.verdict.precision import Precision
 
-# The error that is reasonable, by root mean square. For a model it is twice the converter's limit.
+# The error that is reasonable, by root mean square. The converter aims well below it.
 _WHOLE_MODEL, _ONE_OP = 0.25, 0.2
 
 
@@ -19,6 +19,7 @@ class Int8(Precision):
     suspects = "Calibrate it on inputs like these, or convert it without --int8."
     noise = 2.0**-7
     is_coarse = True
+    is_repeatable = False  # a tensor that is an output keeps its node from being fused
 
     def __init__(self, record: str, *, inputs_are_made_up: bool) -> None:
         """`record` is the converter's, from the model's metadata."""

@@ -27,6 +27,8 @@ class Precision:
     is_coarse = False
     # Whether an output may drift if each op agrees, even where no near tie went the other way.
     excuses_drift = True
+    # Whether a run that also gives the tensors in between has the same outputs.
+    is_repeatable = True
     # A copy of the model that rounds as its real target does, where the CPU does not.
     emulation: onnx.ModelProto | None = None
     emulation_name = ""

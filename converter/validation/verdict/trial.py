@@ -104,7 +104,8 @@ class Trial:
         if not (is_chosen or self._precision.excuses_drift) or name not in self.sample.expected:
             return direct
         # An emulation rounds differently from the file, and so may break near ties differently.
-        own = got if self._precision.emulation is None else None
+        is_followed = self._precision.emulation is None and self._precision.is_repeatable
+        own = got if is_followed else None
         reason = f"rounding piles up or tips a tie ({direct.detail})"
         if proof := self._proof(way, name, own, reason):
             return proof
