@@ -63,7 +63,7 @@ def error_of(net, runner, feeds):
     return np.linalg.norm(got - want) / np.linalg.norm(want)
 
 
-@pytest.mark.parametrize("opset", [13, 18, 23])
+@pytest.mark.parametrize("opset", [13, 18, 21])
 def test_a_residual_net_is_integer_throughout(opset, tmp_path):
     net = residual_net()
     model = net.convert(int8=True, calibrate=RUNS, opset=opset)

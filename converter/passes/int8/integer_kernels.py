@@ -62,8 +62,7 @@ class _Requantizer:
         x, scale, zero = found["x"], found["scale"], found["zero"]
         if step.readers[x] == 1 and (levels := self._convolve(x.node, scale, zero)) is not None:
             return [levels]
-        is_on_grid = source_of(x, MOVES).node.inputs[1:] == (scale, zero)
-        if is_on_grid or not self._is_fused_lossily(x):
+        if not self._is_fused_lossily(x, scale, zero):
             return None
         return [op.QuantizeLinear(barrier(x), scale, zero)]
 
@@ -84,15 +83,18 @@ class _Requantizer:
             return None
         return kernels.quantized_conv(layer, x, scale, zero)
 
-    def _is_fused_lossily(self, x: Value) -> bool:
+    def _is_fused_lossily(self, x: Value, *grid: Value) -> bool:
         """The optimiser merges two quantisers in a row, and looks a softmax up in a coarse table.
 
         Its kernels for other ops between quantisers break near ties in their own way.
         """
         node = source_of(x, (*MOVES, "Clip", "Relu")).node
+        is_approximate = math.isinf(self.most_moved)
         if node.op_type in ("DequantizeLinear", "Softmax"):
-            return True
-        if self.most_moved or node.op_type in CONV_AND_MATMUL:
+            return not (is_approximate and node.inputs[1:] == grid)
+        if is_approximate or node.op_type in CONV_AND_MATMUL:
+            return False
+        if self.most_moved and node.op_type in ("Add", "Concat", "Mul"):
             return False
         return any(map(_is_from_levels, node.operands))
 
@@ -144,9 +146,9 @@ def _label_levels(traced: Traced) -> Traced:
     """Name levels after their variable, so that it can be checked though it has no tensor."""
     labels = dict(traced.labels)
     for name, x in traced.labels.items():
-        if x is None or not is_dequantized(x):
+        if x is None or not is_dequantized(x) or (levels := Levels.of(x)) is None:
             continue
-        integers, scale, zero = x.node.operands
-        if integers.dtype == UINT8 and scale.constant is not None and zero.constant is not None:
+        integers, scale, zero = levels
+        if scale.constant is not None and zero.constant is not None:
             labels[level_name(name, Grid(float(scale.constant), int(zero.constant)))] = integers
     return replace(traced, labels=labels)

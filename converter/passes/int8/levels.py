@@ -27,10 +27,10 @@ class Levels(NamedTuple):
     def of(cls, x: Value) -> "Levels | None":
         """The levels that x was dequantised from, reshaped and transposed as x was."""
         source = source_of(x, LAYOUT_OPS)
-        if not is_dequantized(source) or source.dtype != FLOAT32:
+        if not is_dequantized(source) or source.dtype != FLOAT32 or len(source.node.operands) < 3:
             return None
         integers, scale, zero = source.node.operands
-        if integers.dtype != UINT8:
+        if integers.dtype != UINT8 or scale.dims != ():
             return None
         return cls(change_source(x, lambda _: integers), scale, zero)
 

@@ -60,7 +60,9 @@ class _Quantized:
         return self.grid.numbers(np.array([limits.min, limits.max])).tolist()
 
     def dequantize(self) -> Value:
-        return op.DequantizeLinear(self.integers, *self.operands)
+        # Signed levels are left for the runtime to fuse, so no workaround may hide them from it.
+        is_signed = self.integers.dtype == INT8
+        return emit("DequantizeLinear", [self.integers, *self.operands], pinned=is_signed)[0]
 
 
 class Quantizer:
