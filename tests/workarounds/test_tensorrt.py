@@ -15,6 +15,7 @@ from paddleops.converter.export.targets import PORTABLE, target_for
 from paddleops.converter.reference import evaluate
 from paddleops.converter.runtime.runner import Runner
 from paddleops.converter.workarounds.tensorrt.operators import DTYPES, MOST_NMS_BOXES
+from support.blocks import counted, number, old, program
 from support.detection_data import boxes
 from support.harness import assert_close, canonical, case, floats, ints, ragged, run, session
 from support.programs import MODELS
@@ -23,9 +24,7 @@ from support.recordings import RECORDINGS
 TENSORRT = target_for(target="tensorrt")
 CONVERTED = [name for name, recording in RECORDINGS.items() if not recording.refused]
 # These must not be refused.
-PROMISED = re.compile(
-    "multiclass_nms|matrix_nms|fpn_proposals|slim-(ptq|qat)|-gru|viterbi"
-)
+PROMISED = re.compile("multiclass_nms|matrix_nms|fpn_proposals|slim-(ptq|qat)|-gru|viterbi")
 
 
 def graphs_of(graph):
@@ -147,6 +146,17 @@ def test_no_size_is_computed_from_data_just_to_check_it():
     for target, is_checked in [(PORTABLE, True), (TENSORRT, False)]:
         names = [node.name for node in nodes_of(build(one.program(True), target).whole())]
         assert any("offsets must start at 0" in name for name in names) == is_checked
+
+
+@pytest.mark.parametrize("steps", [1, 8, 9])
+def test_a_short_loop_is_unrolled_so_that_its_tensors_may_grow(steps):
+    ops = [number("n", steps), old("assign", "x -> y"), *counted("n", old("concat", "X=y,x -> y"))]
+    one = program("growing", ops, "y", x=floats(2, 3))
+    if steps <= 8:
+        assert_like_reference(one)
+    else:
+        with pytest.raises(paddleops.Error, match=r"while.*same sizes at every step"):
+            build(one.program(False), TENSORRT)
 
 
 def test_a_portable_file_has_no_integer_clip():
