@@ -18,7 +18,6 @@ from support.harness import (
     assert_close,
     canonical,
     case,
-    check,
     floats,
     run,
     session,
@@ -99,20 +98,21 @@ TABLE = {
 }
 
 
-def assert_right(case, target):
+def assert_right(case, target, is_dynamic=True):
     expected = evaluate(case.program(False), case.feeds)
-    results = run(session(build(case.program(True), target).whole()), case.feeds)
+    results = run(session(build(case.program(is_dynamic), target).whole()), case.feeds)
     for name, got in results.items():
         assert_close(got, expected[name], name)
 
 
 @pytest.mark.parametrize("name", HAZARDS)
 def test_a_hazard_is_avoided(name):
-    check(HAZARDS[name])
-    assert_right(HAZARDS[name], FAULTY)
-    assert_right(HAZARDS[name], target_for(opset=13))
+    for target in (ONNX_RUNTIME, FAULTY, target_for(opset=13)):
+        assert_right(HAZARDS[name], target)
+        assert_right(HAZARDS[name], target, is_dynamic=False)
 
 
+@pytest.mark.skipif(RUNTIME < (1, 32), reason="the CPU's TopK misplaces NaN too")
 @pytest.mark.parametrize("name", HAZARDS)
 def test_the_imitation_shows_the_hazard(name):
     unmended = without_cuda_workarounds(ONNX_RUNTIME)
