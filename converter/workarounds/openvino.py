@@ -1,19 +1,20 @@
 """Faults of OpenVINO 2026 in single operators."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, INT64, is_float, is_integer
 from paddleops.converter.graph.builder import current
-from paddleops.converter.graph.emit import as_dim, constant, emit, emit_again, op
-from paddleops.converter.graph.pattern import ANY, one_of, pat, var
+from paddleops.converter.graph.emit import as_dim, constant, emit_again, op
+from paddleops.converter.graph.op_sets import LAYOUT_OPS
+from paddleops.converter.graph.pattern import ANY, one_of, pat, source_of, var
 from paddleops.converter.graph.rule import Step, rewrites
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.toolkit.gauss_jordan import determinant
 from paddleops.converter.toolkit.shapes import arange, cast
 
 _EXACT_IN_FLOAT32 = 1 << 24
+_AVERAGING_OPS = ("AveragePool", "GlobalAveragePool", "ReduceMean", "Resize")
+_PASS_LEVELS_ON = (*LAYOUT_OPS, "Clip", "Concat", "MaxPool", "Pad", "Relu", "Slice", "Split")
 
 
 @rewrites(pat.Det(var.x))
@@ -121,8 +122,11 @@ def unfused_attention(weights: Value, values: Value) -> Value:
     return op.Max(weights, np.finfo(weights.dtype).min) @ values
 
 
-@rewrites(pat.DequantizeLinear(var.x, ...), when=lambda x: not x.weight)
-def keep_results_unrounded(node: Node) -> Sequence[Value]:
+def _is_dequantized(x: Value) -> bool:
+    return source_of(x, _PASS_LEVELS_ON).node.op_type == "DequantizeLinear"
+
+
+@rewrites(one_of(_AVERAGING_OPS, var.x.where(_is_dequantized), ...))
+def average_unrounded(node: Node, x: Value) -> Value:
     """It moves a dequantiser past a pool or a resize, whose results it then rounds."""
-    (x,) = emit(node.op_type, node.inputs, node.attributes, **node.details)
-    return [op.Max(x, np.finfo(x.dtype).min)]
+    return emit_again(node, [op.Max(x, np.finfo(x.dtype).min), *node.inputs[1:]])

@@ -164,8 +164,9 @@ def _zero_unless(count: Value, message: str) -> Value:
     # It would work out the bounds of a Cast, and fail on them as it loads. A sum hides them.
     failed = op.ReduceSum(cast(~op.Equal(reshape(count, [1]), 0), INT64), keepdims=1)
     zeros = op.Expand(constant(0), failed + 1, shape=[None])
-    (zeros,) = emit("Reshape", [zeros, failed * 2 + 1], shapes=[[None]], name=message, pinned=True)
-    return op.ReduceSum(zeros, keepdims=1)
+    square = op.Concat(failed + 1, failed + 1, axis=0)  # it drops a Reshape from vector to vector
+    (zeros,) = emit("Reshape", [zeros, square], shapes=[[None, None]], name=message, pinned=True)
+    return op.ReduceSum(op.ReduceSum(zeros, [1], keepdims=0), keepdims=1)
 
 
 def _with_known_sizes(step: Step) -> Value | None:
