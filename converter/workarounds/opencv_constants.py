@@ -1,10 +1,12 @@
 """OpenCV 4 stumbles on a node that reads only constants, and on a constant that is read twice."""
 
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 from onnx import helper
 
-from paddleops.converter.base.dtypes import FLOAT32
+from paddleops.converter.base.dtypes import FLOAT32, Array
 from paddleops.converter.base.errors import require
 from paddleops.converter.graph.builder import SMALL, current
 from paddleops.converter.graph.emit import constant, op
@@ -33,8 +35,13 @@ def is_unfolded(node: Node) -> bool:
 
 def fold_remaining(step: Step) -> Results | None:
     node = step.node
+    if node.op_type in FOLDS and not node.name and all(x.weight for x in node.operands):
+        return [getattr(op, node.op_type)(*node.inputs, **node.attributes)]
     if not is_unfolded(node):
         return None
+    if node.op_type == "GatherElements":  # ONNX's evaluator takes only a short axis
+        table, places = (x.constant for x in node.operands)
+        return [constant(_gather_elements(table, places, node.attributes.get("axis", 0)))]
     from onnx.reference import ReferenceEvaluator  # slow to import, and seldom needed
 
     names = ["" if x is None else f"x{i}" for i, x in enumerate(node.inputs)]
@@ -43,6 +50,12 @@ def fold_remaining(step: Step) -> Results | None:
     feeds = {name: x.constant for name, x in zip(names, node.inputs, strict=True) if x is not None}
     arrays = ReferenceEvaluator(proto, opsets={"": OPSET}).run(None, feeds)
     return [each and constant(x, each.dtype) for x, each in zip(arrays, step.results, strict=True)]
+
+
+def _gather_elements(table: Any, places: Any, axis: int) -> Array:
+    index = list(np.indices(places.shape))
+    index[axis] = places
+    return np.asarray(table[tuple(index)])
 
 
 def connect_ends(traced: Traced) -> Traced:

@@ -1,39 +1,48 @@
 """OpenCV runs only the plainest LSTM rightly. Other recurrent layers are written step by step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.rule import Results, Step
 from paddleops.converter.graph.value import Node, Value
-from paddleops.converter.toolkit.shapes import split_axis, transpose, unsqueeze
+from paddleops.converter.toolkit.shapes import full, split_axis, transpose, unsqueeze
 from paddleops.converter.workarounds.opencv_layers import sizes_of
 
-_KNOWN_ATTRIBUTES = {"direction", "hidden_size", "linear_before_reset"}
+_DEFAULT_ACTIVATIONS = {
+    "GRU": ["Sigmoid", "Tanh"],
+    "LSTM": ["Sigmoid", "Tanh", "Tanh"],
+    "RNN": ["Tanh"],
+}
+_PLAIN_ATTRIBUTES = {"direction", "hidden_size"}
 
 
-def is_plain(node: Node) -> bool:
-    """Whether it has the default activations and no peepholes."""
-    return node.attributes.keys() <= _KNOWN_ATTRIBUTES and len(node.inputs) <= 7
+def is_plain_lstm(node: Node) -> bool:
+    """Whether it has the default activations, and neither lengths nor peepholes."""
+    is_default = node.op_type == "LSTM" and node.attributes.keys() <= _PLAIN_ATTRIBUTES
+    return is_default and len(node.inputs) == 7 and node.inputs[4] is None
+
+
+class _Cell(NamedTuple):
+    """One direction of a layer."""
+
+    node: Node
+    recurrence: Value
+    bias: Value
+    peepholes: Value | None
+    activations: Sequence[Callable[[Value], Value]]
 
 
 def unroll(step: Step) -> Results | None:
-    node = step.node
-    if node.op_type not in ("GRU", "LSTM", "RNN") or not is_plain(node):
+    node, attributes = step.node, step.node.attributes
+    if node.op_type not in _DEFAULT_ACTIVATIONS or not all(x.static_shape for x in node.operands):
         return None
-    if not all(x.static_shape for x in node.operands):
+    has_constants = all(each.weight for each in node.operands[1:])
+    if is_plain_lstm(node) and has_constants and not any(step.results[1:]):
         return None
-    x, w, r, bias, lengths, *initial = (*node.inputs, None, None)[: max(len(node.inputs), 5)]
-    is_native = node.op_type == "LSTM" and lengths is None and not any(step.results[1:])
-    if is_native and all(each.weight for each in node.operands[1:]):
+    if attributes.keys() - _PLAIN_ATTRIBUTES - {"activations", "linear_before_reset"}:
         return None
-    if bias is None or len(initial) != node.output_count - 1 or None in initial:
-        return None
-    assert x is not None
-    direction = node.attributes.get("direction", "forward")
-    sides = []
-    for side in range(1 + (direction == "bidirectional")):
-        own = [op.Gather(each, side) for each in (w, r, bias, *initial)]
-        sides.append(_run(node, x, own, lengths, backwards=side == 1 or direction == "reverse"))
+    sides = [_run_side(node, side) for side in range(sizes_of(node.operands[1])[0])]
     outputs, *finals = zip(*sides, strict=True)
     return [_stack(outputs, 1), *(_stack(final, 0) for final in finals)]
 
@@ -42,40 +51,69 @@ def _stack(parts: Sequence[Value], axis: int) -> Value:
     return op.Concat(*(unsqueeze(part, axis) for part in parts), axis=axis)
 
 
-def _run(
-    node: Node, x: Value, own: Sequence[Value], lengths: Value | None, *, backwards: bool
-) -> list[Value]:
+def _run_side(node: Node, side: int) -> list[Value]:
     """One direction's outputs and final states."""
-    w, r, bias, *states = own
-    input_bias, state_bias = split_axis(bias, [w.shape[0]] * 2, 0)
-    projected, r = x @ transpose(w, [1, 0]) + input_bias, transpose(r, [1, 0])
+    inputs: list[Any] = [*node.inputs, *[None] * (8 - len(node.inputs))]
+    x, w, r, bias, lengths, *initial, peepholes = inputs
+    (steps, batch, _), (_, gates, size) = sizes_of(x), sizes_of(r)
+
+    def own(operand: Value | None, *shape: int) -> Value:
+        return full(shape, 0, x.dtype) if operand is None else op.Gather(operand, side)
+
+    defaults = _DEFAULT_ACTIVATIONS[node.op_type]
+    names = node.attributes.get("activations", defaults * 2)[side * len(defaults) :]
+    input_bias, state_bias = split_axis(own(bias, 2 * gates), [gates] * 2, 0)
+    peepholes = None if peepholes is None else own(peepholes)
+    activations = [getattr(op, name) for name in names[: len(defaults)]]
+    cell = _Cell(node, transpose(own(r), [1, 0]), state_bias, peepholes, activations)
+    states = [own(state, batch, size) for state in initial[: 1 + (node.op_type == "LSTM")]]
+    projected = x @ transpose(own(w), [1, 0]) + input_bias
+    is_backwards = side == 1 or node.attributes.get("direction") == "reverse"
     outputs = {}
-    for time in range(sizes_of(x)[0])[:: -1 if backwards else 1]:
-        new = _next_states(node, op.Gather(projected, time), states, r, state_bias)
+    for time in range(steps)[:: -1 if is_backwards else 1]:
+        new = _STEPS[node.op_type](cell, op.Gather(projected, time), *states)
         outputs[time] = new[0]
-        if lengths is not None:
+        if lengths is not None and (lengths.constant is None or lengths.constant.min() <= time):
             is_running = unsqueeze(lengths, 1) > time
             outputs[time] = op.Where(is_running, new[0], 0)
             new = [op.Where(is_running, *pair) for pair in zip(new, states, strict=True)]
         states = new
-    return [_stack([outputs[time] for time in sorted(outputs)], 0), *states]
+    return [_stack([outputs[time] for time in range(steps)], 0), *states]
 
 
-def _next_states(
-    node: Node, x: Value, states: Sequence[Value], r: Value, bias: Value
-) -> list[Value]:
-    hidden, size = states[0], node.attributes["hidden_size"]
-    recurrent = hidden @ r + bias
-    if node.op_type == "RNN":
-        return [op.Tanh(x + recurrent)]
-    if node.op_type == "LSTM":
-        enter, leave, forget, candidate = split_axis(x + recurrent, [size] * 4, 1)
-        cell = op.Sigmoid(forget) * states[1] + op.Sigmoid(enter) * op.Tanh(candidate)
-        return [op.Sigmoid(leave) * op.Tanh(cell), cell]
-    update, reset, _ = split_axis(op.Sigmoid(x + recurrent), [size] * 3, 1)
-    if node.attributes.get("linear_before_reset"):
-        past = reset * split_axis(recurrent, [size] * 3, 1)[2]
+def _gates(x: Value, count: int) -> Sequence[Value]:
+    return split_axis(x, [sizes_of(x)[-1] // count] * count, -1)
+
+
+def _rnn_step(cell: _Cell, x: Value, hidden: Value) -> list[Value]:
+    return [cell.activations[0](x + hidden @ cell.recurrence + cell.bias)]
+
+
+def _lstm_step(cell: _Cell, x: Value, hidden: Value, memory: Value) -> list[Value]:
+    gate, propose, show = cell.activations
+    enter, leave, forget, candidate = _gates(x + hidden @ cell.recurrence + cell.bias, 4)
+    if cell.peepholes is not None:
+        to_enter, to_leave, to_forget = _gates(cell.peepholes, 3)
+        enter, forget = enter + to_enter * memory, forget + to_forget * memory
+    memory = gate(forget) * memory + gate(enter) * propose(candidate)
+    if cell.peepholes is not None:
+        leave += to_leave * memory
+    return [gate(leave) * show(memory), memory]
+
+
+def _gru_step(cell: _Cell, x: Value, hidden: Value) -> list[Value]:
+    gate, propose = cell.activations
+    recurrent = hidden @ cell.recurrence + cell.bias
+    update, reset, _ = _gates(gate(x + recurrent), 3)
+    if cell.node.attributes.get("linear_before_reset"):
+        past = reset * _gates(recurrent, 3)[2]
     else:
-        past = split_axis((reset * hidden) @ r + bias, [size] * 3, 1)[2]
-    candidate = op.Tanh(split_axis(x, [size] * 3, 1)[2] + past)
-    return [(1 - update) * candidate + update * hidden]
+        past = (reset * hidden) @ _gates(cell.recurrence, 3)[2] + _gates(cell.bias, 3)[2]
+    return [(1 - update) * propose(_gates(x, 3)[2] + past) + update * hidden]
+
+
+_STEPS: dict[str, Callable[..., list[Value]]] = {
+    "GRU": _gru_step,
+    "LSTM": _lstm_step,
+    "RNN": _rnn_step,
+}

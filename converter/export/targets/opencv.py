@@ -20,7 +20,7 @@ from paddleops.converter.workarounds.opencv_constants import (
     unshare_constants,
 )
 from paddleops.converter.workarounds.opencv_layers import sizes_of
-from paddleops.converter.workarounds.opencv_recurrent import is_plain, unroll
+from paddleops.converter.workarounds.opencv_recurrent import is_plain_lstm, unroll
 from paddleops.converter.workarounds.opencv_tensors import (
     ACTIVATIONS,
     ARITHMETIC,
@@ -38,12 +38,12 @@ _HIGHEST_RANK = 8
 # The other operands must be constants.
 _OPERANDS = {
     **dict.fromkeys([*ACTIVATIONS, *REDUCTIONS], "t"),
-    **dict.fromkeys([*ARITHMETIC, *COMPARISONS, "MatMul"], "tt"),
+    **dict.fromkeys([*ARITHMETIC, *COMPARISONS, "Conv", "MatMul"], "tt"),
     **dict.fromkeys(["AveragePool", "GlobalAveragePool", "GlobalMaxPool", "MaxPool"], "t"),
     **dict.fromkeys(["BatchNormalization", "InstanceNormalization", "LayerNormalization"], "t"),
     **dict.fromkeys(["ArgMax", "ArgMin", "Clip", "CumSum", "LogSoftmax", "Softmax", "TopK"], "t"),
     **dict.fromkeys(["DepthToSpace", "Pad", "Resize", "Slice", "Transpose"], "t"),
-    **dict.fromkeys(["Conv", "ConvTranspose", "Gemm", "LRN", "LSTM", "PRelu"], "t"),
+    **dict.fromkeys(["ConvTranspose", "Gemm", "LRN", "LSTM", "PRelu"], "t"),
     **dict.fromkeys(["Gather", "GatherElements"], "ti"),
     **dict.fromkeys(["ScatterElements", "ScatterND"], "tit"),
     "Where": "ctt",
@@ -63,7 +63,7 @@ def _has_few_updates(node: Node) -> bool:
 _FORMS: dict[str, Callable[[Node], bool]] = {
     "AveragePool": _is_plain_pool,
     "ConvTranspose": lambda node: node.operands[0].rank == 4,
-    "LSTM": is_plain,
+    "LSTM": is_plain_lstm,
     "MaxPool": _is_plain_pool,
     "Pad": lambda node: len(node.inputs) <= 3,
     "ScatterElements": _has_few_updates,
@@ -165,6 +165,9 @@ def _fault_of(x: Value) -> str | None:
 TARGET = replace(
     portable.TARGET,
     name="opencv",
+    varying_sizes=False,
+    float64=False,
+    int64=False,
     obstacle=_obstacle,
     passes={"opencv_inputs": _require_fixed_inputs},
     last_passes={
