@@ -107,6 +107,11 @@ def test_a_portable_yolo_head(runtime):
     assert_reproduces("detection-yolo_box-threshold", runtime, portable=True)
 
 
+def test_fp16_is_refused():
+    with pytest.raises(paddleops.Error, match="leave out --fp16"):
+        paddleops.convert(program_of(transposed()), target="opencv", fp16=True)
+
+
 def test_nms_is_refused_with_the_way_out():
     recording = RECORDINGS["detection-multiclass_nms-plain"]
     feeds = recorded_feeds(np.load(recording.folder / "run0.npz"))

@@ -119,6 +119,8 @@ def _decompose(traced: Traced) -> Traced:
 def _obstacle(node: Node) -> str | None:
     if node.op_type in (CONSTANT, INPUT, REFUSAL) or not (cause := _cause(node)):
         return None
+    if cause.endswith("float16"):
+        return f"{cause}. Save the model in float32, and leave out --fp16."
     is_nms = node.origin and node.origin.type.startswith(("multiclass_nms", "matrix_nms"))
     return f"OpenCV has no NMS layer. {_DROP_NMS}" if is_nms else f"{cause}. {_CUT}"
 
