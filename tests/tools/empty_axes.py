@@ -1,6 +1,6 @@
 """Run every op's cases with each axis empty in turn. Only a dead process is a fault.
 
-    cd tests && python -m tools.empty_axes [FIRST]
+    cd tests && python -m tools.empty_axes [FIRST [STEP]]
 
 Each case's number and each run's shapes are printed before it, so the last line names a culprit.
 """
@@ -63,9 +63,9 @@ def emptied(case):
         yield feeds
 
 
-def main(first):
+def main(first=0, step=1):
     cases = [(name, case) for name, case in table_cases().items() if not case.refused]
-    for number, (name, case) in enumerate(cases[first:], first):
+    for number, (name, case) in list(enumerate(cases))[first::step]:
         for model in models_of(case):
             print(number, name, "loading", flush=True)
             runner = session(model)
@@ -76,4 +76,4 @@ def main(first):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 0)
+    main(*map(int, sys.argv[1:]))

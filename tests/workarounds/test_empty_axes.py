@@ -12,16 +12,19 @@ from paddleops.converter.export.targets import PORTABLE, target_for
 from support.harness import assert_close, canonical, floats, ints, run, session, weight
 from support.programs import ROOT
 
+PARTS = 8  # so that workers can share the sweep
+
 
 @pytest.mark.slow
-def test_no_case_dies_of_an_empty_axis():
-    sweep = [sys.executable, "-m", "tools.empty_axes"]
+@pytest.mark.parametrize("part", range(PARTS))
+def test_no_case_dies_of_an_empty_axis(part):
+    sweep = [sys.executable, "-m", "tools.empty_axes", str(part), str(PARTS)]
     ended = subprocess.run(
         sweep, cwd=ROOT / "tests", capture_output=True, text=True, timeout=900, check=False
     )
     lines = ended.stdout.splitlines()
     assert ended.returncode == 0, f"{lines[-1:]}\n{ended.stderr[-1000:]}"
-    assert len(lines) > 10_000
+    assert len(lines) > 10_000 // PARTS
 
 
 @pytest.mark.parametrize("portable", [False, True])
