@@ -228,3 +228,8 @@ def test_paddle2onnxs_flag():
     model = paddleops.export(CORPUS / "ops-3x-linear-3d", export_fp16_model=True)
     dtypes = {x.data_type for x in onnx.load_from_string(model).graph.initializer}
     assert onnx.TensorProto.FLOAT16 in dtypes
+
+
+def test_an_op_that_reads_a_rounded_output_is_not_held_to_float32():
+    source = CORPUS / "control-dynamic_rnn-empty"
+    assert paddleops.validate(source, paddleops.convert(source, fp16=True)).ok

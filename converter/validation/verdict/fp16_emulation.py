@@ -57,10 +57,11 @@ class Float16Tensors:
         self._casts = {n.output[0]: n.input[0] for n in graph.node if n.op_type == "Cast"}
         # The tensors that float16 has rounded since the last variables before them.
         self.inexact = {x.name for x in graph.initializer if x.data_type == TensorProto.FLOAT16}
-        weights = set(self.inexact)
+        # An output is checked only at the program's end, so those that read it start earlier.
+        unchecked = self.inexact | {x.name for x in graph.output}
         self.inexact |= {name for node in _rounding_nodes(graph) for name in node.output}
         for node, (reads, writes) in zip(graph.node, self._steps, strict=True):
-            inherits = any(x in self.inexact and (x in weights or x not in labels) for x in reads)
+            inherits = any(x in self.inexact and (x in unchecked or x not in labels) for x in reads)
             if inherits or any(map(_has_halves, _subgraphs(node))):
                 self.inexact.update(writes)
 
