@@ -55,12 +55,14 @@ class _Packed(NamedTuple):
         position = reshape(cast(position, INT64), [])
         return op.Where(position < 0, position + self.length, position)
 
-    def appended(self, x: Value) -> "_Packed":
+    def appended(self, x: Value, row: Value | None = None) -> "_Packed":
+        """`row` is the shape of an x that is flat."""
+        row = _padded_shape(x) if row is None else row
         numbers = op.Concat(self.numbers, op.Reshape(x, [-1]), axis=0)
         return _Packed(
             numbers,
             op.Concat(self.offsets, numbers.shape, axis=0),
-            op.Concat(self.shapes, unsqueeze(_padded_shape(x), 0), axis=0),
+            op.Concat(self.shapes, unsqueeze(row, 0), axis=0),
         )
 
     def spliced(self, start: Dim, end: Dim, *elements: Value) -> "_Packed":
@@ -99,7 +101,7 @@ class _Packer:
 
     def __init__(self) -> None:
         self._packed: dict[tuple[Node, int], _Packed] = {}
-        # An element whose rank has yet to be checked stays flat until a Reshape. This is its shape.
+        # An element whose rank has yet to be checked stays flat until a Reshape. This is its row.
         self._flat_shapes: dict[Value, Value] = {}
 
     def visit(self, step: Step) -> Results | None:
@@ -110,9 +112,11 @@ class _Packer:
             return [constant(self._of(node.operands[0]).length)]
         if node.op_type in ("SequenceAt", "ConcatFromSequence"):
             return [self._read(step)]
+        if node.op_type == "Shape" and (row := self._flat_shapes.get(node.operands[0])) is not None:
+            return [slice_axis(row, 0, op.Gather(row, -1))]
         if not self._flat_shapes.keys().isdisjoint(node.operands):
-            require(node.op_type in ("Shape", "Reshape"), _NO_RANK)
-            return [self._flat_shapes[node.operands[0]]] if node.op_type == "Shape" else None
+            is_append = node.op_type == "SequenceInsert" and len(node.operands) == 2
+            require(is_append or node.op_type == "Reshape", _NO_RANK)
         if any(result and result.is_sequence for result in step.results):
             self._packed[node, 0] = self._made_by(node)
         return None
@@ -128,8 +132,7 @@ class _Packer:
         flat = slice_axis(packed.numbers, start, end)
         if dims is not None:
             return reshape(flat, packed.shape_at(place, dims))
-        row = op.Gather(packed.shapes, place + 1)
-        self._flat_shapes[flat] = slice_axis(row, 0, op.Gather(row, -1))
+        self._flat_shapes[flat] = op.Gather(packed.shapes, place + 1)
         return flat
 
     def _made_by(self, node: Node) -> _Packed:
@@ -143,7 +146,7 @@ class _Packer:
         packed = self._of(first)
         if node.op_type == "SequenceInsert":
             if len(others) == 1:
-                return packed.appended(others[0])
+                return packed.appended(others[0], self._flat_shapes.get(others[0]))
             place = packed.place(others[1])
             return packed.spliced(place, place, others[0])
         assert node.op_type == "SequenceErase", node.op_type
