@@ -124,6 +124,7 @@ def test_nms_is_refused_with_the_way_out():
     ("program", "message"),
     [
         (program_of(unary("relu"), shape=[-1, 3]), "--input-shape x=N,3"),
+        (program_of(unary("relu"), shape=[0, 3]), "has no elements"),
         (program_of(unary("relu"), dtype="float64"), r"\(relu\).*not in float64"),
         (program_of(unary("scale", scale=3.0), dtype="int64"), "rounds large ones"),
         (

@@ -70,7 +70,7 @@ _FORMS: dict[str, Callable[[Node], bool]] = {
 }
 
 
-def _require_fixed_inputs(traced: Traced) -> Traced:
+def _require_fixed_sizes(traced: Traced) -> Traced:
     refusal = "--target opencv cannot take the input"
     for name, x in traced.inputs.items():
         require(not x.lod, f"{refusal} {name!r}: it has LoD, and OpenCV needs fixed sizes.")
@@ -82,6 +82,9 @@ def _require_fixed_inputs(traced: Traced) -> Traced:
             f"{refusal} {name!r}, {x}: OpenCV needs fixed sizes. "
             f"Give them with --input-shape {name}={sizes}, with a number for each N.",
         )
+    for name, x in {**traced.inputs, **traced.outputs}.items():
+        is_empty = 0 in (x.dims or ())
+        require(not is_empty, f"--target opencv cannot take {name!r}, {x}, which has no elements.")
     return traced
 
 
@@ -171,7 +174,7 @@ TARGET = replace(
     float64=False,
     int64=False,
     obstacle=_obstacle,
-    passes={"opencv_inputs": _require_fixed_inputs},
+    passes={"opencv_sizes": _require_fixed_sizes},
     last_passes={
         "opencv_integers": _require_small_integers,
         "opencv_layers": _decompose,
