@@ -173,6 +173,7 @@ TARGET = replace(
     varying_sizes=False,
     float64=False,
     int64=False,
+    fuses_qdq=False,
     obstacle=_obstacle,
     passes={"opencv_sizes": _require_fixed_sizes},
     last_passes={
