@@ -74,8 +74,9 @@ class Quantization:
         products = [node for node in products if node.scope is traced.graph.main]
         sizes, statistics = self._observe(traced, planner, layers, products)
         costs = Costs(planner, sizes)
-        least = _LEAST_GAIN * sum(map(costs.work, products))
         layers = [node for node in layers if _can_quantize(node, planner, sizes)]
+        nested = [node for node in traced.nodes if node.scope is not traced.graph.main]
+        least = _LEAST_GAIN * (sum(map(costs.work, products)) + costs.nested_work(nested, layers))
         self._require_gain(costs.saving(costs.worthwhile(layers)) > least)
         probed = probes.giving(traced, watched)
         with progress("Finding sensitive layers"):

@@ -150,6 +150,14 @@ def test_a_portable_file_in_openvino(make):
     assert np.linalg.norm(got - want) < 0.08 * np.linalg.norm(want)
 
 
+def recurrent_net():
+    """Nearly all its work is in a GRU."""
+    net = Net([-1, 128], lod_level=1)
+    gates = net.linear("x", net.weight(net.random(128, 3 * 1024) / 12))
+    net.add("gru", {"Input": gates, "Weight": net.weight(net.random(1024, 3072) / 32)}, "Hidden")
+    return net
+
+
 def quantised_net():
     net = Net([-1, 128])
     net.linear(net.quantise("x", 1), net.quantised_weight(net.random(128, 128), axis=1))
@@ -162,6 +170,7 @@ def quantised_net():
         (residual_net, {}, "would gain nothing: without data.*--calibrate"),
         (lambda: dense_net(8), {}, "would gain nothing"),
         (lambda: dense_net(8), {"calibrate": {"x": floats(4, 8)}}, "nothing.*without --int8"),
+        (recurrent_net, {}, "would gain nothing"),
         (quantised_net, {}, "quantised already"),
         (dense_net, {"fp16": True}, "either --int8 or --fp16"),
         (dense_net, {"opset": 12}, "needs --opset 13"),

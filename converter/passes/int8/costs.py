@@ -5,7 +5,7 @@ are ONNX Runtime's on AVX2, where integers gain least.
 """
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from paddleops.converter.graph.value import Dim, Node, Value
 from paddleops.converter.passes.int8.layers import is_depthwise
@@ -41,6 +41,18 @@ class Costs:
         terms = [n if isinstance(n, int) else 1 for n in SUMS[node.op_type](*node.operands)]
         groups = node.attributes.get("group", 1) if node.op_type == "ConvTranspose" else 1
         return self._sizes.get(self._planner.end_of(node), 0) * math.prod(terms) / groups
+
+    def nested_work(self, nodes: Iterable[Node], layers: Iterable[Node]) -> float:
+        """Nodes in loops and branches are not measured. Take them to see the rows of the layers."""
+        rows = [
+            self.work(node) / math.prod(node.operands[1].static_shape or ())
+            for node in layers
+            if node.op_type == "MatMul"
+        ]
+        weights = {
+            x.weight for node in nodes if node.op_type in (*SUMS, "Gemm") for x in node.operands
+        }
+        return max(rows, default=0) * sum(weight.size for weight in weights if weight)
 
     def layer_saving(self, node: Node) -> float:
         """With its conversions for a MatMul, which always has them, and without for a Conv."""
