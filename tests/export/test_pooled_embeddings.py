@@ -130,3 +130,12 @@ def test_a_padding_id_beyond_the_table_is_left_alone():
 
 def test_nothing_is_joined_without_optimisation():
     assert not is_joined(build(load(ranker(FEW)), target_for(optimize=False)).proto)
+
+
+@pytest.mark.parametrize("slots", [FEW, MANY])
+@pytest.mark.parametrize("lengths", [[], [0], [3], [1, 0, 2]], ids=str)
+def test_a_fixed_number_of_rows(slots, lengths):
+    program, feeds = ranker(slots), feeds_of(slots, "one sequence")
+    program["vars"][0]["shape"][0] = sum(lengths)
+    feeds |= {"x0": np.ones((sum(lengths), 1), "int64"), "x0.lod0": np.cumsum([0, *lengths])}
+    check(whole("fixed", program, feeds))
