@@ -6,7 +6,7 @@ from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, INT64, is_f
 from paddleops.converter.graph.builder import current
 from paddleops.converter.graph.emit import as_dim, constant, emit_again, op
 from paddleops.converter.graph.op_sets import LAYOUT_OPS
-from paddleops.converter.graph.pattern import ANY, one_of, pat, source_of, var
+from paddleops.converter.graph.pattern import ANY, is_number, one_of, pat, source_of, var
 from paddleops.converter.graph.rule import Step, rewrites
 from paddleops.converter.graph.value import Node, Value
 from paddleops.converter.toolkit.gauss_jordan import determinant
@@ -120,6 +120,16 @@ def _sign(x: Value) -> Value:
 def unfused_attention(weights: Value, values: Value) -> Value:
     """Its fused attention can go wrong when a varying count of keys equals a head's size."""
     return op.Max(weights, np.finfo(weights.dtype).min) @ values
+
+
+@rewrites(
+    pat.DequantizeLinear(pat.QuantizeLinear(var.x, var.inner, var.zero), var.outer, var.zero),
+    when=lambda inner, outer, zero: inner.dims == outer.dims == () and is_number(zero, 0),
+)
+def round_in_float(x: Value, inner: Value, outer: Value, zero: Value) -> Value:
+    """It merges the two into a node that rounds halves in another way."""
+    limits = np.iinfo(zero.dtype)
+    return op.Clip(op.Round(x / inner), limits.min, limits.max) * outer
 
 
 def _is_dequantized(x: Value) -> bool:

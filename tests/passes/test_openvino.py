@@ -31,6 +31,7 @@ CASES = [
     "ops-3x-rnn_wrapper-reverse",
     "ops-3x-viterbi_decode-plain",
     "releases-2.0.2-fluid-match_matrix_tensor-mm-dnn",
+    "releases-3.0.0old-quant-fake_quantize_dequantize_abs_max",
     "sequence-lstm-reverse-peepholes-initial-state",
     "slim-fused1x-gru",
     "slim-ptq2x-cnn",
