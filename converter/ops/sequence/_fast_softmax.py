@@ -9,6 +9,7 @@ from paddleops.converter.toolkit import (
     Value,
     branch,
     cast,
+    constant,
     full,
     op,
     reshape,
@@ -16,6 +17,7 @@ from paddleops.converter.toolkit import (
     transpose,
     with_shape,
 )
+from paddleops.converter.toolkit.shapes import reduce_nonempty
 
 # Between these bounds, powers and their sums are far from underflow and from overflow.
 _LEAST_EXPONENT = -30
@@ -37,8 +39,14 @@ def softmax(segments: Segments, x: Value) -> Value:
         return shifted()[0]
     powers = op.Exp(x)
     sums = segments.reduce(powers, "add")
-    # A NaN can hide the least number from ReduceMin, but it spoils the sum.
-    is_moderate = (op.ReduceMin(x) >= _LEAST_EXPONENT) & (op.ReduceSum(sums) < _LARGEST_SUM)
+
+    def test() -> list[Value]:
+        # A NaN can hide the least number from ReduceMin, but it spoils the sum.
+        least, total = reduce_nonempty("ReduceMin", x, 0), reduce_nonempty("ReduceSum", sums, 0)
+        return [(least >= _LEAST_EXPONENT) & (total < _LARGEST_SUM)]
+
+    # Reducing a vector that may be empty would take a copy of it.
+    (is_moderate,) = branch(segments.rows > 0, test, lambda: [constant(True)])
     (result,) = branch(is_moderate, lambda: [powers / segments.spread(sums)], shifted)
     return with_shape(result, x.shape)
 

@@ -53,6 +53,7 @@ def over_time(
         return [state, append_rows(results, state)]
 
     empty = new_accumulator(full([0, size], 0, initial.dtype))
-    _, results = loop(advance, [op.Gather(initial, order), empty], trips=longest)
+    nonempty = slice_axis(order, 0, op.Gather(batch_sizes, 0))
+    _, results = loop(advance, [op.Gather(initial, nonempty), empty], trips=longest)
     places = op.ScatterElements(rows, rows, arange(segments.rows))
     return op.Gather(concat_rows(results, [size]), places)
