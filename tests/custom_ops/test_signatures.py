@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 import onnx
+import pytest
 
 from paddleops.converter.base.discovery import import_families
 from paddleops.converter.export.build import build
@@ -88,6 +89,7 @@ def test_each_python_op_takes_its_ports_in_order():
     assert taken == {name: list(signature.inputs) for name, signature in SIGNATURES.items()}
 
 
+@pytest.mark.slow
 def test_each_node_has_a_body_with_its_ports_and_a_status():
     assert sorted(bodies()) == sorted(SIGNATURES)
     for name, body in bodies().items():

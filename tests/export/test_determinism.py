@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from support.programs import CORPUS, MODELS
 
 DIGESTS = """
@@ -19,6 +21,7 @@ def digests(sources, hash_seed):
     return sorted(subprocess.check_output(command, env=variables, text=True).splitlines())
 
 
+@pytest.mark.slow
 def test_neither_hash_seeds_nor_earlier_conversions_change_a_model():
     sources = [*MODELS.glob("*.json")]
     for kind in ("control-*", "models-*", "ops-3x-*", "detection-*", "slim-*"):

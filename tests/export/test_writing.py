@@ -123,6 +123,7 @@ for last in itertools.count():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize("external_data", [False, True])
 def test_a_kill_at_any_step_leaves_the_old_model_or_the_new(tmp_path, external_data):

@@ -19,6 +19,7 @@ from tools import fuzzing
 HUGE = 10**9
 
 
+@pytest.mark.slow
 def test_damaged_models_are_converted_or_refused(tmp_path):
     models = fuzzing.own_models()
     outcomes = [fuzzing.outcome(models, 0, number, tmp_path) for number in range(200)]

@@ -38,6 +38,7 @@ def _assert_loads_without_warnings(model, capfd):
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CONVERTED)
 def test_validate_passes_unaided(name):
     assert paddleops.validate(RECORDINGS[name].folder).ok

@@ -19,6 +19,7 @@ def invoke(*arguments):
     return CliRunner().invoke(main, ["--provider", "cpu", "--workers", "1", *map(str, arguments)])
 
 
+@pytest.mark.slow
 def test_a_run_reports_each_group_and_the_missing_models(tmp_path):
     result = invoke("-k", "LSTM cl", "--work", tmp_path, "--json", tmp_path / "all.json")
     assert result.exit_code == 0, result.output
@@ -31,6 +32,7 @@ def test_a_run_reports_each_group_and_the_missing_models(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_the_cases_of_the_tests_are_run():
     result = invoke("tables", "recorded", "bad-inputs", "fp16", "-k", "embedding")
     assert result.exit_code == 0, result.output

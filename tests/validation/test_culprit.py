@@ -155,6 +155,7 @@ def test_the_command_prints_all_of_it(break_lowering, tmp_path):
     assert (culprit["attributes"], culprit["reproduces"]) == ({"groups": 2}, True)
 
 
+@pytest.mark.slow
 def test_broken_lowerings_are_caught_and_placed():
     outcomes = runpy.run_path(str(ROOT / "benchmarks" / "mutation.py"))["outcomes"]
     cases = ["core-chain-saved-attention", "core-conv2d-saved-depthwise", "ops-3x-linear-3d"]

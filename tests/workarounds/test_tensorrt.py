@@ -63,6 +63,7 @@ def assert_like_reference(one, dynamic=False):
     return model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CONVERTED)
 def test_a_recorded_case_is_refused_or_gives_paddles_results(name):
     recording = RECORDINGS[name]
