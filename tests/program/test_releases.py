@@ -19,10 +19,14 @@ from support.programs import CORPUS, PDMODEL, PIR, copy_of
 
 # Paddle 3.3 has no op of these names for a ProgramDesc.
 PIR_ONLY = {"array_pop", "assign_out", "empty_like", "full_with_tensor"}
+PIR_ONLY |= {"matmul_with_flatten", "pad_double_grad"}
 # A ProgramDesc has these as a form of another op, or only declares the variable.
 FORMS_OF_OTHERS = {
     "create_array",
+    "depthwise_conv2d_grad",
+    "matrix_rank_tol",
     "repeat_interleave_with_tensor_index",
+    "rms_norm",  # the name means the fused op of earlier releases
     "set_value_with_tensor",
     "slice_array",
     "slice_array_dense",

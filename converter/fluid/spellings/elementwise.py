@@ -87,7 +87,7 @@ spell("pow", rename={"factor": "y", "FactorTensor": "y"})
 spell("atan2", rename={"X1": "x", "X2": "y"})
 spell("sum", "add_n", rename={"X": "inputs"})
 spell("increment", rename={"step": "value"})
-spell("copysign trunc_divide", outputs="out")
+spell("copysign gammaincc gammaln trunc_divide", outputs="out")
 spell("minus")
 
 spell("bitwise_and bitwise_or bitwise_xor bitwise_not")

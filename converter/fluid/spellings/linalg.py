@@ -53,3 +53,6 @@ spell("multi_dot")
 spell("einsum", training_outputs="InnerCache XShape", rename={"Operands": "x"})
 
 spell("fft_c2c fft_c2r fft_r2c frame overlap_add stft")
+spell("lu_solve matrix_rank_atol_rtol", outputs="out")
+spell("slogdet_v2", outputs="sign logdet")
+spell("svdvals", outputs="s")

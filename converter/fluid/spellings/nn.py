@@ -94,4 +94,5 @@ spell("max_pool2d_with_index max_pool3d_with_index", outputs="Out Mask", rename=
 spell("unpool", rename={"paddings": "padding"}, only={"unpooling_type": "max"})
 spell("unpool3d", only={"unpooling_type": "max"})
 spell("lp_pool2d", outputs="out")
+spell("fractional_max_pool2d fractional_max_pool3d", outputs="out mask")
 spell("spp")
