@@ -23,6 +23,7 @@ def _results_last(draft: Draft) -> None:
     draft.results = [intermediates, *[()] * 17, cache, y]
 
 
+# Paddle 2.2 and 2.3 give each dropout an `is_test` of its own.
 spell(
     "fused_attention",
     outputs="Y CacheKVOut",
@@ -34,13 +35,14 @@ spell(
         "Ln2Scale": "ln_scale_2",
         "Ln2Bias": "ln_bias_2",
     },
+    inert="attn_dropout_is_test dropout_is_test",
     rewrite=_results_last,
 )
 spell(
     "fused_feedforward",
     is_fused=True,
     rename={"dropout1_rate": "dropout1_prob", "dropout2_rate": "dropout2_prob"},
-    inert="dropout1_seed dropout2_seed",
+    inert="dropout1_seed dropout2_seed dropout1_is_test dropout2_is_test",
 )
 spell("fused_bias_dropout_residual_layer_norm", outputs="Y", is_fused=True)
 spell("fused_dropout_add", outputs="out", training_outputs="seed_offset")

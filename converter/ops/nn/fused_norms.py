@@ -84,6 +84,8 @@ def fused_layer_norm(
 def skip_layernorm(
     x: Value, y: Value, scale: Value, bias: Value, *, epsilon: float, begin_norm_axis: int = -1
 ) -> Value:
+    # Paddle's kernel takes the third size for the width of a row, whatever the rank.
+    require(x.rank == 3, f"X must be [batch, steps, features], not of rank {x.rank}")
     require(axis_of(begin_norm_axis, x.rank) == x.rank - 1, "it normalises only the last axis")
     total = _total(x, None, y, -1)
     return cast(layer_norm(total, scale, bias, epsilon=epsilon, begin_norm_axis=-1), x.dtype)

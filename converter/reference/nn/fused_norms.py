@@ -80,6 +80,7 @@ def fused_layer_norm(
 def skip_layernorm(
     x: Array, y: Array, scale: Array, bias: Array, *, epsilon: float, begin_norm_axis: int = -1
 ) -> Array:
+    require(x.ndim == 3, f"X must be [batch, steps, features], not of rank {x.ndim}")
     require(begin_norm_axis in (-1, x.ndim - 1), "it normalises only the last axis")
     total = _summed(x, None, y, -1)
     return layer_norm(total, scale, bias, epsilon=epsilon, begin_norm_axis=-1).astype(x.dtype)

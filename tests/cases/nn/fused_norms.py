@@ -31,6 +31,7 @@ CASES = [
     layer(X, None, X[:1], SCALE, None, begin_norm_axis=2, refused="the residual must"),
     layer(ROW, None, None, ONES, None, quant_scale=0.1, refused="quantised"),
     case("skip_layernorm", X=X, Y=RESIDUAL, Scale=SCALE, Bias=SHIFT, epsilon=1e-5),
+    canonical("skip_layernorm", X[None], X[None], SCALE, SHIFT, epsilon=1e-5, refused="rank 4"),
     canonical(
         "fused_fc_elementwise_layernorm",
         *(floats(2, 3, 2), weight(floats(6, 4)), floats(2, 4), BIAS, SCALE, SHIFT),

@@ -21,6 +21,7 @@ CASES = [
         for past in (0, 2)
     ),
     attention(QKVW=BY_HEAD, pre_layer_norm=True, add_residual=False, LnBias=BIAS),
+    attention(QKVW=BY_HEAD, attn_dropout_is_test=True, dropout_is_test=True, release=(2, 2)),
     attention(QKVW=BY_HEAD, add_residual=False, refused="needs add_residual"),
     attention(QKVW=BY_HEAD, ring_id=0, refused="ring_id"),
     case(
@@ -34,6 +35,7 @@ CASES = [
     ),
     feedforward(Linear1Bias=BIAS, Ln2Scale=BIAS, act_method="relu", dynamic=(0, 1)),
     feedforward(pre_layer_norm=True, add_residual=False, dropout2_rate=0.1, Linear2Bias=BIAS),
+    feedforward(dropout1_is_test=True, dropout2_is_test=True, release=(2, 2)),
     feedforward(act_method="tanh", refused="act_method"),
     case("fused_bias_dropout_residual_layer_norm", X=X, Residual=X * X, Bias=BIAS, LnBias=BIAS),
     *(

@@ -119,7 +119,9 @@ def layers():
     yield fused("fused_attention", results, **common, **given, **modes("upscale_in_train"))
 
     results = {"Out": attend(*projected(x), 0.3, mask).flatten(2)}
-    given = {"W": matrix.reshape([4, 3, 4]), "Bias": bias.reshape([3, 4]), "BiasQK": mask}
+    # Its kernel does not broadcast a mask of this shape over the heads.
+    given = {"W": matrix.reshape([4, 3, 4]), "Bias": bias.reshape([3, 4])}
+    given |= {"BiasQK": mask.tile([1, 2, 1, 1])}
     yield fused("multihead_matmul", results, Input=x, **given, alpha=0.3, head_number=2)
 
     given = {"X": x, "Linear1Weight": matrix, "Linear1Bias": flat_bias, "Linear2Bias": out_bias}
