@@ -48,6 +48,8 @@ _CHANGES = [
     _Change((2, 1, 1), _saved("roi_align"), {"widens_aligned_boxes": True}, began=(2, 1)),
     _Change((2, 2), "strided_slice", {"steps_from_end": True}),
     _Change((2, 2, 2), _saved("mish"), {"old_formula_until": "2.2.2"}),
+    # Not run: its first documents have a second norm after a pre-norm, and those of 2.2.2 do not.
+    _Change((2, 2, 2), _saved("fused_attention"), {"may_normalise_twice": True}),
     _Change((2, 3), "roi_align", {"nan_if_empty": False}, began=(2, 1)),
     _Change((2, 3), "strided_slice", {"clip_starts": False}, began=(2, 2)),
     _Change((2, 3), "sum", {"widen": False}),

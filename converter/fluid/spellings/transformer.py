@@ -1,5 +1,6 @@
 """Attention, and the other fused layers that Paddle runs on a GPU."""
 
+from paddleops.converter.base.errors import require
 from paddleops.converter.fluid.draft import Draft
 from paddleops.converter.fluid.spelling import spell
 
@@ -17,8 +18,13 @@ spell("fused_rotary_position_embedding", outputs="out_q out_k out_v")
 spell("multihead_matmul", rename={f"transpose_{x}": f"transpose_{x.lower()}" for x in "QKV"})
 
 
-def _results_last(draft: Draft) -> None:
-    """Paddle 3 puts the cache and the output after 18 intermediate results."""
+def _fused_attention(draft: Draft) -> None:
+    require(
+        not (draft.earlier.get("may_normalise_twice") and draft.kwargs.get("pre_layer_norm")),
+        "before Paddle 2.2.2, pre_layer_norm may also normalise the result. "
+        "Save the model with a later release",
+    )
+    # Paddle 3 puts the cache and the output after 18 intermediate results.
     y, cache, intermediates = draft.results
     draft.results = [intermediates, *[()] * 17, cache, y]
 
@@ -36,7 +42,7 @@ spell(
         "Ln2Bias": "ln_bias_2",
     },
     inert="attn_dropout_is_test dropout_is_test",
-    rewrite=_results_last,
+    rewrite=_fused_attention,
 )
 spell(
     "fused_feedforward",

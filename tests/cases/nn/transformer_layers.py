@@ -22,6 +22,8 @@ CASES = [
     ),
     attention(QKVW=BY_HEAD, pre_layer_norm=True, add_residual=False, LnBias=BIAS),
     attention(QKVW=BY_HEAD, attn_dropout_is_test=True, dropout_is_test=True, release=(2, 2)),
+    attention(QKVW=BY_HEAD, pre_layer_norm=True, release=(2, 2, 1), refused="before Paddle 2.2.2"),
+    attention(QKVW=BY_HEAD, pre_layer_norm=True, release=(2, 2, 2)),
     attention(QKVW=BY_HEAD, add_residual=False, refused="needs add_residual"),
     attention(QKVW=BY_HEAD, ring_id=0, refused="ring_id"),
     case(
