@@ -8,3 +8,5 @@ def pytest_cmdline_main(config):
     is_worker = hasattr(config, "workerinput")
     if is_whole and not is_worker and getattr(config.option, "numprocesses", 0) is None:
         config.option.numprocesses = "auto"
+    if getattr(config.option, "numprocesses", 0) and config.option.dist == "no":
+        config.option.dist = "worksteal"  # the slowest tests stand side by side

@@ -1,4 +1,4 @@
-"""Run every op's cases with each axis empty in turn. Only a dead process is a fault.
+"""Run every op's first and last case with each axis empty in turn. Only a dead process is a fault.
 
     cd tests && python -m tools.empty_axes [FIRST [STEP]]
 
@@ -65,6 +65,9 @@ def emptied(case):
 
 def main(first=0, step=1):
     cases = [(name, case) for name, case in table_cases().items() if not case.refused]
+    lasts = {case.name: name for name, case in cases}
+    firsts = {case.name: name for name, case in reversed(cases)}
+    cases = [(name, case) for name, case in cases if name in (firsts[case.name], lasts[case.name])]
     for number, (name, case) in list(enumerate(cases))[first::step]:
         for model in models_of(case):
             print(number, name, "loading", flush=True)

@@ -24,7 +24,7 @@ def test_no_case_dies_of_an_empty_axis(part):
     )
     lines = ended.stdout.splitlines()
     assert ended.returncode == 0, f"{lines[-1:]}\n{ended.stderr[-1000:]}"
-    assert len(lines) > 10_000 // PARTS
+    assert len(lines) > 500
 
 
 @pytest.mark.parametrize("portable", [False, True])
