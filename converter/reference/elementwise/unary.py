@@ -104,7 +104,15 @@ def _in_own_dtype(function: Unary, x: Array) -> Array:
     return np.asarray(function(x)).astype(x.dtype, copy=False)
 
 
-computes("sign", keeps_lod="x", takes_complex=True)(partial(_in_own_dtype, np.sign))
+def _sign(x: Array) -> Array:
+    """Before NumPy 2, the sign of a complex number is that of its real part."""
+    if not np.iscomplexobj(x):
+        return np.sign(x)
+    size = np.where(x == 0, 1, np.abs(x))
+    return x.real / size + 1j * (x.imag / size)
+
+
+computes("sign", keeps_lod="x", takes_complex=True)(partial(_in_own_dtype, _sign))
 computes("square", keeps_lod="x", takes_complex=True)(partial(_in_own_dtype, np.square))
 
 
