@@ -58,7 +58,8 @@ def test_the_docs_name_the_ops_that_only_plain_ops_vouch_for():
         types["unfused" in recording.case] |= {op.type for op in walk(program.ops)}
     page = (CORPUS.parents[1] / "docs/limits.md").read_text("utf-8")
     section = page.split("## Ops that Paddle runs only on a GPU")[1].split("\n## ")[0]
-    assert set(re.findall(r"`(\w+)`", section)) == types[True] - types[False]
+    table = "".join(line for line in section.splitlines() if line.startswith("|"))
+    assert set(re.findall(r"`(\w+)`", table)) == types[True] - types[False]
 
 
 def goes_wrong(recording):
@@ -99,7 +100,11 @@ def name_of(change):
     return f"{'.'.join(map(str, change.since))}-{change.ops.split()[0]}-{'-'.join(change.earlier)}"
 
 
-@pytest.mark.parametrize("change", releases._CHANGES, ids=name_of)
+# Only a GPU runs this op, so its row has a table case in place of a recording.
+RECORDED_CHANGES = [change for change in releases._CHANGES if change.ops != "fluid.fused_attention"]
+
+
+@pytest.mark.parametrize("change", RECORDED_CHANGES, ids=name_of)
 def test_a_recording_goes_wrong_without_the_change(change, monkeypatch, request):
     candidates = list(recordings_under(change))
     others = [other for other in releases._CHANGES if other is not change]
