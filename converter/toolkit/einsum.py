@@ -38,6 +38,10 @@ def _contract(x: Value, left: str, y: Value, right: str, kept: str) -> tuple[Val
     start = len(batch)
     x_split, y_split = start + len(rows), start + len(summed)
     result = _as_matrices(x, start, x_split) @ _as_matrices(y, start, y_split)
+    depth = product(x.shape[x_split:])
+    if batch and (isinstance(depth, Value) or depth == 0):
+        # Over no terms, ONNX Runtime 1.23 leaves stray numbers in a batch of products.
+        result = op.Where(depth > 0, result, 0, shape=result.shape)
     shape = [*result.shape[:start], *x.shape[start:x_split], *y.shape[y_split:]]
     return reshape(result, shape), batch + rows + columns
 
