@@ -53,6 +53,11 @@ class Node:
         return [x for x in self.inputs if x is not None]
 
     @property
+    def data_dtype(self) -> DType:
+        """The dtype that picks its kernel: the first operand's, unless that is a condition."""
+        return self.operands[self.op_type == "Where"].dtype
+
+    @property
     def details(self) -> dict[str, Any]:
         """What a copy must keep, beside the type and the attributes."""
         return {key: getattr(self, key) for key in ("domain", "opset", "name", "pinned")}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, INT64, DType, is_float
+from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT32, INT64, is_float
 from paddleops.converter.base.errors import Error
 from paddleops.converter.graph.emit import emit, emit_again
 from paddleops.converter.graph.inference import input_types, schema_of
@@ -48,16 +48,12 @@ def in_float64(op_type: str) -> Callable[[Callable[..., Value]], Rule]:
     )
 
 
-def _data_dtype(node: Node) -> DType:
-    return node.operands[node.op_type == "Where"].dtype
-
-
 @rewrites(
     one_of(KERNEL_DTYPES, ...),
-    when=lambda node: _data_dtype(node) not in KERNEL_DTYPES[node.op_type],
+    when=lambda node: node.data_dtype not in KERNEL_DTYPES[node.op_type],
 )
 def widen_dtype(node: Node) -> Sequence[Value]:
-    op_type, dtype = node.op_type, _data_dtype(node)
+    op_type, dtype = node.op_type, node.data_dtype
     wide = FLOAT32 if is_float(dtype) else INT64 if op_type == "Unique" else INT32
     if dtype == FLOAT64 or wide not in KERNEL_DTYPES[op_type]:
         raise Error(f"ONNX Runtime cannot compute {op_type} in {dtype}")

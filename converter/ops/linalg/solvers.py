@@ -29,10 +29,10 @@ from paddleops.converter.toolkit import (
     unsqueeze,
     with_shape,
 )
+from paddleops.converter.toolkit.elementary import any_true
 from paddleops.converter.toolkit.linalg.elimination import factor_lu, substitute, swap_rows
 from paddleops.converter.toolkit.linalg.householder import QR, factor_qr
 from paddleops.converter.toolkit.linalg.matrices import (
-    any_true,
     count_along_last,
     identity,
     largest_magnitude,

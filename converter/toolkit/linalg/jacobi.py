@@ -12,8 +12,8 @@ from paddleops.converter.base.dtypes import BOOL, FLOAT64
 from paddleops.converter.graph.emit import op
 from paddleops.converter.graph.value import Value
 from paddleops.converter.toolkit.checks import fail_if
+from paddleops.converter.toolkit.elementary import any_true
 from paddleops.converter.toolkit.linalg.matrices import (
-    any_true,
     column_numbers,
     identity,
     iterate,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from paddleops.converter.base.dtypes import FLOAT32, FLOAT64, INT64
+from paddleops.converter.base.dtypes import FLOAT64, INT64
 from paddleops.converter.graph.emit import op, with_shape
 from paddleops.converter.graph.value import Dim, Value
 from paddleops.converter.toolkit.control.flow import loop
@@ -96,10 +96,6 @@ def sum_along(x: Value, axis: int) -> Value:
 
 def count_along_last(mask: Value) -> Value:
     return reshape(cast(sum_along(cast(mask, FLOAT64), -1), INT64), mask.shape[:-1])
-
-
-def any_true(mask: Value) -> Value:
-    return op.ReduceSum(cast(mask, FLOAT32), keepdims=0) > 0
 
 
 def largest_magnitude(x: Value, *axes: int) -> Value:

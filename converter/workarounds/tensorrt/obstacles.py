@@ -15,7 +15,6 @@ from paddleops.converter.workarounds.tensorrt.operators import (
     LARGEST_K,
     LARGEST_RANK,
     SIZES,
-    data_dtype,
     largest_k,
 )
 
@@ -95,8 +94,8 @@ def _dtypes(node: Node) -> Iterator[str]:
             yield "TensorRT takes int8 only as quantised numbers."
         if name not in allowed:
             yield f"it computes in {name}, which TensorRT lacks."
-    if node.operands and data_dtype(node).name not in DTYPES[node.op_type]:
-        yield f"TensorRT has no {node.op_type} of {data_dtype(node)}."
+    if node.operands and node.data_dtype.name not in DTYPES[node.op_type]:
+        yield f"TensorRT has no {node.op_type} of {node.data_dtype}."
 
 
 def _sizes(node: Node) -> Iterator[str]:

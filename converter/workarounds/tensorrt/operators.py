@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from paddleops.converter.base.dtypes import DType
 from paddleops.converter.graph.pattern import pat, source_of, var
 from paddleops.converter.graph.value import Node, Value
 
@@ -54,10 +53,6 @@ SIZES = {
 }
 
 _LESSER = pat.Where(pat.Less(var.a, var.b), var.a, var.b)
-
-
-def data_dtype(node: Node) -> DType:
-    return node.operands[node.op_type == "Where"].dtype
 
 
 def largest_k(node: Node) -> float:
